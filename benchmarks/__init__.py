@@ -1,0 +1,1 @@
+"""Commands that measure partdb's accuracy and speed beside its peers."""

@@ -1,0 +1,1 @@
+"""The records and their care: models, admin, import, verification and findings."""

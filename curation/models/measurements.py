@@ -1,0 +1,98 @@
+from django.db import models
+
+from curation.models.records import Record, Split
+from curation.models.references import Reference
+from curation.models.solutes import Solute
+from curation.models.solvents import Solvent
+
+
+class Property(models.Model):
+    """A quantity that is measured and modelled, such as the melting point.
+
+    One that names two phases, such as log Kow, is a name for that partition ratio: its measurements are
+    stored between those phases, so that each is held once.
+    """
+
+    key = models.SlugField(unique=True)
+    name = models.CharField(max_length=200)
+    unit = models.CharField(max_length=50, blank=True)
+    solvent = models.ForeignKey(Solvent, models.PROTECT, null=True, blank=True, related_name="+")
+    against = models.ForeignKey(Solvent, models.PROTECT, null=True, blank=True, related_name="+")
+
+    class Meta:
+        verbose_name_plural = "properties"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Measurement(Record):
+    """A solute's measured log K between two phases, or its measured property."""
+
+    class Qualifier(models.TextChoices):
+        BELOW = "<", "<"
+        ABOVE = ">", ">"
+        ABOUT = "~", "~"
+
+    class State(models.TextChoices):
+        SOLID = "solid"
+        LIQUID = "liquid", "Liquid or subcooled liquid"
+
+    solute = models.ForeignKey(Solute, models.PROTECT, related_name="measurements")
+    solvent = models.ForeignKey(Solvent, models.PROTECT, null=True, blank=True, related_name="measurements")
+    against = models.ForeignKey(Solvent, models.PROTECT, null=True, blank=True, related_name="measurements_against")
+    property = models.ForeignKey(Property, models.PROTECT, null=True, blank=True, related_name="measurements")
+    value = models.FloatField(help_text="log K, or the property in its standard unit.")
+    qualifier = models.CharField(
+        max_length=1, choices=Qualifier, blank=True, help_text="Models and answers use no qualified value."
+    )
+    reported_value = models.CharField(max_length=100, blank=True)
+    reported_unit = models.CharField(max_length=100, blank=True)
+    temperature = models.FloatField("temperature (K)", default=298.15)
+    uncertainty = models.FloatField(null=True, blank=True, help_text="One standard deviation of the value.")
+    state = models.CharField(
+        max_length=6,
+        choices=State,
+        blank=True,
+        help_text="Of the solute, for solubility and vapour pressure.",
+    )
+    derivation = models.TextField(blank=True, help_text="How the value was derived, if more than a unit changed.")
+    outlier = models.BooleanField(default=False, help_text="Kept on record, but left out of models and answers.")
+    reference = models.ForeignKey(Reference, models.PROTECT, related_name="measurements")
+    split = models.CharField(max_length=8, choices=Split, blank=True)
+
+    class Meta(Record.Meta):
+        constraints = [
+            *Record.Meta.constraints,
+            models.CheckConstraint(
+                name="measurement_phases_or_property",
+                condition=models.Q(solvent__isnull=False, against__isnull=False, property=None)
+                | models.Q(solvent=None, against=None, property__isnull=False),
+                violation_error_message="Give either two phases or a property.",
+            ),
+            models.CheckConstraint(
+                name="measurement_two_phases",
+                condition=models.Q(solvent=None) | ~models.Q(solvent=models.F("against")),
+                violation_error_message="The two phases must differ.",
+            ),
+            models.CheckConstraint(
+                name="measurement_temperature_positive",
+                condition=models.Q(temperature__gt=0),
+                violation_error_message="The temperature is in kelvin, and must be above zero.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        quantity = self.property or f"log K({self.solvent}/{self.against})"
+        return f"{quantity} of {self.solute}"
+
+
+class Citation(Record):
+    """A further place where a measurement was published. The value still counts once."""
+
+    measurement = models.ForeignKey(Measurement, models.CASCADE, related_name="citations")
+    reference = models.ForeignKey(Reference, models.PROTECT, related_name="citations")
+    split = models.CharField(max_length=8, choices=Split, blank=True)
+
+    def __str__(self) -> str:
+        return str(self.reference)

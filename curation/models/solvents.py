@@ -1,0 +1,65 @@
+from django.db import models
+
+from curation.models.records import Record, Status
+from curation.models.solutes import Solute
+
+
+class Solvent(Record):
+    """A phase that solutes partition into. A liquid saturated with water is a phase of its own."""
+
+    class Kind(models.TextChoices):
+        LIQUID = "liquid", "Pure liquid"
+        IONIC_LIQUID = "ionic liquid"
+        MIXTURE = "mixture"
+        AIR = "air"
+        TISSUE = "tissue"
+        SORBENT = "sorbent"
+
+    class State(models.TextChoices):
+        LIQUID = "liquid"
+        SOLID = "solid"
+        GAS = "gas"
+
+    name = models.CharField(max_length=500)
+    synonyms = models.TextField(blank=True, help_text="One on each line.")
+    kind = models.CharField(max_length=12, choices=Kind, default=Kind.LIQUID)
+    compound = models.ForeignKey(
+        Solute, models.PROTECT, null=True, blank=True, related_name="phases", help_text="Of a pure liquid."
+    )
+    cation = models.TextField(blank=True, help_text="SMILES, of an ionic liquid.")
+    anion = models.TextField(blank=True, help_text="SMILES, of an ionic liquid.")
+    wet = models.BooleanField(default=False, help_text="Saturated with water.")
+    state = models.CharField("state at 25 °C", max_length=6, choices=State, blank=True)
+    per_kilogram = models.BooleanField(
+        default=False, help_text="Concentrations in this phase are per kilogram, not per litre."
+    )
+
+    class Meta(Record.Meta):
+        constraints = [
+            *Record.Meta.constraints,
+            models.UniqueConstraint(
+                models.functions.Lower("name"),
+                "wet",
+                name="solvent_name_unique",
+                condition=~models.Q(status=Status.REJECTED),
+            ),
+            models.UniqueConstraint(
+                name="solvent_compound_unique",
+                fields=["compound", "wet"],
+                condition=~models.Q(status=Status.REJECTED),
+            ),
+            models.CheckConstraint(
+                name="solvent_liquid_has_compound",
+                condition=models.Q(kind="liquid", compound__isnull=False)
+                | (~models.Q(kind="liquid") & models.Q(compound=None)),
+                violation_error_message="A pure liquid needs a compound, and no other phase has one.",
+            ),
+            models.CheckConstraint(
+                name="solvent_ionic_liquid_has_ions",
+                condition=~models.Q(kind="ionic liquid") | (~models.Q(cation="") & ~models.Q(anion="")),
+                violation_error_message="An ionic liquid needs a cation and an anion.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"wet {self.name}" if self.wet else self.name

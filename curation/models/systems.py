@@ -1,0 +1,62 @@
+from django.db import models
+
+from curation.models.records import Record, Split
+from curation.models.references import Reference
+from curation.models.solvents import Solvent
+
+
+class SystemParameters(Record):
+    """A published equation for log K between two phases. Those that partdb calibrates live in snapshots."""
+
+    class Form(models.TextChoices):
+        """The descriptors that the equation reads (Brown 2022, equations 2–4)."""
+
+        GAS = "ESABL", "eE + sS + aA + bB + lL + c"
+        CONDENSED = "ESABV", "eE + sS + aA + bB + vV + c"
+        GOSS = "SABVL", "sS + aA + bB + vV + lL + c"
+
+    solvent = models.ForeignKey(Solvent, models.PROTECT, related_name="systems")
+    against = models.ForeignKey(Solvent, models.PROTECT, related_name="systems_against")
+    name = models.CharField(
+        max_length=200, blank=True, help_text="Lets users ask for this equation, in place of a solvent."
+    )
+    form = models.CharField(max_length=5, choices=Form, default=Form.GOSS)
+    e = models.FloatField("e", null=True, blank=True)
+    s = models.FloatField("s")
+    a = models.FloatField("a")
+    b = models.FloatField("b")
+    v = models.FloatField("v", null=True, blank=True)
+    l = models.FloatField("l", null=True, blank=True)  # noqa: E741
+    c = models.FloatField("c")
+    covariance = models.JSONField(
+        null=True, blank=True, help_text="7 × 7, over e, s, a, b, v, l, c; or seven standard errors."
+    )
+    n = models.PositiveIntegerField("number of values", null=True, blank=True)
+    rmse = models.FloatField("RMSE", null=True, blank=True)
+    temperature = models.FloatField(
+        "temperature (K)", null=True, blank=True, default=298.15, help_text="Empty if the source states none."
+    )
+    reference = models.ForeignKey(Reference, models.PROTECT, related_name="systems")
+    split = models.CharField(max_length=8, choices=Split, blank=True)
+    pinned = models.BooleanField(default=False, help_text="Prefer this equation to the one calibrated here.")
+
+    class Meta(Record.Meta):
+        verbose_name_plural = "system parameters"
+        constraints = [
+            *Record.Meta.constraints,
+            models.CheckConstraint(
+                name="system_two_phases",
+                condition=~models.Q(solvent=models.F("against")),
+                violation_error_message="The two phases must differ.",
+            ),
+            models.CheckConstraint(
+                name="system_coefficients_fit_form",
+                condition=models.Q(form="ESABL", e__isnull=False, l__isnull=False, v=None)
+                | models.Q(form="ESABV", e__isnull=False, v__isnull=False, l=None)
+                | models.Q(form="SABVL", v__isnull=False, l__isnull=False, e=None),
+                violation_error_message="Give exactly the coefficients that the form has.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name or f"{self.solvent} / {self.against}"

@@ -1,0 +1,1 @@
+"""Snapshots, retraining and the predictor."""

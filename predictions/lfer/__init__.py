@@ -1,0 +1,1 @@
+"""Linear free energy relationships: equations, cycles, calibration and calculators. No Django."""

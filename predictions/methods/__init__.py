@@ -1,0 +1,1 @@
+"""The ways to estimate descriptors and solvents, each with the recipes that fit it. No Django."""

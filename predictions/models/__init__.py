@@ -1,0 +1,1 @@
+"""Database rows of the predictions app."""

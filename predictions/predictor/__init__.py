@@ -1,0 +1,1 @@
+"""Answers from a snapshot. Every door calls this. No Django."""

@@ -1,0 +1,164 @@
+"""The approved records at one moment, as tables."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from predictions.lfer.equations import COEFFICIENTS, DESCRIPTORS, STANDARD_TEMPERATURE
+
+
+def _columns(**by_type: str) -> dict[str, str]:
+    return {name: dtype for dtype, names in by_type.items() for name in names.split()}
+
+
+# An absent id is 0, absent text is "" and an absent number is NaN. `source` names the import batch.
+TABLES: Mapping[str, Mapping[str, str]] = {
+    "solutes": _columns(
+        int64="id", str="name synonyms cas other_id smiles inchikey form verification source", bool="is_salt"
+    ),
+    "descriptor_sets": _columns(
+        int64="id solute_id reference_id",
+        float64="E S A B B0 V L",
+        str="method split source",
+        bool="preferred",
+    ),
+    "solvents": _columns(
+        int64="id compound_id", str="name synonyms kind cation anion state source", bool="wet per_kilogram"
+    ),
+    "systems": _columns(
+        int64="id solvent_id against_id reference_id",
+        float64=f"{' '.join(COEFFICIENTS)} n rmse temperature",
+        str="name form covariance split source",
+        bool="pinned",
+    ),
+    "measurements": _columns(
+        int64="id solute_id solvent_id against_id reference_id",
+        float64="value temperature uncertainty",
+        str="property qualifier reported_value reported_unit state derivation split source",
+        bool="outlier",
+    ),
+    "citations": _columns(int64="measurement_id reference_id", str="split source"),
+    "references": _columns(int64="id", str="citation doi", float64="year"),
+    "properties": _columns(str="key name unit", int64="solvent_id against_id"),
+    "sources": _columns(str="source credit terms"),
+    "studies": _columns(int64="id", str="key definition"),
+}
+
+SAME_TEMPERATURE = 1.0
+"""Kelvin. Temperatures closer than this count as one: 298 K is 25 °C."""
+
+WATER = "O"
+
+
+def as_table(name: str, rows: pd.DataFrame | None = None) -> pd.DataFrame:
+    """`rows` with exactly the columns and types of that table, and its gaps filled in the tables' way."""
+    rows = pd.DataFrame() if rows is None else rows
+    gaps = {"int64": 0, "str": "", "bool": False, "float64": np.nan}
+    table = rows.reindex(columns=list(TABLES[name])).reset_index(drop=True)
+    return pd.DataFrame(
+        {
+            column: table[column].astype(object).fillna(gaps[dtype]).astype(dtype)
+            for column, dtype in TABLES[name].items()
+        }
+    )
+
+
+class Records:
+    """The tables of TABLES, each read when first used. Treat them as read-only."""
+
+    def __init__(self, read: Callable[[str], pd.DataFrame]) -> None:
+        self._read = read
+        self._tables: dict[str, pd.DataFrame] = {}
+
+    @classmethod
+    def of(cls, **tables: pd.DataFrame) -> "Records":
+        """Records from the given tables. Other tables are empty, and other columns hold gaps."""
+        return cls(lambda name: as_table(name, tables.get(name)))
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._tables:
+            self._tables[name] = self._read(name)
+        return self._tables[name]
+
+    def replace(self, **tables: pd.DataFrame) -> "Records":
+        return Records(lambda name: tables[name].reset_index(drop=True) if name in tables else self[name])
+
+    @cached_property
+    def neutral_solutes(self) -> pd.DataFrame:
+        """The solutes whose values count for their modelling form, indexed by id. A salt's never do."""
+        solutes = self["solutes"]
+        return solutes[~solutes.is_salt].set_index("id")
+
+    @cached_property
+    def descriptors(self) -> pd.DataFrame:
+        """Each solute's preferred set: solute_id, form, E, S, A, B, V, L (any may be NaN), split, id, reference_id."""
+        sets = self["descriptor_sets"]
+        sets = sets[sets.preferred].join(self.neutral_solutes.form, on="solute_id", how="inner")
+        return sets[["solute_id", "form", *DESCRIPTORS, "split", "id", "reference_id"]].reset_index(drop=True)
+
+    @cached_property
+    def phases(self) -> pd.DataFrame:
+        """The solvents, indexed by id, with the `form` of each pure liquid's compound ("" for other phases)."""
+        solvents = self["solvents"].set_index("id")
+        forms = self["solutes"].set_index("id").form.reindex(solvents.compound_id).fillna("")
+        return solvents.assign(form=forms.to_numpy())
+
+    @cached_property
+    def air(self) -> int:
+        """The id of air, or 0."""
+        return int(next(iter(self.phases.index[self.phases.kind == "air"]), 0))
+
+    @cached_property
+    def water(self) -> int:
+        """The id of water, or 0."""
+        return int(next(iter(self.phases.index[self.phases.form == WATER]), 0))
+
+    @cached_property
+    def plain_measurements(self) -> pd.DataFrame:
+        """The measurements that models and answers may use, with the solute's `form`.
+
+        Outliers, qualified values and salts are left out.
+        """
+        rows = self["measurements"]
+        rows = rows[~rows.outlier & (rows.qualifier == "")]
+        return rows.join(self.neutral_solutes.form, on="solute_id", how="inner").reset_index(drop=True)
+
+    def log_k(self, solvent: int, against: int, temperature: float = STANDARD_TEMPERATURE) -> pd.DataFrame:
+        """The plain measurements between two phases, with `value` turned to log K(solvent/against)."""
+        rows = self.plain_measurements
+        forward = (rows.solvent_id == solvent) & (rows.against_id == against)
+        backward = (rows.solvent_id == against) & (rows.against_id == solvent)
+        wanted = (forward | backward) & (rows.solvent_id > 0) & at_temperature(rows, temperature)
+        rows = rows[wanted]
+        return rows.assign(value=rows.value.where(forward[wanted], -rows.value))
+
+    def property_values(self, key: str, temperature: float = STANDARD_TEMPERATURE) -> pd.DataFrame:
+        """The plain measurements of a property, whether it stands alone or names a pair of phases."""
+        known = self["properties"].set_index("key")
+        if key in known.index and known.solvent_id[key]:
+            return self.log_k(known.solvent_id[key], known.against_id[key], temperature)
+        rows = self.plain_measurements
+        return rows[(rows.property == key) & at_temperature(rows, temperature)]
+
+    def without(self, solutes: Collection[str] = (), solvents: Collection[str] = ()) -> "Records":
+        """These records less every value of the held-out modelling forms, from every source.
+
+        A held-out solute loses its descriptors and measurements. A held-out solvent loses its equations and
+        every measurement in it, wet or dry.
+        """
+        compounds = self["solutes"].id[self["solutes"].form.isin(solutes)]
+        phases = self.phases.index[self.phases.form.isin(solvents)]
+        sets, systems, rows = self["descriptor_sets"], self["systems"], self["measurements"]
+        return self.replace(
+            descriptor_sets=sets[~sets.solute_id.isin(compounds)],
+            systems=systems[~(systems.solvent_id.isin(phases) | systems.against_id.isin(phases))],
+            measurements=rows[
+                ~(rows.solute_id.isin(compounds) | rows.solvent_id.isin(phases) | rows.against_id.isin(phases))
+            ],
+        )
+
+
+def at_temperature(rows: pd.DataFrame, temperature: float) -> pd.Series:
+    return (rows.temperature - temperature).abs() < SAME_TEMPERATURE

@@ -1,0 +1,1 @@
+"""Keeps the site's snapshots up to date with its records."""
