@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from curation.chemistry.mcgowan import mcgowan_volume
+from predictions.lfer.cycles import WATER, phase_key
 from predictions.lfer.equations import COEFFICIENTS, DESCRIPTORS, STANDARD_TEMPERATURE
 
 
@@ -48,8 +50,6 @@ TABLES: Mapping[str, Mapping[str, str]] = {
 
 SAME_TEMPERATURE = 1.0
 """Kelvin. Temperatures closer than this count as one: 298 K is 25 °C."""
-
-WATER = "O"
 
 
 def as_table(name: str, rows: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -99,11 +99,19 @@ class Records:
         return sets[["solute_id", "form", *DESCRIPTORS, "split", "id", "reference_id"]].reset_index(drop=True)
 
     @cached_property
+    def complete_descriptors(self) -> pd.DataFrame:
+        """The preferred sets that have S, A, B and L, with McGowan's volume where they give no V."""
+        sets = self.descriptors.dropna(subset=["S", "A", "B", "L"]).copy()
+        sets.loc[sets.V.isna(), "V"] = mcgowan_volume(sets.form[sets.V.isna()].tolist())
+        return sets.dropna(subset="V").reset_index(drop=True)
+
+    @cached_property
     def phases(self) -> pd.DataFrame:
-        """The solvents, indexed by id, with the `form` of each pure liquid's compound ("" for other phases)."""
+        """The solvents, indexed by id, with their `key` and the `form` of a pure liquid's compound (or "")."""
         solvents = self["solvents"].set_index("id")
         forms = self["solutes"].set_index("id").form.reindex(solvents.compound_id).fillna("")
-        return solvents.assign(form=forms.to_numpy())
+        keys = list(map(phase_key, solvents.kind, solvents.name, forms, solvents.wet))
+        return solvents.assign(form=forms.array, key=pd.array(keys, dtype="str"))
 
     @cached_property
     def air(self) -> int:
@@ -113,7 +121,7 @@ class Records:
     @cached_property
     def water(self) -> int:
         """The id of water, or 0."""
-        return int(next(iter(self.phases.index[self.phases.form == WATER]), 0))
+        return int(next(iter(self.phases.index[self.phases.key == WATER]), 0))
 
     @cached_property
     def plain_measurements(self) -> pd.DataFrame:
@@ -124,6 +132,14 @@ class Records:
         rows = self["measurements"]
         rows = rows[~rows.outlier & (rows.qualifier == "")]
         return rows.join(self.neutral_solutes.form, on="solute_id", how="inner").reset_index(drop=True)
+
+    @cached_property
+    def partition_ratios(self) -> pd.DataFrame:
+        """The plain measurements between two phases, with the phases' keys as `solvent` and `against`."""
+        rows = self.plain_measurements
+        rows = rows[rows.solvent_id > 0].reset_index(drop=True)
+        keys = self.phases.key
+        return rows.assign(solvent=keys.reindex(rows.solvent_id).array, against=keys.reindex(rows.against_id).array)
 
     def log_k(self, solvent: int, against: int, temperature: float = STANDARD_TEMPERATURE) -> pd.DataFrame:
         """The plain measurements between two phases, with `value` turned to log K(solvent/against)."""

@@ -1,0 +1,160 @@
+"""The equations of a snapshot: those calibrated from its measurements, and the published ones on record."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from predictions.lfer.calibration import MIN_SOLUTES, OUTLIER_RESIDUAL, CannotCalibrate, calibrate
+from predictions.lfer.cycles import AIR, WATER, System
+from predictions.lfer.equations import COEFFICIENTS, DESCRIPTORS, STANDARD_TEMPERATURE, Equation, Form, Origin
+from predictions.snapshots.recipes import Fitted, Recipe, Rows
+from predictions.snapshots.records import SAME_TEMPERATURE, Records, at_temperature
+
+ASSUMED_RMSE = 0.45
+"""For a published equation with no stated RMSE and no measurements to check it against: about what the published
+equations for wet octanol and air/water score on outside data (0.30 and 0.63)."""
+DRY_KINDS = ("liquid", "ionic liquid", "mixture")
+COLUMNS = list(DESCRIPTORS)
+
+
+@dataclass(frozen=True)
+class Systems:
+    """Most preferred first: equations that a curator pinned, then calibrated ones, then other published ones."""
+
+    systems: tuple[System, ...]
+
+    @property
+    def calibrated(self) -> tuple[System, ...]:
+        return tuple(system for system in self.systems if system.equation.origin is Origin.CALIBRATED)
+
+
+def calibration_rows(records: Records) -> pd.DataFrame:
+    """Each measured log K against air or water whose solute has measured S, A, B and L.
+
+    Columns: id (of the measurement), solute_id, form, solvent, against (phase keys), temperature, value, the solute's
+    descriptors, and `pooled`: whether the row counts towards the solvent's equation against air. That holds for a
+    dry liquid at 25 °C, through the cycle with water/air if it was measured against water.
+    """
+    rows = records.partition_ratios
+    turned = (rows.solvent == AIR) | ((rows.solvent == WATER) & (rows.against != AIR))
+    standard = at_temperature(rows, STANDARD_TEMPERATURE)
+    rows = rows[["id", "solute_id", "form"]].assign(
+        solvent=rows.solvent.mask(turned, rows.against),
+        against=rows.against.mask(turned, rows.solvent),
+        temperature=((rows.temperature - 0.15).round() + 0.15).mask(standard, STANDARD_TEMPERATURE),
+        value=rows.value.mask(turned, -rows.value),
+    )
+    phases = records.phases
+    rows["pooled"] = standard & rows.solvent.isin(phases.key[phases.kind.isin(DRY_KINDS) & ~phases.wet])
+    sets = records.complete_descriptors.set_index("solute_id")[COLUMNS]
+    return rows[rows.against.isin([AIR, WATER])].join(sets, on="solute_id", how="inner").reset_index(drop=True)
+
+
+def through_cycle(rows: pd.DataFrame, water: Equation | None) -> pd.DataFrame:
+    """Calibration rows, with the pooled ones against water shifted to air by the `water`/air equation."""
+    shifted = rows.pooled & (rows.against == WATER)
+    if water is None:
+        return rows.assign(pooled=rows.pooled & ~shifted)
+    shift = water.log_k(rows[COLUMNS].fillna(0).to_numpy())
+    return rows.assign(value=rows.value + shift * shifted, against=rows.against.mask(shifted, AIR))
+
+
+def _rows(records: Records) -> Rows:
+    phases, systems = records.phases, records["systems"]
+    own = records.descriptors.drop_duplicates("form").set_index("form")[COLUMNS]
+    return {
+        "ratios": calibration_rows(records).drop(columns=["id", "solute_id"]),
+        "solvents": own[own.index.isin(phases.form)].sort_index(),
+        "published": systems[["id", "name", "form", *COEFFICIENTS, "covariance", "n", "rmse", "temperature", "pinned"]]
+        .assign(
+            solvent=phases.key.reindex(systems.solvent_id).array, against=phases.key.reindex(systems.against_id).array
+        )
+        .sort_values(["n", "id"], ascending=[False, True]),
+    }
+
+
+def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Systems]:
+    ratios, published = rows["ratios"], rows["published"]
+    literature = [_checked(_published(row), ratios) for row in published.itertuples()]
+    pinned = [system for system, is_pinned in zip(literature, published.pinned, strict=True) if is_pinned]
+    others = [system for system, is_pinned in zip(literature, published.pinned, strict=True) if not is_pinned]
+
+    is_water = ratios.solvent == WATER
+    calibrated = list(_calibrated(ratios[is_water], rows["solvents"]))
+    water = water_equation([*pinned, *calibrated, *others])
+    calibrated += _calibrated(through_cycle(ratios[~is_water], water), rows["solvents"])
+    errors = [system.equation.rmse for system in calibrated]
+    figures = {"calibrated": len(errors), "median_rmse": float(np.median(errors))} if errors else {}
+    return Fitted(Systems((*pinned, *calibrated, *others)), figures)
+
+
+def water_equation(systems: list[System] | tuple[System, ...]) -> Equation | None:
+    """The first equation for water/air at 25 °C, in either direction, as log K(water/air)."""
+    for system in systems:
+        equation = system.equation
+        if {system.solvent, system.against} == {WATER, AIR} and covers(equation, STANDARD_TEMPERATURE):
+            return equation if system.solvent == WATER else replace(equation, coefficients=-equation.coefficients)
+    return None
+
+
+def covers(equation: Equation, temperature: float) -> bool:
+    return equation.temperature is not None and abs(equation.temperature - temperature) < SAME_TEMPERATURE
+
+
+def _calibrated(ratios: pd.DataFrame, solvents: pd.DataFrame) -> Iterator[System]:
+    """An equation for each pair of phases and temperature that has enough solutes, the best supported first."""
+    descriptors, values = ratios[COLUMNS].to_numpy(), ratios.value.to_numpy()
+    labels = ratios.form.factorize()[0]
+    groups = ratios.groupby(["solvent", "against", "temperature"]).indices
+    for (solvent, against, temperature), members in sorted(groups.items(), key=lambda group: -len(group[1])):
+        own = solvents.loc[solvent].to_numpy() if against == AIR and solvent in solvents.index else None
+        with suppress(CannotCalibrate):
+            fit = calibrate(
+                descriptors[members], values[members], labels[members], solvent=own, temperature=float(temperature)
+            )
+            yield System(solvent, against, fit.equation)
+
+
+def _published(row: Any) -> System:
+    stated = np.array(json.loads(row.covariance or "null") or np.zeros(len(COEFFICIENTS)), dtype=float)
+    equation = Equation(
+        coefficients=np.nan_to_num([getattr(row, name) for name in COEFFICIENTS]),
+        covariance=np.nan_to_num(np.diag(stated**2) if stated.ndim == 1 else stated),
+        rmse=float(row.rmse),
+        origin=Origin.LITERATURE,
+        form=Form(row.form),
+        n=None if np.isnan(row.n) else int(row.n),
+        temperature=None if np.isnan(row.temperature) else float(row.temperature),
+    )
+    return System(row.solvent, row.against, equation, int(row.id), row.name)
+
+
+def _checked(system: System, ratios: pd.DataFrame) -> System:
+    """The published system, with an RMSE no better than it scores on the measurements on record."""
+    equation = system.equation
+    sign = -1 if system.solvent == AIR or (system.solvent == WATER and system.against != AIR) else 1
+    solvent, against = (system.solvent, system.against)[::sign]
+    rows = ratios[(ratios.solvent == solvent) & (ratios.against == against)]
+    rows = rows[at_temperature(rows, equation.temperature or STANDARD_TEMPERATURE)]
+    rows = rows.dropna(subset=list(equation.form.value))
+    if rows.form.nunique() >= MIN_SOLUTES:
+        misses = equation.log_k(rows[COLUMNS].fillna(0).to_numpy()) - sign * rows.value.to_numpy()
+        equation = replace(equation, rmse=float(np.fmax(equation.rmse, np.sqrt(np.mean(misses**2)))))
+    elif np.isnan(equation.rmse):
+        note = f"The equation's source states no error here, so an RMSE of {ASSUMED_RMSE} is assumed."
+        equation = replace(equation, rmse=ASSUMED_RMSE, notes=(note,))
+    return replace(system, equation=equation)
+
+
+SYSTEMS = Recipe(
+    "systems",
+    Systems,
+    _rows,
+    _fit,
+    settings={"revision": 1, "min_solutes": MIN_SOLUTES, "outlier_residual": OUTLIER_RESIDUAL},
+)

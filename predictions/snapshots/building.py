@@ -1,0 +1,161 @@
+"""Fits what is stale, as a build system does: a model whose key was fitted before is never fitted again."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from graphlib import TopologicalSorter
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+from rdkit import rdBase
+
+from predictions.snapshots import artefacts
+from predictions.snapshots.manifest import Manifest, ModelEntry, library_versions
+from predictions.snapshots.parts import MemoryStore, PartStore, SnapshotError
+from predictions.snapshots.recipes import Recipe, Rows, Stage, TooFewRows
+from predictions.snapshots.records import TABLES, Records
+from predictions.snapshots.snapshot import BORROWED, SelfChecking, Snapshot, load_checked
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of fitting one key: a model, an error, or neither where the rows were too few."""
+
+    entry: ModelEntry | None = None
+    error: str = ""
+
+
+class Outcomes(Protocol):
+    """Remembers outcomes by key. A dict will do."""
+
+    def get(self, key: str, /) -> Outcome | None: ...
+
+    def __setitem__(self, key: str, outcome: Outcome, /) -> None: ...
+
+
+def model_key(recipe: Recipe, rows: Rows, upstream: dict[str, str]) -> str:
+    """Hashes inputs only. Fitted bytes can differ in their last digit between machines."""
+    inputs = [recipe.name, dict(recipe.settings), upstream, rdBase.rdkitVersion]
+    digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode())
+    for name, table in sorted(rows.items()):
+        labelled = table.index.name is not None or not pd.api.types.is_integer_dtype(table.index)
+        digest.update(json.dumps([name, len(table), *map(str, table.columns)]).encode())
+        if not table.empty:
+            digest.update(pd.util.hash_pandas_object(table, index=labelled).to_numpy().tobytes())
+    return digest.hexdigest()
+
+
+def store_tables(records: Records, store: PartStore) -> dict[str, str]:
+    return {name: store.put(artefacts.table_bytes(records[name])) for name in TABLES}
+
+
+class Builder:
+    """Brings the models of a manifest up to date with its records."""
+
+    def __init__(
+        self,
+        records: Records,
+        recipes: Iterable[Recipe],
+        store: PartStore,
+        outcomes: Outcomes,
+        report: Callable[[str, float], None] = lambda step, progress: None,
+    ) -> None:
+        self._records, self._store, self._outcomes, self._report = records, store, outcomes, report
+        self._recipes = {recipe.name: recipe for recipe in recipes}
+        self._loaded: dict[str, Any] = {}
+        self.fitted: list[str] = []
+
+    def update(self, manifest: Manifest, stage: Stage) -> Manifest:
+        """The manifest with one stage's models current. A model that fails keeps its last good fit."""
+        wanted = self._in_order(stage)
+        models = {
+            name: entry for name, entry in manifest.models.items() if entry.stage != stage or name.startswith(BORROWED)
+        }
+        failures = {
+            name: error for name, error in manifest.failures.items() if name in self._recipes and name not in wanted
+        }
+        for done, name in enumerate(wanted):
+            self._report(name, done / len(wanted))
+            outcome = self._outcome(self._recipes[name], models)
+            if outcome.error:
+                failures[name] = outcome.error
+            if entry := outcome.entry or (outcome.error and manifest.models.get(name)):
+                models[name] = entry
+        return replace(manifest, models=models, failures=failures)
+
+    def _in_order(self, stage: Stage) -> list[str]:
+        needs = {name: (*recipe.upstream, *recipe.optional) for name, recipe in self._recipes.items()}
+        names = [name for name in TopologicalSorter(needs).static_order() if name in self._recipes]
+        return [name for name in names if self._recipes[name].stage == stage]
+
+    def _outcome(self, recipe: Recipe, models: dict[str, ModelEntry]) -> Outcome:
+        if any(name not in models for name in recipe.upstream):
+            return Outcome()
+        upstream = {name: models[name] for name in (*recipe.upstream, *recipe.optional) if name in models}
+        key = None
+        try:
+            rows = recipe.rows(self._records)
+            key = model_key(recipe, rows, {name: entry.key for name, entry in upstream.items()})
+            outcome = self._outcomes.get(key)
+            if outcome and (not outcome.entry or self._store.intact(outcome.entry.parts)):
+                return outcome
+            outcome = Outcome(self._fit(recipe, key, rows, upstream))
+        except TooFewRows:
+            outcome = Outcome()
+        except OSError:
+            raise  # A full disk says nothing about the model, so it must not be remembered against the key.
+        except Exception as error:
+            logger.exception("Could not fit %r", recipe.name)
+            outcome = Outcome(error=f"{type(error).__name__}: {error}")
+        if key:
+            self._outcomes[key] = outcome
+        return outcome
+
+    def _fit(self, recipe: Recipe, key: str, rows: Rows, upstream: dict[str, ModelEntry]) -> ModelEntry:
+        fitted = recipe.fit(rows, {name: self._model(name, entry) for name, entry in upstream.items()})
+        parts = artefacts.save(fitted.model, self._store)
+        # Read back what was stored, so that a model which would not load is a failure now, not for a reader.
+        model = self._loaded[key] = artefacts.load(recipe.model, parts[0], self._store)
+        self.fitted.append(recipe.name)
+        return ModelEntry(
+            key=key,
+            parts=parts,
+            stage=recipe.stage,
+            settings=json.loads(json.dumps(dict(recipe.settings))),
+            upstream={name: entry.key for name, entry in upstream.items()},
+            figures={name: float(value) for name, value in fitted.figures.items() if np.isfinite(value)},
+            libraries=library_versions(),
+            probe=tuple(np.ravel(model.probe()).tolist()) if isinstance(model, SelfChecking) else (),
+        )
+
+    def _model(self, name: str, entry: ModelEntry) -> Any:
+        if entry.key not in self._loaded:
+            kind = self._recipes[name.removeprefix(BORROWED)].model
+            self._loaded[entry.key] = load_checked(name, entry, kind, self._store)
+        return self._loaded[entry.key]
+
+
+def build(
+    records: Records,
+    recipes: Sequence[Recipe],
+    store: PartStore | None = None,
+    outcomes: Outcomes | None = None,
+    number: int = 1,
+) -> Snapshot:
+    """A snapshot of these records, with no database and no help from the starter. A failed fit raises.
+
+    Pass the same `store` and `outcomes` again to refit only what has changed.
+    """
+    store = store or MemoryStore()
+    builder = Builder(records, recipes, store, {} if outcomes is None else outcomes)
+    manifest = Manifest(store_tables(records, store))
+    for stage in Stage:
+        manifest = builder.update(manifest, stage)
+    if manifest.failures:
+        raise SnapshotError("; ".join(f"{name}: {error}" for name, error in manifest.failures.items()))
+    return Snapshot(number, manifest, store)
