@@ -158,3 +158,7 @@ SYSTEMS = Recipe(
     _fit,
     settings={"revision": 1, "min_solutes": MIN_SOLUTES, "outlier_residual": OUTLIER_RESIDUAL},
 )
+
+
+def recipes(records: Records) -> list[Recipe]:
+    return [SYSTEMS]

@@ -1,0 +1,29 @@
+"""Every method, and every recipe that a site keeps fitted."""
+
+from collections.abc import Callable, Mapping
+from pkgutil import resolve_name
+
+from predictions.methods.method import Method
+from predictions.snapshots.recipes import Recipe, Stage
+from predictions.snapshots.records import Records
+
+DEFAULT_METHOD = "best"
+METHODS: Mapping[str, str] = {
+    "best": "predictions.methods.best:Best",
+    "brown2022": "predictions.methods.brown2022:Brown2022",
+}
+"""By import path, so that a prediction imports only the method that it uses."""
+
+_RECIPE_MODULES: tuple[str, ...] = ("predictions.methods.systems",)
+"""Each has a function `recipes(records)`."""
+
+
+def method_named(name: str) -> type[Method]:
+    if name not in METHODS:
+        raise ValueError(f"There is no method “{name}”. Choose from: {', '.join(METHODS)}.")
+    return resolve_name(METHODS[name])
+
+
+def all_recipes(records: Records, up_to: Stage = Stage.STUDIES) -> list[Recipe]:
+    sources: list[Callable[[Records], list[Recipe]]] = [resolve_name(f"{name}:recipes") for name in _RECIPE_MODULES]
+    return [recipe for source in sources for recipe in source(records) if recipe.stage <= up_to]

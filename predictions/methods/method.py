@@ -1,0 +1,67 @@
+"""What the predictor asks of a method. It has settled what is measured before it asks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from predictions.estimates import Estimates
+from predictions.lfer.cycles import Leg
+from predictions.lfer.equations import Equation
+from predictions.snapshots.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Described:
+    """The descriptors E, S, A, B, V and L of n compounds, measured where possible."""
+
+    forms: Sequence[str]
+    estimates: Estimates
+    """A measured value has level 0 and the standard error of Brown 2022, section 2.2.6."""
+    measured: np.ndarray  # (n, 6). V counts as measured, since it is exact.
+
+    def take(self, rows: np.ndarray | list[int]) -> "Described":
+        return Described([self.forms[row] for row in rows], self.estimates.take(rows), self.measured[rows])
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    form: str
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """What one fragment adds to an estimate."""
+
+    smarts: str
+    count: int
+    contribution: float
+    atoms: tuple[int, ...]
+    """Indices in the molecule that RDKit reads from the modelling form."""
+
+
+class Method(Protocol):
+    """Loads its models from the snapshot only when it needs them."""
+
+    def __init__(self, snapshot: Snapshot) -> None: ...
+
+    @staticmethod
+    def is_in(snapshot: Snapshot) -> bool:
+        """Whether the snapshot has the models that this method needs."""
+
+    def descriptors(self, forms: Sequence[str]) -> Estimates:
+        """E, S, A, B and L."""
+
+    def solvents(self, solvents: Described, calibrated: Sequence[Equation | None]) -> list[Equation]:
+        """Each dry liquid's equation against air, given the one calibrated from its measurements, if any."""
+
+    def log_k(self, legs: Sequence[Leg], solutes: Described) -> Estimates:
+        """log K along the legs, as one quantity."""
+
+    def neighbours(self, forms: Sequence[str], count: int) -> list[list[Neighbour]]:
+        """The most similar training structures, nearest first."""
+
+    def explain(self, form: str) -> dict[str, list[Contribution]]:
+        """The fragments behind each estimated quantity. Empty for a method that is not a sum of fragments."""

@@ -1,0 +1,105 @@
+"""Descriptors for compounds: measured where a record has them, and estimated where not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from curation.chemistry.ionisation import ionisable_groups
+from curation.chemistry.mcgowan import mcgowan_volume
+from predictions.estimates import Basis, Estimates
+from predictions.lfer.equations import DESCRIPTORS, MODELLED
+from predictions.methods.method import Described, Method
+from predictions.predictor.answers import BASES, Answers
+from predictions.predictor.solutes import Compound
+from predictions.snapshots.records import Records
+
+MEASURED_ERRORS = np.array([0.05, 0.05, 0.05, 0.05, 0.0, 0.2])
+"""Standard errors of measured E, S, A, B, V and L (Brown 2022, section 2.2.6)."""
+
+V = DESCRIPTORS.index("V")
+_MODELLED = np.array([DESCRIPTORS.index(name) for name in MODELLED])
+
+
+@dataclass(frozen=True)
+class Solutes:
+    """Compounds with their descriptors, ready for any number of questions."""
+
+    compounds: Sequence[Compound]
+    described: Described
+    set_ids: dict[int, tuple[int, ...]]
+    """The descriptor sets that were used, by row."""
+    estimate: bool
+    """Whether the models alone were asked."""
+
+    def __len__(self) -> int:
+        return len(self.compounds)
+
+    def descriptor(self, name: str) -> Answers:
+        column = DESCRIPTORS.index(name)
+        answers = Answers.of(self.described.estimates, column=column)
+        answers.bases[self.described.measured[:, column]] = BASES.index(
+            Basis.CALCULATED if column == V else Basis.MEASURED
+        )
+        answers.refusals.update(self.refusals)
+        return replace(answers, floor=0.0) if name in ("A", "B") else answers
+
+    @cached_property
+    def refusals(self) -> dict[int, str]:
+        reason = "McGowan's volume is not published for an element of this compound, so it has no descriptors."
+        return dict.fromkeys(np.flatnonzero(np.isnan(self.described.estimates.values).any(axis=1)).tolist(), reason)
+
+    @cached_property
+    def on_record(self) -> list[int]:
+        """The rows for which measurements are to be looked up."""
+        return [] if self.estimate else [row for row, compound in enumerate(self.compounds) if compound.tiers]
+
+    @cached_property
+    def ionisation_notes(self) -> list[str]:
+        kinds = [{group.is_acid for group in ionisable_groups(compound.form)} for compound in self.compounds]
+        names = [" and ".join(name for acid, name in ((1, "an acid"), (0, "a base")) if acid in kind) for kind in kinds]
+        return [f"This is {name}; the value is for its neutral form." if name else "" for name in names]
+
+
+class DescriptorSets:
+    """The preferred descriptor sets of a snapshot."""
+
+    def __init__(self, records: Records) -> None:
+        sets = records.descriptors
+        self._values = sets[list(DESCRIPTORS)].to_numpy()
+        self._ids = sets.id.tolist()
+        self._row_of_solute = {solute: row for row, solute in enumerate(sets.solute_id.tolist())}
+
+    def describe(self, compounds: Sequence[Compound], method: Method, estimate: bool) -> Solutes:
+        count, forms = len(compounds), [compound.form for compound in compounds]
+        values, spread = np.full((count, len(DESCRIPTORS)), np.nan), np.zeros((count, len(DESCRIPTORS)))
+        set_ids = {}
+        for row, compound in enumerate(() if estimate else compounds):
+            if found := self._rows_for(compound):
+                set_ids[row] = tuple(self._ids[each] for each in found)
+                if len(found) == 1:
+                    values[row] = self._values[found[0]]
+                else:
+                    pooled = np.ma.masked_invalid(self._values[found])
+                    values[row], spread[row] = pooled.mean(axis=0).filled(np.nan), pooled.var(axis=0).filled(0)
+
+        lacking = np.flatnonzero(np.isnan(values[:, V]))
+        values[lacking, V] = mcgowan_volume([forms[row] for row in lacking])
+        measured = ~np.isnan(values)
+        covariance = np.zeros((count, len(DESCRIPTORS), len(DESCRIPTORS)))
+        levels = np.zeros(values.shape, np.int8)
+        if len(rows := np.flatnonzero(~measured[:, _MODELLED].all(axis=1))):
+            estimates, cells = method.descriptors([forms[row] for row in rows]), np.ix_(rows, _MODELLED)
+            gaps = ~measured[cells]
+            values[cells] = np.where(gaps, estimates.values, values[cells])
+            levels[cells] = estimates.levels * gaps
+            covariance[np.ix_(rows, _MODELLED, _MODELLED)] = estimates.covariance * gaps[:, :, None] * gaps[:, None, :]
+        np.einsum("nii->ni", covariance)[...] += (MEASURED_ERRORS**2 + spread) * measured
+        return Solutes(compounds, Described(forms, Estimates(values, covariance, levels), measured), set_ids, estimate)
+
+    def _rows_for(self, compound: Compound) -> list[int]:
+        for solutes in compound.tiers:
+            if rows := [self._row_of_solute[solute] for solute in solutes if solute in self._row_of_solute]:
+                return rows
+        return []

@@ -1,0 +1,71 @@
+"""Finds a solute's measured values in a snapshot, and makes one value of several."""
+
+import math
+import statistics
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from predictions.snapshots.records import SAME_TEMPERATURE, Records
+
+ASSUMED_LOG_K_ERROR = 0.1
+"""One standard deviation of a measured log K, unless its source or its replicates say more."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    value: float
+    error: float
+    ids: tuple[int, ...]
+    note: str = ""
+
+
+class MeasuredValues:
+    """The measurements of one quantity, by solute."""
+
+    def __init__(self, rows: pd.DataFrame, assumed_error: float) -> None:
+        """Takes the columns id, solute_id, value and uncertainty."""
+        self._assumed_error = assumed_error
+        self._by_solute: dict[int, list[tuple[int, float, float]]] = {}
+        columns = (rows[name].tolist() for name in ("solute_id", "id", "value", "uncertainty"))
+        for solute, key, value, uncertainty in zip(*columns, strict=True):
+            self._by_solute.setdefault(solute, []).append((key, value, uncertainty))
+
+    def of(self, tiers: Iterable[Sequence[int]]) -> Measured | None:
+        """The median of the first tier of solute records that has values. Its error is never below their scatter."""
+        for solutes in tiers:
+            if found := [row for solute in solutes for row in self._by_solute.get(solute, ())]:
+                ids, values, stated = zip(*found, strict=True)
+                value = statistics.median(values)
+                scatter = math.sqrt(sum((other - value) ** 2 for other in values) / max(len(values) - 1, 1))
+                error = max(self._assumed_error, scatter, min((s for s in stated if s > 0), default=0))
+                note = f"The {len(values)} measurements range from {min(values):.2f} to {max(values):.2f}."
+                return Measured(value, error, ids, note if scatter > 2 * self._assumed_error else "")
+        return None
+
+
+class MeasuredRatios:
+    """The measured log K of a snapshot, by pair of phases."""
+
+    def __init__(self, records: Records) -> None:
+        self._rows = records.partition_ratios
+        self._pairs = self._rows.groupby(["solvent", "against"]).indices
+        self._found: dict[tuple[str, str, float], MeasuredValues] = {}
+
+    def between(self, solvent: str, against: str, temperature: float) -> MeasuredValues | None:
+        """log K(solvent/against), whichever way round it was reported."""
+        if (found := self._found.get((solvent, against, temperature))) is not None:
+            return found
+        forward, backward = (self._pairs.get(pair, ()) for pair in ((solvent, against), (against, solvent)))
+        positions = np.array([*forward, *backward], dtype=int)
+        signs = np.repeat([1, -1], [len(forward), len(backward)])
+        if not len(positions):
+            return None
+        wanted = np.abs(self._rows.temperature.to_numpy()[positions] - temperature) < SAME_TEMPERATURE
+        if not wanted.any():
+            return None
+        rows = self._rows[["id", "solute_id", "value", "uncertainty"]].iloc[positions[wanted]]
+        found = MeasuredValues(rows.assign(value=rows.value * signs[wanted]), ASSUMED_LOG_K_ERROR)
+        return self._found.setdefault((solvent, against, temperature), found)

@@ -1,0 +1,192 @@
+"""The one predictor. It takes the best basis that it has: a measurement, then measured inputs, then estimates."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TypeVar
+
+import numpy as np
+
+from curation.chemistry.structures import StructureError
+from predictions.estimates import Basis, Level
+from predictions.lfer import liquids
+from predictions.lfer.cycles import AIR, WATER, System
+from predictions.lfer.equations import STANDARD_TEMPERATURE, Equation, Origin
+from predictions.methods.catalogue import DEFAULT_METHOD, method_named
+from predictions.methods.method import Method
+from predictions.methods.systems import SYSTEMS, Systems
+from predictions.predictor.answers import BASES, Answers, PredictionError
+from predictions.predictor.descriptors import DescriptorSets, Solutes
+from predictions.predictor.measured import Measured, MeasuredRatios, MeasuredValues
+from predictions.predictor.phases import Phase, PhaseIndex
+from predictions.predictor.routes import Route, Router
+from predictions.predictor.solutes import Compound, SoluteIndex
+from predictions.snapshots.parts import SnapshotError
+from predictions.snapshots.snapshot import STARTER_NUMBER, Snapshot
+
+T = TypeVar("T")
+
+STARTER_METHOD = "brown2022"
+NOT_LIQUID_ERROR = 0.5
+"""Log units added, in quadrature, to an equation estimated for a solid or a gas: no such solvent was calibrated."""
+
+
+class Predictor:
+    """Answers from one snapshot by one method. It keeps what it has read, so reuse it; threads may share it."""
+
+    def __init__(self, snapshot: Snapshot, method: str = DEFAULT_METHOD) -> None:
+        self.snapshot = snapshot
+        self.records = snapshot.records
+        self.method_name, self.method, self.notes = _choose_method(snapshot, method)
+
+    @cached_property
+    def solutes(self) -> SoluteIndex:
+        return SoluteIndex(self.records)
+
+    @cached_property
+    def phases(self) -> PhaseIndex:
+        return PhaseIndex(self.records, self.solutes, self.systems)
+
+    @cached_property
+    def systems(self) -> tuple[System, ...]:
+        """The snapshot's equations, most preferred first, and then the starter's calibrated ones."""
+        own = self.snapshot.model(SYSTEMS.name, Systems).systems if SYSTEMS.name in self.snapshot else ()
+        if SYSTEMS.name not in (borrowed := self.snapshot.borrowed):
+            return own
+        note = "An equation comes from the starter snapshot, since this site has too few measurements to fit it."
+        starters = borrowed.model(SYSTEMS.name, Systems).calibrated
+        return (*own, *(replace(each, equation=replace(each.equation, notes=(note,))) for each in starters))
+
+    def compound(self, text: str) -> Compound:
+        """The compound of a name, CAS number, SMILES, InChI, InChIKey or molfile. Raises StructureError."""
+        return _only(self.solutes.find_all([text]))
+
+    def phase(self, text: str) -> Phase:
+        """The phase of a name, CAS number or SMILES. Raises PredictionError."""
+        return _only(self.phases.find_all([text]))
+
+    def describe(self, compounds: Sequence[Compound], estimate: bool = False) -> Solutes:
+        """The compounds with their descriptors. With `estimate`, no measured value of theirs is used, now or later."""
+        return self._sets.describe(compounds, self.method, estimate)
+
+    def routes(
+        self,
+        solvents: Sequence[Phase],
+        against: Phase,
+        wet: bool | None = None,
+        temperature: float | None = None,
+        estimate: bool = False,
+    ) -> list[Route]:
+        """How to get log K for each solvent. Without a temperature (K), that of the equations is taken."""
+        return self._router.routes(solvents, against, wet, temperature, partial(self._solvent_equations, estimate))
+
+    def log_k(self, solutes: Solutes, route: Route) -> Answers:
+        if route.problem:
+            answers = Answers.refused(len(solutes), route.problem)
+        else:
+            answers = Answers.of(self.method.log_k(route.legs, solutes.described))
+            if not route.is_estimated:
+                from_measured = solutes.described.measured[:, route.coefficients[:-1] != 0].all(axis=1)
+                answers.bases[from_measured] = BASES.index(Basis.CALCULATED)
+            for row, reason in solutes.refusals.items():
+                answers.refuse(row, reason)
+        if solutes.on_record and route.solvent.key != route.against.key:
+            self._prefer_measured(answers, solutes, route)
+        return answers
+
+    def states(self, solutes: Solutes) -> list[liquids.State]:
+        """Each compound's state at 25 °C, from its measured melting and boiling points, or else its descriptors."""
+        melting, boiling = (
+            np.array([found.value if (found := points.of(each.tiers)) else np.nan for each in solutes.compounds])
+            for points in self._transition_points
+        )
+        return liquids.states(solutes.described.estimates.values, melting, boiling)
+
+    def _prefer_measured(self, answers: Answers, solutes: Solutes, route: Route) -> None:
+        between = partial(self._ratios.between, temperature=route.temperature or STANDARD_TEMPERATURE)
+        solvent, against = route.solvent.key, route.against.key
+        direct = between(solvent, against)
+        cycles = [
+            (first, second)
+            for third in (AIR, WATER)
+            if (first := between(solvent, third)) and (second := between(third, against))
+        ]
+        for row in solutes.on_record if direct or cycles else ():
+            tiers = solutes.compounds[row].tiers
+            if direct and (found := direct.of(tiers)):
+                answers.prefer(row, found)
+            elif row in answers.refusals or BASES[answers.bases[row]] is Basis.ESTIMATED:
+                for closed in _closed_cycles(cycles, tiers):
+                    answers.prefer(row, closed, Basis.CALCULATED)
+                    break
+
+    def _solvent_equations(
+        self, estimate: bool, phases: Sequence[Phase], calibrated: Sequence[Equation | None]
+    ) -> list[Equation]:
+        solvents = self.describe([phase.compound for phase in phases if phase.compound], estimate)
+        equations = self.method.solvents(solvents.described, calibrated)
+        unstated = [phase.state == "" and known is None for phase, known in zip(phases, calibrated, strict=True)]
+        states = self.states(solvents) if any(unstated) else [liquids.State.LIQUID] * len(phases)
+        for row, phase in enumerate(phases):
+            state = states[row] if unstated[row] else phase.state
+            if state in (liquids.State.SOLID, liquids.State.GAS):
+                equations[row] = _for_non_liquid(equations[row], f"At 25 °C, {phase.name} is a {state}, not a liquid.")
+        return equations
+
+    @cached_property
+    def _sets(self) -> DescriptorSets:
+        return DescriptorSets(self.records)
+
+    @cached_property
+    def _router(self) -> Router:
+        return Router(self.systems, self.phases)
+
+    @cached_property
+    def _ratios(self) -> MeasuredRatios:
+        return MeasuredRatios(self.records)
+
+    @cached_property
+    def _transition_points(self) -> list[MeasuredValues]:
+        return [MeasuredValues(self.records.property_values(key), assumed_error=0) for key in ("mp", "bp")]
+
+
+def _choose_method(snapshot: Snapshot, name: str) -> tuple[str, Method, tuple[str, ...]]:
+    """The method asked for, or else the published one; the site's own fit, or else the starter's."""
+    for chosen in dict.fromkeys([name, STARTER_METHOD]):
+        method = method_named(chosen)
+        for source in (snapshot, snapshot.borrowed):
+            if method.is_in(source):
+                notes: tuple[str, ...] = ()
+                if source is not snapshot or snapshot.number == STARTER_NUMBER:
+                    notes = (f"Estimates are by the starter snapshot ({chosen}) until this site has trained its own.",)
+                elif chosen != name:
+                    notes = (f"Estimates are by {chosen}, since this snapshot has no model for {name}.",)
+                return chosen, method(source), notes
+    raise SnapshotError(f"Snapshot {snapshot.number} has no descriptor model.")
+
+
+def _closed_cycles(
+    cycles: Iterable[tuple[MeasuredValues, MeasuredValues]], tiers: Sequence[Sequence[int]]
+) -> Iterable[Measured]:
+    for first, second in cycles:
+        if (one := first.of(tiers)) and (two := second.of(tiers)):
+            note = "From two measurements, through the thermodynamic cycle."
+            yield Measured(one.value + two.value, math.hypot(one.error, two.error), one.ids + two.ids, note)
+
+
+def _for_non_liquid(equation: Equation, note: str) -> Equation:
+    if equation.origin is not Origin.ESTIMATED:
+        return replace(equation, notes=(*equation.notes, f"{note} The equation is for the liquid."))
+    return replace(
+        equation,
+        rmse=math.hypot(equation.rmse, NOT_LIQUID_ERROR),
+        level=max(equation.level, Level.OUT_OF_DOMAIN),
+        notes=(*equation.notes, f"{note} The value is for a hypothetical liquid, and its interval is wider."),
+    )
+
+
+def _only(found: Sequence[T | StructureError | PredictionError]) -> T:
+    if isinstance(result := found[0], StructureError | PredictionError):
+        raise result
+    return result

@@ -1,0 +1,158 @@
+"""Chooses the equations that lead from one phase to another."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from predictions.lfer.cycles import AIR, WATER, Leg, PhaseTree, System, join, net_coefficients, reverse
+from predictions.lfer.equations import STANDARD_TEMPERATURE, Equation, Origin
+from predictions.methods.systems import covers
+from predictions.predictor.answers import PredictionError
+from predictions.predictor.phases import Phase, PhaseIndex
+from predictions.snapshots.records import SAME_TEMPERATURE
+
+Refine = Callable[[Sequence[Phase], Sequence[Equation | None]], list[Equation]]
+"""Gives dry liquids their equations against air, from the calibrated one of each that has one."""
+
+
+@dataclass(frozen=True)
+class Route:
+    solvent: Phase
+    against: Phase
+    temperature: float | None
+    """In kelvin; None where an equation's source states none."""
+    legs: tuple[Leg, ...] = ()
+    problem: str = ""
+    """Why there are no legs. Only a measurement can then answer."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def wet(self) -> bool:
+        return self.solvent.wet or self.against.wet
+
+    @property
+    def coefficients(self) -> np.ndarray:
+        """The net e, s, a, b, v, l and c."""
+        return net_coefficients(self.legs)
+
+    @property
+    def is_estimated(self) -> bool:
+        return any(leg.system.equation.origin is Origin.ESTIMATED for leg in self.legs)
+
+    @property
+    def unit(self) -> str:
+        """Of K."""
+        return "/".join("kg" if phase.per_kilogram else "L" for phase in (self.against, self.solvent))
+
+
+class Router:
+    def __init__(self, systems: Sequence[System], phases: PhaseIndex) -> None:
+        self._phases = phases
+        stated = {system.equation.temperature for system in systems} - {None}
+        self._trees = {
+            temperature: PhaseTree(
+                system
+                for system in systems
+                if system.equation.temperature is None or covers(system.equation, temperature)
+            )
+            for temperature in (STANDARD_TEMPERATURE, *sorted(filter(None, stated)))
+        }
+        self._with_equation = {key for system in systems for key in (system.solvent, system.against)}
+
+    def routes(
+        self, solvents: Sequence[Phase], against: Phase, wet: bool | None, temperature: float | None, refine: Refine
+    ) -> list[Route]:
+        pairs = [self._settle_wetness(solvent, against, wet) for solvent in solvents]
+        to_air = self._liquids_to_air([phase for pair in pairs for phase in pair], refine)
+        return [self._route(solvent, other, temperature, to_air) for solvent, other in pairs]
+
+    def _settle_wetness(self, solvent: Phase, against: Phase, wet: bool | None) -> tuple[Phase, Phase]:
+        """Against water, a liquid is wet where a wet equation exists: octanol against water means Kow."""
+        if not solvent.can_be_wet and against.can_be_wet:
+            return self._settle_wetness(against, solvent, wet)[::-1]
+        if not solvent.can_be_wet or (wet is None and (solvent.wetness_named or solvent.wet)):
+            return solvent, against
+        if solvent.wetness_named and solvent.wet != wet:
+            raise PredictionError(f"The solvent is named as {solvent.label}, but `wet` says otherwise.")
+        if wet is None:
+            wet = against.key == WATER and self._phases.twin(solvent, wet=True).key in self._with_equation
+        return self._phases.twin(solvent, wet), against
+
+    def _liquids_to_air(self, phases: Sequence[Phase], refine: Refine) -> dict[str, tuple[Leg, ...]]:
+        """Lets the method estimate each dry liquid that has no equation, and refine each calibrated one."""
+        liquids, calibrated = {}, {}
+        for phase in phases:
+            if phase.compound and phase.can_be_wet and not phase.wet:
+                legs = self._trees[STANDARD_TEMPERATURE].path(phase.key, AIR)
+                if legs is None or (len(legs) == 1 and legs[0].system.equation.origin is Origin.CALIBRATED):
+                    liquids[phase.key], calibrated[phase.key] = phase, legs[0].system.equation if legs else None
+        equations = refine(list(liquids.values()), list(calibrated.values())) if liquids else []
+        return {
+            key: (Leg(System(key, AIR, equation)),)
+            for key, equation in zip(liquids, equations, strict=True)
+            if np.isfinite(equation.coefficients).all()
+        }
+
+    def _route(
+        self, solvent: Phase, against: Phase, asked: float | None, to_air: Mapping[str, tuple[Leg, ...]]
+    ) -> Route:
+        unanswered = Route(solvent, against, asked or STANDARD_TEMPERATURE)
+        if solvent.key == against.key:
+            return replace(unanswered, problem=f"Both phases are {solvent.label}. Choose two different ones.")
+        found = {
+            temperature: legs
+            for temperature in self._temperatures(solvent, against)
+            if (legs := self._legs(solvent, against, temperature, to_air))
+        }
+        if not found:
+            return replace(unanswered, problem=self._why_none(solvent, against))
+        for temperature, legs in found.items():
+            is_stated = all(leg.system.equation.temperature is not None for leg in legs)
+            if asked is None or (is_stated and abs(asked - temperature) < SAME_TEMPERATURE):
+                notes = [note for leg in legs for note in leg.system.equation.notes]
+                notes += [] if is_stated else ["An equation's source states no temperature."]
+                route = Route(solvent, against, temperature if is_stated else None, legs)
+                notes += [] if route.unit == "L/L" else [f"K is in {route.unit}."]
+                return replace(route, notes=tuple(dict.fromkeys(notes)))
+        stated = {leg.system.equation.temperature for legs in found.values() for leg in legs}
+        held = "no stated temperature" if None in stated else " or ".join(f"{each:g} K" for each in found)
+        return replace(
+            unanswered,
+            problem=f"The equations for {solvent.label} against {against.label} hold at {held}, not at {asked:g} K.",
+        )
+
+    def _temperatures(self, *phases: Phase) -> list[float]:
+        own = [phase.system.equation.temperature for phase in phases if phase.system]
+        return list(dict.fromkeys([*filter(None, own), *self._trees]))
+
+    def _legs(
+        self, solvent: Phase, against: Phase, temperature: float, to_air: Mapping[str, tuple[Leg, ...]]
+    ) -> tuple[Leg, ...] | None:
+        ends = []
+        for phase in (solvent, against):
+            key, legs = phase.key, ()
+            if phase.system:
+                if phase.system.equation.temperature and not covers(phase.system.equation, temperature):
+                    return None
+                key, legs = phase.system.against, (Leg(phase.system),)
+            if key in to_air and abs(temperature - STANDARD_TEMPERATURE) < SAME_TEMPERATURE:
+                key, legs = AIR, (*legs, *to_air[key])
+            ends.append((key, legs))
+        (start, first), (end, last) = ends
+        between = self._trees.get(temperature, _NO_EQUATIONS).path(start, end)
+        return None if between is None else join(first, between, reverse(last))
+
+    def _why_none(self, solvent: Phase, against: Phase) -> str:
+        for phase in (solvent, against):
+            if phase.key not in self._with_equation and phase.key != AIR and not phase.system:
+                if phase.wet:
+                    return f"There is no equation for {phase.label}. Ask for the dry solvent instead."
+                if not phase.compound:
+                    return f"There is no equation for {phase.name}, and too few measurements to calibrate one."
+        return (
+            f"No equations lead from {solvent.label} to {against.label} at one temperature. Ask for each against water."
+        )
+
+
+_NO_EQUATIONS = PhaseTree(())
