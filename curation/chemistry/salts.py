@@ -15,7 +15,7 @@ def _skeletons(smiles: str) -> set[str]:
     return {_skeleton(Chem.MolFromSmiles(one)) for one in smiles.split()}
 
 
-_WATER = _skeletons("O")
+_WATER = _skeletons("O [H+]")
 _CATIONS = _skeletons("[Li+] [Na+] [K+] [Rb+] [Cs+] [Mg+2] [Ca+2] [Sr+2] [Ba+2] [NH4+]")
 _MINERAL_ACIDS = _skeletons("F Cl Br I O[N+](=O)[O-] OS(=O)(=O)O OP(=O)(O)O O[Cl+3]([O-])([O-])[O-]")
 # Mesylate, besylate, tosylate, acetate, oxalate, maleate or fumarate, succinate, tartrate, citrate.

@@ -1,21 +1,98 @@
+from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
+from curation.models.descriptors import DescriptorSet
+from curation.models.jobs import Job
+from curation.models.measurements import Measurement
 from curation.models.solutes import Solute
 
 
 class StructureCheck(models.Model):
-    """One comparison of a solute's structure with an independent source."""
+    """One comparison of a solute's structure with an independent source. It is kept when the solute changes."""
+
+    class By(models.TextChoices):
+        CAS = "cas", "CAS number"
+        NAME = "name"
+
+    class Verdict(models.TextChoices):
+        SAME = "same"
+        STEREO = "stereo", "Differs only in stereo or isotopes"
+        TAUTOMER = "tautomer", "Differs only as a tautomer"
+        SALT = "salt", "Differs only in counter-ions"
+        CONNECTIVITY = "connectivity", "Differs in connectivity"
 
     solute = models.ForeignKey(Solute, models.CASCADE, related_name="checks")
+    smiles = models.TextField("structure checked")
+    source = models.CharField(max_length=500)
+    by = models.CharField("looked up by", max_length=4, choices=By)
+    query = models.CharField(max_length=1000)
+    found = models.TextField("structure found")
+    verdict = models.CharField(max_length=12, choices=Verdict)
+    checked_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
-        return f"Check of {self.solute}"
+        return f"{self.query} in {self.source}"
 
 
 class Finding(models.Model):
     """A doubt about a record, its evidence, and what a curator decided."""
 
-    solute = models.ForeignKey(Solute, models.CASCADE, related_name="findings")
+    class Kind(models.TextChoices):
+        STRUCTURE = "structure mismatch"
+        AMBIGUOUS = "ambiguous structure"
+        TAUTOMER = "tautomer"
+        STEREO = "stereo"
+        INCHIKEY = "stale inchikey", "Stale InChIKey"
+        RESPELLED = "respelled structure"
+        CAS_DIGIT = "cas check digit", "CAS check digit"
+        CAS_DATE = "cas date", "CAS number made a date"
+        DUPLICATE = "duplicate solute"
+        VOLUME = "mcgowan volume", "McGowan volume"
+        ACIDITY = "acidity without hydrogen"
+        DISAGREEMENT = "sources disagree"
+        CYCLE = "broken cycle"
+        FLAGGED = "flagged outlier"
+        UNREFERENCED = "no own reference"
+        RESIDUAL = "residual"
+        DESCRIPTORS = "implausible descriptors"
+        VALUE = "implausible value"
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        DECIDED = "decided"
+        LAPSED = "lapsed", "Lapsed: the records changed"
+
+    key = models.CharField(
+        max_length=64, unique=True, help_text="A hash of the doubted values, so a decision holds until they change."
+    )
+    kind = models.CharField(max_length=30, choices=Kind)
+    gravity = models.FloatField(help_text="From 0 to 100.")
+    detail = models.TextField()
+    solute = models.ForeignKey(Solute, models.CASCADE, null=True, related_name="findings")
+    other_solute = models.ForeignKey(Solute, models.CASCADE, null=True, related_name="+")
+    descriptor_sets = models.ManyToManyField(DescriptorSet, related_name="findings")
+    measurements = models.ManyToManyField(Measurement, related_name="findings")
+    suggestions = models.JSONField(default=list, help_text="Corrections, each as the new values of some fields.")
+    found_at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=7, choices=State, default=State.OPEN)
+    decision = models.TextField(blank=True)
+    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-gravity", "id"]
+        indexes = [models.Index(name="finding_queue", fields=["state", "-gravity", "id"])]
 
     def __str__(self) -> str:
-        return f"Finding on {self.solute}"
+        return f"{self.get_kind_display()}: {self.solute}" if self.solute_id else self.get_kind_display()
+
+
+class CheckRun(Job):
+    """A curator's request to verify the structures and bring the findings up to date."""
+
+    ask_pubchem = models.ManyToManyField(Solute, related_name="+", editable=False)
+    summary = models.TextField(blank=True, editable=False)
+
+    def __str__(self) -> str:
+        return f"Check run {self.pk}"

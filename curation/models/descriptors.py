@@ -1,6 +1,7 @@
+from django.core.exceptions import ValidationError
 from django.db import models
 
-from curation.models.records import Record, Split
+from curation.models.records import Record, Split, finite
 from curation.models.references import Reference
 from curation.models.solutes import Solute
 
@@ -29,8 +30,12 @@ class DescriptorSet(Record):
     class Meta(Record.Meta):
         constraints = [
             *Record.Meta.constraints,
+            finite("E", "S", "A", "B", "B0", "V", "L"),
             models.UniqueConstraint(
-                name="descriptorset_one_pinned", fields=["solute"], condition=models.Q(pinned=True)
+                name="descriptorset_one_pinned",
+                fields=["solute"],
+                condition=models.Q(pinned=True),
+                violation_error_message="Another set of this solute is pinned. Use the action “Prefer this set”.",
             ),
             models.CheckConstraint(
                 name="descriptorset_volume_positive",
@@ -41,3 +46,9 @@ class DescriptorSet(Record):
 
     def __str__(self) -> str:
         return f"Descriptors of {self.solute}"
+
+    def clean(self) -> None:
+        if all(value is None for value in (self.E, self.S, self.A, self.B, self.B0, self.V, self.L)):
+            raise ValidationError("Give at least one descriptor.")
+        if self.pinned and self.method == self.Method.PREDICTED:
+            raise ValidationError("A predicted set is never used, so it cannot be pinned.")

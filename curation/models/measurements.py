@@ -1,6 +1,7 @@
+from django.core.validators import MinValueValidator
 from django.db import models
 
-from curation.models.records import Record, Split
+from curation.models.records import Record, Split, finite
 from curation.models.references import Reference
 from curation.models.solutes import Solute
 from curation.models.solvents import Solvent
@@ -49,7 +50,9 @@ class Measurement(Record):
     reported_value = models.CharField(max_length=100, blank=True)
     reported_unit = models.CharField(max_length=100, blank=True)
     temperature = models.FloatField("temperature (K)", default=298.15)
-    uncertainty = models.FloatField(null=True, blank=True, help_text="One standard deviation of the value.")
+    uncertainty = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(0)], help_text="One standard deviation of the value."
+    )
     state = models.CharField(
         max_length=6,
         choices=State,
@@ -64,6 +67,7 @@ class Measurement(Record):
     class Meta(Record.Meta):
         constraints = [
             *Record.Meta.constraints,
+            finite("value", "temperature", "uncertainty"),
             models.CheckConstraint(
                 name="measurement_phases_or_property",
                 condition=models.Q(solvent__isnull=False, against__isnull=False, property=None)
@@ -85,6 +89,10 @@ class Measurement(Record):
     def __str__(self) -> str:
         quantity = self.property or f"log K({self.solvent}/{self.against})"
         return f"{quantity} of {self.solute}"
+
+    def clean(self) -> None:
+        if self.property and self.property.solvent_id and not (self.solvent_id or self.against_id):
+            self.solvent, self.against, self.property = self.property.solvent, self.property.against, None
 
 
 class Citation(Record):

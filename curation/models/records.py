@@ -1,10 +1,30 @@
 """What every curated record has: a status, an origin and a history."""
 
-from typing import Self
+import math
+from typing import Any, Self
 
 from django.conf import settings
-from django.db import models
+from django.contrib.auth.models import AnonymousUser, User
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
 from simple_history.models import HistoricalRecords
+
+from curation.roles import is_curator
+
+LARGEST = 1e100
+
+
+class EditConflict(Exception):
+    """Someone else changed the record first. The message is for the user."""
+
+
+def finite(*fields: str) -> models.CheckConstraint:
+    """Keeps infinities out of these columns, and NaN, which PostgreSQL sorts above every number."""
+    return models.CheckConstraint(
+        name="%(class)s_finite",
+        condition=models.Q(*((f"{field}__range", (-LARGEST, LARGEST)) for field in fields)),
+        violation_error_message="Every value must be a finite number.",
+    )
 
 
 class Status(models.TextChoices):
@@ -23,12 +43,27 @@ class Split(models.TextChoices):
 class RecordQuerySet(models.QuerySet):
     def approved(self) -> Self:
         """The records that models and researchers may see: approved, as is every record they point to."""
-        records = self.filter(status=Status.APPROVED)
-        for field in self.model._meta.concrete_fields:
-            if field.is_relation and issubclass(field.related_model, Record):
-                settled = models.Q(**{f"{field.name}__status": Status.APPROVED})
-                records = records.filter(settled | models.Q(**{field.name: None}) if field.null else settled)
-        return records
+        return self.filter(self._is_approved())
+
+    def current(self) -> Self:
+        """The records under curation: not rejected, nor is any record they point to."""
+        return self.filter(self._all_have([Status.APPROVED, Status.DRAFT]))
+
+    def visible_to(self, user: User | AnonymousUser) -> Self:
+        """A curator sees every record. Anyone else sees the approved ones, and those that they entered."""
+        if is_curator(user):
+            return self.all()
+        return self.filter(self._is_approved() | models.Q(created_by=user)) if user.pk else self.approved()
+
+    def _is_approved(self) -> models.Q:
+        return self._all_have([Status.APPROVED])
+
+    def _all_have(self, statuses: list[Status]) -> models.Q:
+        condition = models.Q(status__in=statuses)
+        for field in self.model.links():
+            settled = models.Q(**{f"{field.name}__status__in": statuses})
+            condition &= settled | models.Q(**{field.name: None}) if field.null else settled
+        return condition
 
 
 class Record(models.Model):
@@ -56,3 +91,25 @@ class Record(models.Model):
         constraints: list[models.BaseConstraint] = [
             models.CheckConstraint(name="%(class)s_status_known", condition=models.Q(status__in=Status.values))
         ]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Raises EditConflict if the stored record is no longer the version that this one was read as."""
+        with transaction.atomic():
+            if not self._state.adding:
+                unchanged = type(self)._default_manager.filter(pk=self.pk, version=self.version)
+                if not unchanged.update(version=self.version + 1):
+                    raise EditConflict(f"Someone else changed “{self}” since you opened it. Open it again.")
+                self.version += 1
+            super().save(*args, **kwargs)
+
+    def clean_fields(self, exclude: Any = None) -> None:
+        # Columns that no form shows, such as `batch`, are partdb's to fill.
+        super().clean_fields({*(exclude or ()), *(field.name for field in self._meta.fields if not field.editable)})
+        values = {field.name: getattr(self, field.attname) for field in self._meta.fields}
+        if bad := [name for name, value in values.items() if isinstance(value, float) and not math.isfinite(value)]:
+            raise ValidationError(dict.fromkeys(bad, "Enter a finite number."))
+
+    @classmethod
+    def links(cls) -> list[Any]:
+        """The foreign keys to other records."""
+        return [field for field in cls._meta.fields if field.related_model and issubclass(field.related_model, Record)]

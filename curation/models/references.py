@@ -1,6 +1,16 @@
+import re
+from urllib.parse import unquote
+
+from django.core.exceptions import ValidationError
 from django.db import models
 
 from curation.models.records import Record
+
+
+def normalise_doi(text: str) -> str | None:
+    """The bare DOI of `10.1/x`, `doi:10.1/x` or its URL; None for any other text."""
+    match = re.fullmatch(r"(?:doi:\s*|(https?://(?:dx\.)?doi\.org/))?(10\.\d{4,9}(?:/|%2F)\S+)", text.strip(), re.I)
+    return match and (unquote(match[2]) if match[1] else match[2])
 
 
 class Reference(Record):
@@ -14,9 +24,18 @@ class Reference(Record):
         constraints = [
             *Record.Meta.constraints,
             models.UniqueConstraint(
-                models.functions.Lower("doi"), name="reference_doi_unique", condition=~models.Q(doi="")
+                models.functions.Lower("doi"),
+                name="reference_doi_unique",
+                condition=~models.Q(doi=""),
+                violation_error_message="A reference with this DOI is already on record.",
             ),
         ]
 
     def __str__(self) -> str:
         return self.citation
+
+    def clean(self) -> None:
+        if self.doi:
+            if not (doi := normalise_doi(self.doi)):
+                raise ValidationError({"doi": "A DOI is written like 10.1007/s10953-022-01162-2."})
+            self.doi = doi

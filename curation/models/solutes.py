@@ -1,6 +1,15 @@
+from typing import TYPE_CHECKING, Any
+
+from django.core.exceptions import ValidationError
 from django.db import models
 
+from curation.chemistry.cas import cas_problem, normalise_cas
 from curation.models.records import Record, Status
+
+if TYPE_CHECKING:
+    from curation.chemistry.structures import Structure
+
+_IDENTIFIERS = ("smiles", "name", "cas", "other_id")
 
 
 class Verification(models.TextChoices):
@@ -27,7 +36,9 @@ class Solute(Record):
     inchikey = models.CharField("InChIKey", max_length=27, editable=False, db_index=True)
     form = models.TextField("modelling form", editable=False)
     is_salt = models.BooleanField(default=False, editable=False)
-    verification = models.CharField(max_length=20, choices=Verification, default=Verification.UNVERIFIED)
+    verification = models.CharField(
+        max_length=20, choices=Verification, default=Verification.UNVERIFIED, editable=False, db_index=True
+    )
 
     class Meta(Record.Meta):
         constraints = [
@@ -36,8 +47,62 @@ class Solute(Record):
                 name="solute_identity_unique",
                 fields=["inchikey", "cas", "other_id"],
                 condition=~models.Q(status=Status.REJECTED),
+                violation_error_message="A solute with this structure and these identifiers is already on record.",
             ),
         ]
 
     def __str__(self) -> str:
         return self.name or self.smiles
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        stored = self._stored()
+        self._follow_entered(stored)
+        if stored and any(stored[name] != getattr(self, name) for name in _IDENTIFIERS):
+            self.verification = Verification.UNVERIFIED
+        if kwargs.get("update_fields"):
+            kwargs["update_fields"] = {
+                *kwargs["update_fields"],
+                "smiles",
+                "inchikey",
+                "form",
+                "is_salt",
+                "verification",
+            }
+        super().save(*args, **kwargs)
+
+    def set_structure(self, structure: "Structure | None" = None) -> None:
+        """Fill the columns that follow from `entered`; pass its structure if that is at hand.
+
+        `save` does this when `entered` has changed, and only then, so a new RDKit never changes a stored InChIKey.
+        """
+        from curation.chemistry.structures import standardise
+
+        structure = structure or standardise(self.entered)
+        self.smiles, self.inchikey = structure.smiles, structure.inchikey
+        self.form, self.is_salt = structure.form, structure.is_salt
+
+    def clean(self) -> None:
+        from curation.chemistry.structures import StructureError
+
+        stored = self._stored()
+        problems = {}
+        # A source's faulty number stays until a curator decides its finding, and does not block other edits.
+        if self.cas and self.cas != stored.get("cas"):
+            problems["cas"] = cas_problem(self.cas)
+            self.cas = normalise_cas(self.cas) or self.cas
+        try:
+            self._follow_entered(stored)
+        except StructureError as error:
+            problems["entered"] = str(error)
+        if problems := {field: problem for field, problem in problems.items() if problem}:
+            raise ValidationError(problems)
+
+    def _stored(self) -> dict[str, Any]:
+        rows = Solute.objects.filter(pk=self.pk).values("entered", *_IDENTIFIERS) if self.pk else ()
+        return dict(*rows)
+
+    def _follow_entered(self, stored: dict[str, Any]) -> None:
+        # A browser changes a molfile's line ends and outer spaces, which is no edit.
+        edited = stored and stored["entered"].split() != self.entered.split()
+        if self.entered and (edited or not self.inchikey):
+            self.set_structure()

@@ -1,3 +1,4 @@
+from django.core.exceptions import ValidationError
 from django.db import models
 
 from curation.models.records import Record, Status
@@ -41,10 +42,12 @@ class Solvent(Record):
                 models.functions.Lower("name"),
                 "wet",
                 name="solvent_name_unique",
+                violation_error_message="A solvent of this name is already on record.",
                 condition=~models.Q(status=Status.REJECTED),
             ),
             models.UniqueConstraint(
                 name="solvent_compound_unique",
+                violation_error_message="This compound is already on record as a solvent.",
                 fields=["compound", "wet"],
                 condition=~models.Q(status=Status.REJECTED),
             ),
@@ -63,3 +66,19 @@ class Solvent(Record):
 
     def __str__(self) -> str:
         return f"wet {self.name}" if self.wet else self.name
+
+    def clean(self) -> None:
+        from rdkit import Chem
+
+        from curation.chemistry.structures import StructureError, standardise_ion
+
+        for field, sign in (("cation", 1), ("anion", -1)):
+            if text := getattr(self, field):
+                try:
+                    setattr(self, field, standardise_ion(text))
+                except StructureError as error:
+                    raise ValidationError({field: str(error)}) from None
+                if Chem.GetFormalCharge(Chem.MolFromSmiles(getattr(self, field))) * sign < 0:
+                    raise ValidationError({field: "This ion has the opposite charge. Are the two swapped?"})
+        if self.compound and self.compound.is_salt:
+            raise ValidationError({"compound": "A salt is no pure liquid. Enter an ionic liquid by its two ions."})

@@ -1,8 +1,26 @@
+from django.core.exceptions import ValidationError
+from django.core.validators import MinValueValidator
 from django.db import models
 
-from curation.models.records import Record, Split
+from curation.models.records import Record, Split, finite
 from curation.models.references import Reference
 from curation.models.solvents import Solvent
+
+
+def validate_covariance(value: object) -> None:
+    import numpy as np
+
+    try:
+        matrix = np.array(value)
+    except ValueError:
+        matrix = np.empty(0)
+    if matrix.dtype.kind not in "if" or matrix.shape not in ((7,), (7, 7)) or not np.isfinite(matrix).all():
+        raise ValidationError("Give seven standard errors or a 7 × 7 matrix of numbers, over e, s, a, b, v, l, c.")
+    matrix = np.diag(matrix) if matrix.ndim == 1 else matrix
+    if not np.allclose(matrix, matrix.T) or np.linalg.eigvalsh(matrix).min() < -1e-6 * np.abs(matrix).max():
+        raise ValidationError(
+            "Standard errors cannot be negative; a covariance is symmetric and positive semidefinite."
+        )
 
 
 class SystemParameters(Record):
@@ -29,10 +47,13 @@ class SystemParameters(Record):
     l = models.FloatField("l", null=True, blank=True)  # noqa: E741
     c = models.FloatField("c")
     covariance = models.JSONField(
-        null=True, blank=True, help_text="7 × 7, over e, s, a, b, v, l, c; or seven standard errors."
+        null=True,
+        blank=True,
+        validators=[validate_covariance],
+        help_text="7 × 7, over e, s, a, b, v, l, c; or seven standard errors.",
     )
     n = models.PositiveIntegerField("number of values", null=True, blank=True)
-    rmse = models.FloatField("RMSE", null=True, blank=True)
+    rmse = models.FloatField("RMSE", null=True, blank=True, validators=[MinValueValidator(0)])
     temperature = models.FloatField(
         "temperature (K)", null=True, blank=True, default=298.15, help_text="Empty if the source states none."
     )
@@ -44,6 +65,12 @@ class SystemParameters(Record):
         verbose_name_plural = "system parameters"
         constraints = [
             *Record.Meta.constraints,
+            finite("e", "s", "a", "b", "v", "l", "c", "rmse", "temperature"),
+            models.CheckConstraint(
+                name="system_temperature_positive",
+                condition=models.Q(temperature__gt=0),
+                violation_error_message="The temperature is in kelvin, and must be above zero.",
+            ),
             models.CheckConstraint(
                 name="system_two_phases",
                 condition=~models.Q(solvent=models.F("against")),
