@@ -11,6 +11,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+NAME = "chemicals"
+
 # The later files were corrected by hand, and override the earlier ones.
 _FILES = (
     "chemical identifiers pubchem large.tsv",

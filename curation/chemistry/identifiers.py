@@ -83,7 +83,9 @@ def _without_names(text: str, known: Known) -> Structure | None:
 def _from_entry(entry: catalogue.Entry | None, what: str) -> Structure:
     if entry is None:
         raise StructureError(f"No structure is known for {what}. Give a SMILES.")
-    return _noted(standardise(entry.smiles), f"The chemicals package gives {entry.name} ({entry.cas}) for {what}.")
+    return _noted(
+        standardise(entry.smiles), f"The chemicals package gives {entry.name} ({entry.cas}) for {what}.", catalogue.NAME
+    )
 
 
 def _from_name(name: str, entries: list[catalogue.Entry], parsed: str | None) -> Structure:
@@ -94,12 +96,12 @@ def _from_name(name: str, entries: list[catalogue.Entry], parsed: str | None) ->
         # Of several stereoisomers under one name, the one drawn flat claims least.
         return _from_entry(min(entries, key=lambda entry: len(entry.smiles)), f"“{shorten(name)}”")
     if parsed:
-        return _noted(standardise(parsed), f"OPSIN read the name “{shorten(name)}”; check the structure.")
+        return _noted(standardise(parsed), f"OPSIN read the name “{shorten(name)}”; check the structure.", opsin.NAME)
     if _SMILES_LETTERS.fullmatch(name):
         return standardise(name)
     hint = "" if opsin.has_java() else " With Java installed, partdb also reads systematic names."
     raise StructureError(f"“{shorten(name)}” is not a SMILES or a known name. Try a CAS number or a SMILES.{hint}")
 
 
-def _noted(structure: Structure, note: str) -> Structure:
-    return replace(structure, notes=(note, *structure.notes))
+def _noted(structure: Structure, note: str, source: str = "") -> Structure:
+    return replace(structure, notes=(note, *structure.notes), looked_up_in=source)

@@ -9,6 +9,8 @@ from curation.chemistry.catalogue import package_folder
 
 logger = logging.getLogger(__name__)
 
+NAME = "OPSIN"
+
 
 def has_java() -> bool:
     return shutil.which("java") is not None

@@ -37,6 +37,8 @@ class Structure:
     """What models see: neutral, flat, without isotopes, the usual tautomer. One InChIKey has one form."""
     is_salt: bool = False
     notes: tuple[str, ...] = ()
+    looked_up_in: str = ""
+    """The source that gave the structure for a name or a number. It cannot then confirm it."""
 
 
 def standardise(text: str) -> Structure:

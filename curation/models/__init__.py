@@ -1,5 +1,5 @@
 from curation.models.batches import ImportBatch
-from curation.models.checks import CheckRun, Finding, StructureCheck
+from curation.models.checks import CheckRun, Finding, Listing, StructureCheck
 from curation.models.descriptors import DescriptorSet
 from curation.models.jobs import Job
 from curation.models.measurements import Citation, Measurement, Property
@@ -18,6 +18,7 @@ __all__ = [
     "Finding",
     "ImportBatch",
     "Job",
+    "Listing",
     "Measurement",
     "Property",
     "Proposal",

@@ -8,6 +8,17 @@ from curation.models.measurements import Measurement
 from curation.models.solutes import Solute
 
 
+class Listing(models.Model):
+    """A CAS number and the structure that a loaded source itself gave for it, to check other sources against."""
+
+    batch = models.ForeignKey("curation.ImportBatch", models.CASCADE, related_name="listings")
+    cas = models.CharField("CAS number", max_length=20)
+    smiles = models.TextField("standard SMILES")
+
+    def __str__(self) -> str:
+        return f"{self.cas} in {self.batch}"
+
+
 class StructureCheck(models.Model):
     """One comparison of a solute's structure with an independent source. It is kept when the solute changes."""
 

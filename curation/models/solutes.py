@@ -36,6 +36,9 @@ class Solute(Record):
     inchikey = models.CharField("InChIKey", max_length=27, editable=False, db_index=True)
     form = models.TextField("modelling form", editable=False)
     is_salt = models.BooleanField(default=False, editable=False)
+    looked_up_in = models.CharField(
+        max_length=500, blank=True, editable=False, help_text="Where the structure came from, if not with the record."
+    )
     verification = models.CharField(
         max_length=20, choices=Verification, default=Verification.UNVERIFIED, editable=False, db_index=True
     )
@@ -66,6 +69,7 @@ class Solute(Record):
                 "inchikey",
                 "form",
                 "is_salt",
+                "looked_up_in",
                 "verification",
             }
         super().save(*args, **kwargs)
@@ -79,7 +83,7 @@ class Solute(Record):
 
         structure = structure or standardise(self.entered)
         self.smiles, self.inchikey = structure.smiles, structure.inchikey
-        self.form, self.is_salt = structure.form, structure.is_salt
+        self.form, self.is_salt, self.looked_up_in = structure.form, structure.is_salt, structure.looked_up_in
 
     def clean(self) -> None:
         from curation.chemistry.structures import StructureError
