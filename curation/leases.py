@@ -11,7 +11,7 @@ from datetime import timedelta
 from typing import Any, Generic, TypeVar
 
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db import DatabaseError, IntegrityError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
@@ -112,7 +112,9 @@ def run_next(jobs: QuerySet[J], work: Callable[[Lease[J]], object]) -> J | None:
 def _claim(jobs: QuerySet[J]) -> J | None:
     for job in waiting(jobs).order_by("pk")[:20]:
         unclaimed = waiting(jobs.model._default_manager.filter(pk=job.pk, attempts=job.attempts))
-        if unclaimed.update(state=Job.State.RUNNING, attempts=job.attempts + 1, lease_until=_expiry()):
-            job.refresh_from_db()
-            return job
+        # A constraint may forbid a second running job of this kind.
+        with suppress(IntegrityError), transaction.atomic():
+            if unclaimed.update(state=Job.State.RUNNING, attempts=job.attempts + 1, lease_until=_expiry()):
+                job.refresh_from_db()
+                return job
     return None

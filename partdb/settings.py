@@ -1,4 +1,8 @@
-"""Settings, all taken from the environment. docs/deployment.md lists the variables."""
+"""Settings, all taken from the environment. docs/deployment.md lists the variables.
+
+With no variables set, partdb serves one person on loopback. Setting DATABASE_URL makes it a team's site, which is
+closed and strict unless told otherwise.
+"""
 
 import os
 from pathlib import Path
@@ -6,19 +10,22 @@ from pathlib import Path
 import dj_database_url
 import platformdirs
 
+from partdb.environment import flag, listed, number, secret_key
+
 PACKAGE = Path(__file__).resolve().parent
 PARTDB_HOME = Path(os.environ.get("PARTDB_HOME") or platformdirs.user_data_dir("partdb")).resolve()
 PARTDB_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 PARTDB_SOURCES = os.environ.get("PARTDB_SOURCES")
-PARTDB_PUBLIC = True
-PARTDB_LEASE_SECONDS = float(os.environ.get("PARTDB_LEASE_SECONDS", 30))
+PARTDB_TEAM = bool(os.environ.get("DATABASE_URL") or os.environ.get("PARTDB_HOSTS"))
+PARTDB_PUBLIC = flag("PARTDB_PUBLIC", default=not PARTDB_TEAM)
+PARTDB_LEASE_SECONDS = number("PARTDB_LEASE_SECONDS", 30)
+PARTDB_TIMER_SECONDS = number("PARTDB_TIMER_SECONDS", 10)
+PARTDB_CELERY_APP = "partdb.celery.app"
 
-SECRET_KEY = "replaced by the first start"
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ROOT_URLCONF = "partdb.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
-LOGIN_URL = "login"
+USE_I18N = False
 
 INSTALLED_APPS = [
     "partdb",
@@ -32,6 +39,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_filters",
     "django_htmx",
     "drf_spectacular",
@@ -42,20 +50,23 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "partdb.access.SignInUnlessPublic",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "simple_history.middleware.HistoryRequestMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         # A wheel holds the repository's templates/ inside the package, where APP_DIRS finds them.
-        "DIRS": [PACKAGE.parent / "templates"],
+        "DIRS": [] if (PACKAGE / "templates").is_dir() else [PACKAGE.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -66,25 +77,89 @@ TEMPLATES = [
         },
     }
 ]
-
-DATABASES = {
-    "default": dj_database_url.config(conn_max_age=60, conn_health_checks=True)
-    if os.environ.get("DATABASE_URL")
-    else {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": PARTDB_HOME / "partdb.sqlite3",
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL",
-        },
-    }
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"()": "partdb.logs.OneLineFormatter", "fmt": "%(asctime)s %(levelname)s %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }
+
+# Data
+
+_SQLITE = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": PARTDB_HOME / "partdb.sqlite3",
+    "CONN_MAX_AGE": None,
+    "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 120, "init_command": "PRAGMA journal_mode=WAL"},
+}
+_URL = os.environ.get("DATABASE_URL")
+DATABASES = {"default": dj_database_url.parse(_URL, conn_max_age=600, conn_health_checks=True) if _URL else _SQLITE}
 MEDIA_ROOT = PARTDB_HOME / "files"
+STORAGES = {
+    "default": {"BACKEND": "curation.storage.AtomicFileStorage"},
+    "parts": {
+        "BACKEND": "curation.storage.AtomicFileStorage",
+        "OPTIONS": {"location": PARTDB_HOME / "parts", "allow_overwrite": True},
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 STATIC_URL = "static/"
 WHITENOISE_USE_FINDERS = True
 SIMPLE_HISTORY_HISTORY_CHANGE_REASON_USE_TEXT_FIELD = True
 
+# Workers
+
 CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{PARTDB_HOME / 'broker.sqlite3'}"
-PARTDB_CELERY_APP = "partdb.celery.app"
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "jobs"
+CELERY_TASK_ROUTES = {
+    "predictions.tasks.train_core": {"queue": "core"},
+    "predictions.tasks.train_models": {"queue": "models"},
+}
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 0} if "REDIS_URL" in os.environ else {}
+
+# Access
+
+SECRET_KEY = secret_key(None if PARTDB_TEAM else PARTDB_HOME / "secret-key")
+_HOSTS = listed("PARTDB_HOSTS")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_HOSTS]
+if flag("PARTDB_HTTPS", default=PARTDB_TEAM):
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_REDIRECT_EXEMPT = ["^health/$"]
+    CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in _HOSTS]
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        # RDKit's drawings set their colours in style attributes.
+        "style-src": ["'self'", "'unsafe-inline'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+        "object-src": ["'none'"],
+    }
+}
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = 0.25
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_VERBOSE = False
+
+# REST API
+
+REST_FRAMEWORK: dict = {}
+SPECTACULAR_SETTINGS: dict = {}

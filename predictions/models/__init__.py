@@ -1,1 +1,10 @@
-"""Database rows of the predictions app."""
+from predictions.models.runs import Fit, Heartbeat, Run
+from predictions.models.snapshots import LivePointer, SnapshotEntry
+
+__all__ = [
+    "Fit",
+    "Heartbeat",
+    "LivePointer",
+    "Run",
+    "SnapshotEntry",
+]

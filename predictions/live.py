@@ -1,0 +1,95 @@
+"""Opens the site's snapshots: the live one, or any by its number."""
+
+import logging
+from functools import lru_cache
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import storages
+from django.db import connection
+
+from predictions.methods.catalogue import DEFAULT_METHOD
+from predictions.models import LivePointer, SnapshotEntry
+from predictions.predictor.predictor import Predictor
+from predictions.snapshots.parts import PartStore, SnapshotError
+from predictions.snapshots.recipes import Stage
+from predictions.snapshots.snapshot import STARTER_NUMBER, Snapshot, starter
+
+logger = logging.getLogger(__name__)
+
+OPEN_SNAPSHOTS = 3
+"""How many snapshots a process keeps in memory."""
+
+
+class NoSuchSnapshot(SnapshotError):
+    pass
+
+
+class SiteStore(PartStore):
+    """Parts in the Django storage named "parts", which all workers share."""
+
+    def _read(self, part: str) -> bytes:
+        with storages["parts"].open(self.name(part)) as file:
+            return file.read()
+
+    def _write(self, part: str, content: bytes) -> None:
+        storages["parts"].save(self.name(part), ContentFile(content))
+
+    @staticmethod
+    def name(part: str) -> str:
+        return f"{part[:2]}/{part}"
+
+
+def live_number() -> int | None:
+    return LivePointer.objects.values_list("snapshot", flat=True).first()
+
+
+def open_snapshot(number: int | None = None) -> Snapshot:
+    """The snapshot of that number, or the live one. Until a site has its own, the starter is live.
+
+    While the live one is damaged, the last good one stands in for it. Raises SnapshotError.
+    """
+    if number is not None:
+        return starter() if number == STARTER_NUMBER else _open(*_identity(number))
+    live = LivePointer.objects.values_list("snapshot", "snapshot__created_at").first()
+    if not live or live[0] is None:
+        return starter()
+    try:
+        return _open(*live)
+    except SnapshotError:
+        logger.error("Snapshot %d is damaged. An earlier one answers until a worker has mended it.", live[0])
+    earlier = SnapshotEntry.objects.filter(number__lt=live[0], held="")
+    for identity in earlier.values_list("number", "created_at")[:20]:
+        try:
+            return _open(*identity)
+        except SnapshotError:
+            continue
+    return starter()
+
+
+def open_predictor(number: int | None = None, method: str = DEFAULT_METHOD) -> Predictor:
+    """The predictor of `open_snapshot(number)`, shared by all who ask in this process."""
+    return _predictor(open_snapshot(number), method)
+
+
+def has_database() -> bool:
+    """Whether the site has been initialised. The starter answers without."""
+    return LivePointer._meta.db_table in connection.introspection.table_names()
+
+
+def _identity(number: int) -> tuple[int, object]:
+    known = SnapshotEntry.objects.filter(number=number).values_list("number", "created_at").first()
+    if known is None:
+        raise NoSuchSnapshot(f"There is no snapshot {number}.")
+    return known
+
+
+@lru_cache(maxsize=OPEN_SNAPSHOTS)
+def _open(number: int, created_at: object) -> Snapshot:
+    """The time is in the cache's key because a restored backup can reuse a number."""
+    manifest, store = SnapshotEntry.objects.get(number=number).manifest, SiteStore()
+    if not store.intact(manifest.parts(up_to=Stage.CORE)):
+        raise SnapshotError(f"Snapshot {number} is damaged. Restore its files from a backup.")
+    return Snapshot(number, manifest, store)
+
+
+_predictor = lru_cache(maxsize=OPEN_SNAPSHOTS + 1)(Predictor)

@@ -1,0 +1,101 @@
+"""Reads the approved records into tables, in one consistent view."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+from django.db import connection
+from django.db.models import Model, QuerySet
+
+from curation.models import (
+    Citation,
+    DescriptorSet,
+    ImportBatch,
+    Measurement,
+    Property,
+    Reference,
+    Solute,
+    Solvent,
+    Status,
+    SystemParameters,
+)
+from curation.preference import preferred_sets
+from predictions.snapshots.records import TABLES, Records, as_table
+
+
+def freeze() -> Records:
+    """Every approved record whose solute, phases and reference are approved too."""
+    with consistent_view():
+        tables = {
+            "references": _approved("references", Reference),
+            "solutes": _approved("solutes", Solute),
+            "solvents": _approved("solvents", Solvent),
+            "descriptor_sets": _approved("descriptor_sets", DescriptorSet, "pinned"),
+            "systems": _approved("systems", SystemParameters),
+            "measurements": _approved("measurements", Measurement, "property_id"),
+            "citations": _approved("citations", Citation),
+            "properties": _read("properties", Property.objects.all(), "id"),
+        }
+        batches = _read("sources", ImportBatch.objects.all(), "id", "file_name")
+
+    keys = tables["properties"].set_index("id").key
+    tables["measurements"]["property"] = tables["measurements"].property_id.map(keys)
+    tables["systems"]["covariance"] = [json.dumps(each) if each else "" for each in tables["systems"].covariance]
+    _drop_orphans(tables)
+
+    sets = tables["descriptor_sets"]
+    sets["year"] = sets.reference_id.map(tables["references"].set_index("id").year)
+    sets["preferred"] = preferred_sets(sets.astype(dict.fromkeys([*"ESABVL", "year"], float)))
+
+    batches["source"] = batches.source.where(batches.source != "", batches.file_name)
+    for table in tables.values():
+        if "batch_id" in table:
+            table["source"] = table.batch_id.map(batches.set_index("id").source)
+    used = {source for table in tables.values() if "source" in table for source in table.source.dropna().unique()}
+    tables["sources"] = batches[batches.source.isin(used)].drop_duplicates(["source", "credit", "terms"])
+    frozen = {name: as_table(name, tables.get(name)) for name in TABLES}
+    return Records(frozen.__getitem__)
+
+
+@contextmanager
+def consistent_view() -> Iterator[None]:
+    """Every read inside sees the database as it was at one moment, and no writer waits for it."""
+    if connection.in_atomic_block:
+        yield
+        return
+    # Django's atomic() would take SQLite's write lock, and on PostgreSQL would see each commit as it lands.
+    begin = "BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    with connection.cursor() as cursor:
+        cursor.execute(begin)
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _approved(name: str, model: Any, *extra: str) -> pd.DataFrame:
+    return _read(name, model.objects.filter(status=Status.APPROVED), "batch_id", *extra)
+
+
+def _read(name: str, rows: QuerySet[Model], *extra: str) -> pd.DataFrame:
+    stored = {field.attname for field in rows.model._meta.concrete_fields}
+    columns = [*(column for column in TABLES[name] if column in stored), *extra]
+    return pd.DataFrame(rows.order_by("pk").values_list(*columns), columns=columns)
+
+
+def _drop_orphans(tables: dict[str, pd.DataFrame]) -> None:
+    """Drop each row that points to a record which is not there. The tables stand in the order of their links."""
+    targets = {
+        "reference_id": "references",
+        "compound_id": "solutes",
+        "solute_id": "solutes",
+        "solvent_id": "solvents",
+        "against_id": "solvents",
+        "measurement_id": "measurements",
+    }
+    for name, table in tables.items():
+        for column in targets.keys() & set(table.columns):
+            table = table[table[column].isna() | table[column].isin(tables[targets[column]].id)]
+        tables[name] = table

@@ -1,0 +1,131 @@
+"""Carries out training runs: freeze, refit what is stale, publish."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+
+import msgspec
+from django.db import transaction
+from django.utils import timezone
+
+from curation.leases import Lease, run_next
+from curation.models import Job
+from predictions.live import SiteStore
+from predictions.methods.catalogue import all_recipes
+from predictions.models import Fit, Run, SnapshotEntry
+from predictions.snapshots.building import Builder, Outcome, store_tables
+from predictions.snapshots.manifest import Manifest, ModelEntry
+from predictions.snapshots.parts import PartStore
+from predictions.snapshots.recipes import Stage
+from predictions.snapshots.snapshot import BORROWED, Snapshot, starter
+from predictions.training.freezing import freeze
+from predictions.training.publishing import publish
+from predictions.training.requests import request_run
+
+QUIET = timedelta(seconds=1)
+LONGEST_WAIT = timedelta(seconds=20)
+"""A worker starts a run once no change has come for QUIET, or the run has waited this long."""
+
+Report = Callable[[str, float], None]
+
+
+class RememberedFits:
+    """The builder's outcomes, kept in the database."""
+
+    def get(self, key: str) -> Outcome | None:
+        fit = Fit.objects.filter(key=key).first()
+        return fit and Outcome(fit.entry and msgspec.convert(fit.entry, ModelEntry), fit.error)
+
+    def __setitem__(self, key: str, outcome: Outcome) -> None:
+        Fit.objects.update_or_create(
+            key=key, defaults={"entry": msgspec.to_builtins(outcome.entry), "error": outcome.error}
+        )
+
+
+def work_through(*stages: Stage) -> None:
+    """A worker's part: carry out the waiting runs of these stages, and then ask for the next stage's."""
+    while True:
+        _wait_for_quiet(stages)
+        run = next(filter(None, map(_run_next, stages)), None)
+        if run is None:
+            return
+        if run.state == Job.State.DONE and run.stage < max(Stage):
+            request_run(Stage(run.stage + 1))
+
+
+def train_now(up_to: Stage = Stage.STUDIES, report: Report | None = None) -> list[Run]:
+    """Bring every stage up to date, here, or by waiting for a worker that got there first. Returns failed runs."""
+    failed = []
+    for stage in (stage for stage in Stage if stage <= up_to):
+        request_run(stage, wake_worker=False)
+        runs = Run.objects.filter(stage=stage)
+        ours = runs.order_by("pk").values_list("pk", flat=True).last() or 0
+        while runs.filter(pk__lte=ours, state__in=[Job.State.QUEUED, Job.State.RUNNING]).exists():
+            run = _run_next(stage, report)
+            if run is None:
+                time.sleep(0.2)
+            elif run.state == Job.State.RUNNING and run.error:
+                return [run]
+        failed += runs.filter(pk=ours, state=Job.State.FAILED)
+    return failed
+
+
+def _wait_for_quiet(stages: tuple[Stage, ...]) -> None:
+    queued = Run.objects.filter(stage=Stage.CORE, state=Job.State.QUEUED)
+    while Stage.CORE in stages and (run := queued.first()):
+        pause = min(run.asked_at + QUIET, run.created_at + LONGEST_WAIT) - timezone.now()
+        if pause <= timedelta():
+            return
+        time.sleep(min(pause, QUIET).total_seconds())
+
+
+def _run_next(stage: Stage, report: Report | None = None) -> Run | None:
+    run = run_next(Run.objects.filter(stage=stage), partial(_train, report))
+    if run and run.state == Job.State.DONE and not run.snapshot_id and not run.fitted:
+        Run.objects.filter(pk=run.pk).delete()  # The timer's checks would otherwise bury the runs that did something.
+    return run
+
+
+def _train(report: Report | None, lease: Lease[Run]) -> None:
+    def show(step: str, progress: float) -> None:
+        lease.report(step, progress)
+        if report:
+            report(step, progress)
+
+    stage, store, frozen_at = Stage(lease.job.stage), SiteStore(), timezone.now()
+    newest = SnapshotEntry.objects.first()
+    if stage is Stage.CORE:
+        show("reading the records", 0)
+        records = freeze()
+        before = replace(newest.manifest if newest else Manifest({}), tables=store_tables(records, store))
+        start = _with_starter(before, store)
+    elif newest:
+        before = start = newest.manifest
+        records = Snapshot(newest.number, before, store).records
+    else:
+        return
+
+    builder = Builder(records, all_recipes(records), store, RememberedFits(), show)
+    built = builder.update(start, stage)
+    names = {
+        name
+        for name in {*before.models, *before.failures, *built.models, *built.failures}
+        if (before.models.get(name), before.failures.get(name)) != (built.models.get(name), built.failures.get(name))
+    }
+    show("publishing", 1)
+    with transaction.atomic():
+        entry = publish(built, stage, names, frozen_at)
+        Run.objects.filter(pk=lease.job.pk).update(snapshot=entry, fitted=", ".join(builder.fitted))
+        lease.finish()
+
+
+def _with_starter(manifest: Manifest, store: PartStore) -> Manifest:
+    """Copy the starter's models in, so that this snapshot's answers never depend on the installed package."""
+    source = starter()
+    for part in source.manifest.parts() - set(source.manifest.tables.values()):
+        if not store.intact([part]):
+            store.put(source.store.get(part))
+    own = {name: entry for name, entry in manifest.models.items() if not name.startswith(BORROWED)}
+    return replace(manifest, models=own | {BORROWED + name: entry for name, entry in source.manifest.models.items()})
