@@ -1,19 +1,62 @@
+from collections.abc import Mapping
+from uuid import uuid4
+
 from django.db import models
+from django.utils import timezone
 
 from curation.models.jobs import Job
 
 
+def _private_path(batch: "ImportBatch", name: str) -> str:
+    return f"imports/{uuid4().hex}"
+
+
 class ImportBatch(Job):
     """One load of a file or a published source, with the credit and terms that its rows carry."""
+
+    class Action(models.TextChoices):
+        PREVIEW = "preview"
+        IMPORT = "import"
+        UNDO = "undo"
 
     source = models.CharField(max_length=50, blank=True, help_text="The key of a published source.")
     file_name = models.CharField(max_length=500, blank=True)
     checksum = models.CharField("SHA-256", max_length=64, blank=True)
     credit = models.TextField(blank=True)
     terms = models.TextField("terms of use", blank=True)
+    approve = models.BooleanField(default=False, help_text="Whether the rows are approved at once, or are drafts.")
+    upload = models.FileField(upload_to=_private_path, blank=True)
+    options = models.JSONField(default=dict, blank=True, help_text="How to read the file.")
+    action = models.CharField(
+        max_length=7, choices=Action, default=Action.IMPORT, help_text="What a worker does, or did last."
+    )
+    counts = models.JSONField(default=dict, blank=True, help_text="How many rows had each outcome.")
+    examples = models.JSONField(default=list, blank=True, help_text="The first rows of each outcome.")
+    refusals = models.FileField(upload_to=_private_path, blank=True, help_text="The rows left out, with reasons.")
+    imported_at = models.DateTimeField(null=True, blank=True)
+    undone_at = models.DateTimeField(null=True, blank=True)
+    retry_at = models.DateTimeField(null=True, blank=True, help_text="When a failed download is tried again.")
 
     class Meta:
-        verbose_name_plural = "import batches"
+        verbose_name = "import"
 
     def __str__(self) -> str:
         return self.source or self.file_name
+
+    @property
+    def reason(self) -> str:
+        """What the history of each record says about this batch."""
+        return f"Import {self.pk}: {self}"
+
+    @property
+    def is_loaded(self) -> bool:
+        return self.imported_at is not None and self.undone_at is None
+
+    def record(self, counts: Mapping[str, int]) -> None:
+        """Note that the rows are stored. A job's state is left to its lease."""
+        self.counts, self.imported_at, self.retry_at = dict(counts), timezone.now(), None
+        if self.pk is None:
+            self.state, self.progress, self.finished_at = self.State.DONE, 1, self.imported_at
+            self.save()
+        else:
+            self.save(update_fields=["counts", "imported_at", "retry_at", "checksum"])

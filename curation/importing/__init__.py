@@ -1,0 +1,1 @@
+"""Turns files and published sources into records: entries, then a plan, then one commit."""

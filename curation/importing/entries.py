@@ -1,0 +1,169 @@
+"""What a file or a published source says, before it is matched with the records."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from curation.models import DescriptorSet, Solvent
+
+STANDARD_TEMPERATURE = 298.15
+
+_DOI = re.compile(r"\b10\.\d{4,9}/[^\s,]*[^\s,.;)]")
+_YEAR = re.compile(r"(?<![\d/.:–-])(?:19|20)\d\d(?![\d/–-])")
+
+
+@dataclass(frozen=True)
+class Compound:
+    """A solute as a source gives it: SMILES, InChI or a molfile, and its identifiers."""
+
+    entered: str
+    name: str = ""
+    cas: str = ""
+    other_id: str = ""
+    synonyms: str = ""
+    looked_up_in: str = ""
+    """Where the structure came from, if the source gives only a name or a CAS number."""
+
+
+@dataclass(frozen=True)
+class Phase:
+    """A pure liquid is known by its compound, an ionic liquid by its ions, and any other phase by its name."""
+
+    name: str
+    kind: str = Solvent.Kind.LIQUID
+    compound: Compound | None = None
+    cation: str = ""
+    anion: str = ""
+    wet: bool = False
+    per_kilogram: bool = False
+    state: str = ""
+    synonyms: str = ""
+
+
+@dataclass(frozen=True)
+class Publication:
+    citation: str
+    doi: str = ""
+    year: int | None = None
+
+    @classmethod
+    def cited(cls, text: str) -> Self:
+        """A citation in free text, with the DOI and the year that it shows."""
+        doi = _DOI.search(text)
+        year = _YEAR.search(_DOI.sub("", text))
+        return cls(text.strip(), doi[0] if doi else "", int(year[0]) if year else None)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A property, as a record of it would be made."""
+
+    key: str
+    name: str
+    unit: str = ""
+    solvent: Phase | None = None
+    against: Phase | None = None
+
+
+@dataclass(frozen=True)
+class Descriptors:
+    solute: Compound
+    values: Mapping[str, float]
+    reference: Publication
+    method: str = DescriptorSet.Method.EXPERIMENTAL
+    split: str = ""
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A value of log K between two phases, or of the property with that key, in the standard unit."""
+
+    solute: Compound
+    value: float
+    reference: Publication
+    solvent: Phase | None = None
+    against: Phase | None = None
+    property: str = ""
+    qualifier: str = ""
+    reported_value: str = ""
+    reported_unit: str = ""
+    temperature: float = STANDARD_TEMPERATURE
+    uncertainty: float | None = None
+    state: str = ""
+    derivation: str = ""
+    outlier: bool = False
+    split: str = ""
+    also_in: Mapping[Publication, str] = field(default_factory=dict)
+    """Further publications of the value, each with its split."""
+    mean_of: tuple[float, ...] = ()
+    """The values that were averaged. A mean is not independent of any of them."""
+    replaces: int | None = None
+    """The id that an exported row carries."""
+
+
+@dataclass(frozen=True)
+class System:
+    solvent: Phase
+    against: Phase
+    form: str
+    coefficients: Mapping[str, float]
+    reference: Publication
+    name: str = ""
+    covariance: list | None = None
+    n: int | None = None
+    rmse: float | None = None
+    temperature: float | None = STANDARD_TEMPERATURE
+    split: str = ""
+
+
+@dataclass(frozen=True)
+class Refused:
+    """A row that is wrong, or that partdb cannot hold."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A row that is sound but is no record, such as a prediction."""
+
+    reason: str
+
+
+Entry = Compound | Phase | Publication | Quantity | Descriptors | Measured | System | Refused | Skipped
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    """Where the entry stands in its file, as in "Row 14"."""
+    entry: Entry
+    note: str = ""
+    """What a curator should know about how the row was read."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    rows: Sequence[Row]
+    distinct: bool = False
+    """Whether the author has told the rows apart already, so that two that look alike are both kept."""
+
+
+def compounds_of(entry: Entry | None) -> list[Compound]:
+    match entry:
+        case Compound():
+            return [entry]
+        case Phase():
+            return compounds_of(entry.compound)
+        case Descriptors():
+            return [entry.solute]
+        case Measured():
+            return [entry.solute, *compounds_of(entry.solvent), *compounds_of(entry.against)]
+        case System() | Quantity():
+            return compounds_of(entry.solvent) + compounds_of(entry.against)
+    return []
+
+
+AIR = Phase("air", Solvent.Kind.AIR, state=Solvent.State.GAS, synonyms="gas\ngas phase\n132259-10-0")
+WATER = Phase("water", compound=Compound("O", "water", "7732-18-5"), state=Solvent.State.LIQUID)

@@ -1,0 +1,225 @@
+"""Finds the solute, phase, reference or property that an entry means, or makes a new, unsaved one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+from rdkit import Chem
+
+from curation.chemistry.structures import Structure, StructureError
+from curation.importing.entries import Compound, Phase, Publication, Quantity
+from curation.importing.plans import Plan, RowError, among
+from curation.models import Property, Reference, Solute, Solvent, Status, Verification
+
+_FLAT = "UHFFFAOYSA"
+"""The second block of an InChIKey that has neither stereo nor isotopes."""
+_ISOTOPE = re.compile(r"\[\d")
+
+
+def skeleton(inchikey: str) -> str:
+    """What two drawings of a compound share, with or without stereo: connectivity and protonation."""
+    return inchikey[:14] + inchikey[-1]
+
+
+def could_be_one(first: Solute | Structure, second: Solute | Structure) -> bool:
+    """Whether two structures of one skeleton are the same, or one is the other drawn flat."""
+    if first.inchikey == second.inchikey:
+        return True
+    return _FLAT in first.inchikey + second.inchikey and not _ISOTOPE.search(first.smiles + second.smiles)
+
+
+class Solutes:
+    def __init__(self, plan: Plan, structures: Mapping[Compound, Structure | StructureError], distinct: bool) -> None:
+        self._plan, self._structures, self._distinct = plan, structures, distinct
+        self._found: dict[Compound, Solute] = {}
+        self._identifiers: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        forms = set()
+        for compound, structure in structures.items():
+            if isinstance(structure, Structure):
+                forms.add(structure.form)
+                if compound.cas or compound.other_id:
+                    self._identifiers[structure.inchikey].add((compound.cas, compound.other_id))
+        self.on_record = {
+            solute.pk: solute
+            for chunk in among(Solute.objects.exclude(status=Status.REJECTED), "form", forms)
+            for solute in chunk
+        }
+        self._by_skeleton: dict[str, list[Solute]] = defaultdict(list)
+        for solute in self.on_record.values():
+            self._by_skeleton[skeleton(solute.inchikey)].append(solute)
+
+    def structure(self, compound: Compound) -> Structure:
+        structure = self._structures[compound]
+        if isinstance(structure, StructureError):
+            raise RowError(str(structure))
+        return structure
+
+    def __getitem__(self, compound: Compound) -> Solute:
+        if compound not in self._found:
+            structure = self.structure(compound)
+            self._found[compound] = self._match(compound, structure) or self._make(compound, structure)
+        return self._found[compound]
+
+    def _match(self, compound: Compound, structure: Structure) -> Solute | None:
+        related = self._by_skeleton[skeleton(structure.inchikey)]
+        for solute in related:
+            if (solute.inchikey, solute.cas, solute.other_id) == (structure.inchikey, compound.cas, compound.other_id):
+                return solute
+        related = [s for s in related if could_be_one(s, structure) and (s.pk or not self._distinct)]
+        # An identifier also finds a record that is drawn flat. Some sources use the full InChIKey as one.
+        for solute in sorted(related, key=lambda solute: solute.inchikey != structure.inchikey):
+            if compound.cas and solute.cas:
+                if solute.cas == compound.cas:
+                    return solute
+            elif solute.other_id and solute.other_id == (compound.other_id or structure.inchikey):
+                return solute
+        same = [solute for solute in related if solute.inchikey == structure.inchikey]
+        if compound.cas or compound.other_id:
+            alone = len(same) == 1 and len(self._identifiers[structure.inchikey]) == 1
+            return self._identify(same[0], compound) if alone and not (same[0].cas or same[0].other_id) else None
+        if len(same) > 1 and _leaves_stereo_open(structure.smiles):
+            # They may be cis and trans, and only a name can say which this is.
+            same = [solute for solute in same if solute.name.casefold() == compound.name.casefold() != ""]
+        return same[0] if same else None
+
+    def _identify(self, solute: Solute, compound: Compound) -> Solute:
+        """Give a solute that has no identifier those of the entry."""
+        if self._plan.may_edit(solute):
+            names = [solute.name, *solute.synonyms.splitlines(), compound.name, *compound.synonyms.splitlines()]
+            name, *synonyms = list({name.casefold(): name for name in names if name}.values()) or [""]
+            self._plan.edit(
+                solute,
+                cas=compound.cas,
+                other_id=compound.other_id,
+                name=solute.name or name,
+                synonyms="\n".join(synonyms),
+                verification=Verification.UNVERIFIED,
+            )
+        return solute
+
+    def _make(self, compound: Compound, structure: Structure) -> Solute:
+        solute = Solute(
+            name=compound.name,
+            synonyms=compound.synonyms,
+            cas=compound.cas,
+            other_id=compound.other_id,
+            entered=compound.entered,
+        )
+        solute.set_structure(structure)
+        solute.looked_up_in = compound.looked_up_in
+        self._by_skeleton[skeleton(structure.inchikey)].append(solute)
+        return solute
+
+
+def _leaves_stereo_open(smiles: str) -> bool:
+    elements = Chem.FindPotentialStereo(Chem.MolFromSmiles(smiles))
+    return any(element.specified != Chem.StereoSpecified.Specified for element in elements)
+
+
+class Phases:
+    def __init__(self, solutes: Solutes) -> None:
+        self._solutes = solutes
+        self._found: dict[Phase, Solvent] = {}
+        self._all = list(Solvent.objects.exclude(status=Status.REJECTED).select_related("compound").order_by("pk"))
+        self.on_record = {solvent.pk: solvent for solvent in self._all}
+
+    def __getitem__(self, phase: Phase) -> Solvent:
+        if phase not in self._found:
+            self._found[phase] = self._match(phase) or self._make(phase)
+        return self._found[phase]
+
+    def _match(self, phase: Phase) -> Solvent | None:
+        alike = [solvent for solvent in self._all if solvent.wet == phase.wet]
+        if phase.compound:
+            structure = self._solutes.structure(phase.compound)
+            if structure.is_salt:
+                raise RowError(f"{phase.name} is a salt, not a pure liquid. Give an ionic liquid as cation.anion.")
+            liquids = [
+                solvent
+                for solvent in alike
+                if (known := solvent.compound) and skeleton(known.inchikey) == skeleton(structure.inchikey)
+                if could_be_one(known, structure)
+            ]
+            if len(liquids) > 1 or phase.compound.cas:
+                solute = self._solutes[phase.compound]
+                own = [solvent for solvent in liquids if _same(solvent.compound, solute)]
+                # Cis and trans drawn flat are two liquids, told apart by their CAS numbers.
+                isomers = phase.compound.cas and all(solvent.compound and solvent.compound.cas for solvent in liquids)
+                liquids = own or ([] if isomers and _leaves_stereo_open(structure.smiles) else liquids)
+        elif phase.cation:
+            liquids = [solvent for solvent in alike if (solvent.cation, solvent.anion) == (phase.cation, phase.anion)]
+        else:
+            liquids = [solvent for solvent in alike if solvent.name.casefold() == phase.name.casefold()]
+        return liquids[0] if liquids else None
+
+    def _make(self, phase: Phase) -> Solvent:
+        compound = self._solutes[phase.compound] if phase.compound else None
+        name = phase.name or str(compound or f"{phase.cation}.{phase.anion}")
+        if any(other.wet == phase.wet and other.name.casefold() == name.casefold() for other in self._all):
+            raise RowError(f"Another phase, with another structure, is already called {name}. Check the two.")
+        solvent = Solvent(
+            name=name,
+            synonyms=phase.synonyms,
+            kind=phase.kind,
+            compound=compound,
+            cation=phase.cation,
+            anion=phase.anion,
+            wet=phase.wet,
+            state=phase.state,
+            per_kilogram=phase.per_kilogram,
+        )
+        self._all.append(solvent)
+        return solvent
+
+
+def _same(first: Solute | None, second: Solute) -> bool:
+    return first is second or (second.pk is not None and first == second)
+
+
+class References:
+    def __init__(self) -> None:
+        self._known: dict[str, Reference] = {}
+        self.on_record = {reference.pk: reference for reference in Reference.objects.order_by("pk")}
+        for reference in self.on_record.values():
+            self._remember(reference)
+
+    def __getitem__(self, publication: Publication) -> Reference:
+        reference = self._known.get(publication.doi.casefold() or publication.citation.casefold())
+        if reference is None:
+            reference = Reference(citation=publication.citation, doi=publication.doi, year=publication.year)
+            self._remember(reference)
+        if reference.status == Status.REJECTED:
+            raise RowError(f"A curator has rejected the reference {publication.citation}. Ask for it to be restored.")
+        return reference
+
+    def _remember(self, reference: Reference) -> None:
+        for key in filter(None, (reference.doi, reference.citation)):
+            self._known.setdefault(key.casefold(), reference)
+
+
+class Properties:
+    def __init__(self, plan: Plan, phases: Phases) -> None:
+        self._plan, self._phases = plan, phases
+        self.on_record = {quantity.pk: quantity for quantity in Property.objects.all()}
+        self._known = {quantity.key: quantity for quantity in self.on_record.values()}
+        for quantity in self._known.values():
+            if quantity.solvent_id in phases.on_record and quantity.against_id in phases.on_record:
+                quantity.solvent = phases.on_record[quantity.solvent_id]
+                quantity.against = phases.on_record[quantity.against_id]
+
+    def __getitem__(self, key: str) -> Property:
+        if key not in self._known:
+            raise RowError(f"There is no property {key}. The properties are {', '.join(self._known)}.")
+        return self._known[key]
+
+    def define(self, quantity: Quantity, row: str) -> bool:
+        """True if the property is new."""
+        if quantity.key in self._known:
+            return False
+        new = self._known[quantity.key] = Property(key=quantity.key, name=quantity.name, unit=quantity.unit)
+        if quantity.solvent and quantity.against:
+            new.solvent, new.against = self._phases[quantity.solvent], self._phases[quantity.against]
+            self._plan.keep(new.solvent, row)
+            self._plan.keep(new.against, row)
+        self._plan.properties.append(new)
+        return True

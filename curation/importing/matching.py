@@ -1,0 +1,183 @@
+"""Matches the rows of a file or source with the records."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from curation.chemistry.structures import Structure, StructureError
+from curation.importing.entries import (
+    Compound,
+    Contents,
+    Descriptors,
+    Entry,
+    Measured,
+    Phase,
+    Publication,
+    Quantity,
+    Refused,
+    Skipped,
+    System,
+)
+from curation.importing.identities import Phases, Properties, References, Solutes
+from curation.importing.plans import Plan, R, RowError, among
+from curation.importing.reports import Outcome, Report, Verdict
+from curation.importing.values import Measurements, Revisions, repeat
+from curation.models import Citation, DescriptorSet, Measurement, Record, Solvent, SystemParameters
+
+Decision = Callable[[], Verdict]
+
+
+def match(plan: Plan, contents: Contents, structures: Mapping[Compound, Structure | StructureError]) -> Report:
+    """Fill the plan from the rows. This reads the database and writes nothing."""
+    matcher = _Matcher(plan, structures, contents.distinct)
+    # Two passes, so that a record which some row repeats is never taken for the earlier version of another row.
+    decisions = [_attempt(row.label, partial(matcher.consider, row.entry, row.label)) for row in contents.rows]
+    verdicts = []
+    for row, decision in zip(contents.rows, decisions, strict=True):
+        verdict = decision if isinstance(decision, Verdict) else _attempt(row.label, decision)
+        verdicts.append(replace(verdict, reason=f"{verdict.reason} {row.note}".strip()) if row.note else verdict)
+    created = {str(model._meta.verbose_name_plural): len(new) for model, new in plan.new.items() if new}
+    return Report(verdicts, created | ({"properties": len(plan.properties)} if plan.properties else {}))
+
+
+def _attempt(row: str, step: Callable[[], Any]) -> Any:
+    try:
+        return step()
+    except RowError as error:
+        return Verdict(row, Outcome.REFUSED, str(error))
+
+
+class _Matcher:
+    def __init__(self, plan: Plan, structures: Mapping[Compound, Structure | StructureError], distinct: bool) -> None:
+        self.plan = plan
+        self.solutes = Solutes(plan, structures, distinct)
+        self.phases = Phases(self.solutes)
+        self.references = References()
+        self.properties = Properties(plan, self.phases)
+        self._parents: dict[str, Mapping[int, Any]] = {
+            "solute": self.solutes.on_record,
+            "solvent": self.phases.on_record,
+            "against": self.phases.on_record,
+            "reference": self.references.on_record,
+            "property": self.properties.on_record,
+        }
+        self.descriptor_sets = Revisions(
+            plan, self._on_record(DescriptorSet, "solute"), lambda found: (id(found.solute), id(found.reference))
+        )
+        self.systems = Revisions(
+            plan,
+            self._on_record(SystemParameters, "solvent"),
+            lambda found: (id(found.solvent), id(found.against), id(found.reference), found.form, found.temperature),
+        )
+        self._parents["measurement"] = {found.pk: found for found in self._on_record(Measurement, "solute")}
+        self.measurements = Measurements(
+            plan, self._parents["measurement"].values(), self._on_record(Citation, "measurement"), distinct
+        )
+
+    def _on_record(self, model: type[R], of: str) -> Iterator[R]:
+        """The records of the solutes or phases in hand, each pointing to the very objects that rows resolve to."""
+        links = [field for field in model._meta.concrete_fields if field.name in self._parents]
+        for chunk in among(self.plan.visible(model), of, self._parents[of]):
+            for record in chunk:
+                keys = [(link, key) for link in links if (key := getattr(record, link.attname))]
+                if all(key in self._parents[link.name] for link, key in keys):
+                    for link, key in keys:
+                        link.set_cached_value(record, self._parents[link.name][key])
+                    yield record
+
+    def consider(self, entry: Entry, row: str) -> Verdict | Decision:
+        match entry:
+            case Measured():
+                return self._measurement(entry, row)
+            case Descriptors():
+                return self._descriptor_set(entry, row)
+            case System():
+                return self._system(entry, row)
+            case Compound():
+                return repeat(self.plan, self.solutes[entry], row)
+            case Phase():
+                return repeat(self.plan, self.phases[entry], row)
+            case Publication():
+                return repeat(self.plan, self.references[entry], row)
+            case Quantity():
+                return Verdict(row, Outcome.NEW if self.properties.define(entry, row) else Outcome.DUPLICATE)
+            case Skipped():
+                return Verdict(row, Outcome.SKIPPED, entry.reason)
+            case Refused():
+                return Verdict(row, Outcome.REFUSED, entry.reason)
+
+    def _pair(self, solvent: Phase, against: Phase) -> dict[str, Solvent]:
+        pair = {"solvent": self.phases[solvent], "against": self.phases[against]}
+        if pair["solvent"] is pair["against"]:
+            raise RowError(f"Both phases are {pair['solvent']}. A partition ratio needs two.")
+        return pair
+
+    def _revision(self, revisions: Revisions, model: type[Record], row: str, values: dict, **fixed: Any) -> Decision:
+        record = model(**fixed, **values)
+        revisions.reserve(record, values)
+        return partial(revisions.add, record, values, row)
+
+    def _descriptor_set(self, entry: Descriptors, row: str) -> Decision:
+        return self._revision(
+            self.descriptor_sets,
+            DescriptorSet,
+            row,
+            dict(entry.values),
+            reference=self.references[entry.reference],
+            solute=self.solutes[entry.solute],
+            method=entry.method,
+            split=entry.split,
+        )
+
+    def _system(self, entry: System, row: str) -> Decision:
+        return self._revision(
+            self.systems,
+            SystemParameters,
+            row,
+            dict(entry.coefficients),
+            **self._pair(entry.solvent, entry.against),
+            reference=self.references[entry.reference],
+            name=entry.name,
+            form=entry.form,
+            covariance=entry.covariance,
+            n=entry.n,
+            rmse=entry.rmse,
+            temperature=entry.temperature,
+            split=entry.split,
+        )
+
+    def _measurement(self, entry: Measured, row: str) -> Decision:
+        quantity: dict[str, Any]
+        if entry.solvent and entry.against:
+            quantity = self._pair(entry.solvent, entry.against)
+        elif (named := self.properties[entry.property]).solvent:
+            quantity = {"solvent": named.solvent, "against": named.against}
+        else:
+            quantity = {"property": named}
+        further = [(self.references[publication], split) for publication, split in entry.also_in.items()]
+        new = Measurement(
+            **quantity,
+            reference=self.references[entry.reference],
+            solute=self.solutes[entry.solute],
+            value=entry.value,
+            qualifier=entry.qualifier,
+            reported_value=entry.reported_value,
+            reported_unit=entry.reported_unit,
+            temperature=entry.temperature,
+            uncertainty=entry.uncertainty,
+            state=entry.state,
+            derivation=entry.derivation,
+            outlier=entry.outlier,
+            split=entry.split,
+        )
+        same = self.measurements.reserve(new)
+
+        def decide() -> Verdict:
+            verdict, holder = self.measurements.add(new, entry, row, same)
+            for reference, split in further:
+                if reference is not holder.reference:
+                    self.measurements.cite(holder, reference, split, row)
+            return verdict
+
+        return decide

@@ -1,0 +1,118 @@
+"""The changes that an import would make, gathered so that they can be shown, or committed together."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
+from typing import Any, TypeVar
+
+from django.db import models
+
+from curation.changes import create_records, update_records
+from curation.models import (
+    Citation,
+    DescriptorSet,
+    ImportBatch,
+    Measurement,
+    Property,
+    Record,
+    Reference,
+    Solute,
+    Solvent,
+    Status,
+    SystemParameters,
+)
+
+R = TypeVar("R", bound=Record)
+
+MODELS: tuple[type[Record], ...] = (Reference, Solute, Solvent, DescriptorSet, SystemParameters, Measurement, Citation)
+"""Each points only to those before it."""
+
+
+class RowError(ValueError):
+    """A row cannot be stored. The message is for the person who wrote it."""
+
+
+class Plan:
+    def __init__(self, batch: ImportBatch) -> None:
+        self.batch = batch
+        self.new: dict[type[Record], list[Record]] = {model: [] for model in MODELS}
+        self.properties: list[Property] = []
+        self._kept: set[int] = set()
+        self._edits: dict[Record, dict[str, Any]] = defaultdict(dict)
+
+    def keep(self, record: Record, row: str) -> bool:
+        """See that the record and all it points to are stored, and approved if the batch is. True if it was not."""
+        if id(record) in self._kept:
+            return False
+        if record.pk is None:
+            _check_lengths(type(record), vars(record))
+        for link in _links(type(record)):
+            if link.is_cached(record) and (parent := getattr(record, link.name)):
+                self.keep(parent, row)
+        self._kept.add(id(record))
+        if record.pk is None:
+            record.row = row[:100]
+            record.status = Status.APPROVED if self.batch.approve else Status.DRAFT
+            self.new[type(record)].append(record)
+            return True
+        if self.batch.approve and record.status == Status.DRAFT:
+            self.edit(record, status=Status.APPROVED)
+            return True
+        return False
+
+    def may_edit(self, record: Record) -> bool:
+        own_draft = record.status == Status.DRAFT and record.created_by_id == self.batch.created_by_id
+        return self.batch.approve or record.pk is None or own_draft
+
+    def edit(self, record: Record, **values: Any) -> None:
+        _check_lengths(type(record), values)
+        for name, value in values.items():
+            setattr(record, name, value)
+        if record.pk is not None:
+            self._edits[record].update(values)
+
+    def visible(self, model: type[R]) -> models.QuerySet[R]:
+        """The records that rows are compared with: all but other people's drafts and rejections."""
+        return model._default_manager.filter(
+            models.Q(status=Status.APPROVED) | models.Q(created_by=self.batch.created_by_id)
+        )
+
+    def commit(self) -> None:
+        """Write everything. The batch must be saved, and a transaction open."""
+        batch = self.batch
+        for model, records in self.new.items():
+            if model is DescriptorSet:
+                for quantity in self.properties:
+                    quantity.save()
+            for record in records:
+                record.batch_id, record.created_by_id = batch.pk, batch.created_by_id
+            create_records(records, user=batch.created_by, reason=batch.reason)
+        alike: dict[tuple[type[Record], str], list[Record]] = defaultdict(list)
+        for record, values in self._edits.items():
+            alike[type(record), repr(values)].append(record)
+        for (model, _), records in alike.items():
+            for chosen in among(model._default_manager.all(), "pk", [record.pk for record in records]):
+                update_records(chosen, user=batch.created_by, reason=batch.reason, **self._edits[records[0]])
+
+
+def among(records: models.QuerySet[R], field: str, values: Collection[Any]) -> Iterator[models.QuerySet[R]]:
+    """The records whose `field` is one of `values`, in queries small enough for any database."""
+    listed = list(values)
+    for start in range(0, len(listed), 10_000):
+        yield records.filter(**{f"{field}__in": listed[start : start + 10_000]}).order_by("pk")
+
+
+@cache
+def _links(model: type[Record]) -> list[Any]:
+    return model.links()
+
+
+@cache
+def _short_fields(model: type[Record]) -> list[models.Field]:
+    return [field for field in model._meta.concrete_fields if field.max_length and not field.choices]
+
+
+def _check_lengths(model: type[Record], values: Mapping[str, Any]) -> None:
+    for field in _short_fields(model):
+        if len(values.get(field.attname, "")) > (field.max_length or 0):
+            raise RowError(f"The {field.verbose_name} is longer than {field.max_length} characters. Shorten it.")

@@ -1,0 +1,83 @@
+"""Stores a file's or a source's rows: the slow work first, then one short transaction."""
+
+from collections.abc import Callable, Mapping
+
+from django.db import connection, transaction
+
+from curation.chemistry.cas import normalise_cas
+from curation.chemistry.structures import Structure, StructureError, standardise
+from curation.importing.entries import Compound, Contents, compounds_of
+from curation.importing.matching import match
+from curation.importing.plans import Plan
+from curation.importing.reports import Report
+from curation.importing.states import fill_states
+from curation.models import ImportBatch, Listing
+
+Progress = Callable[[str, float], object]
+"""Is told the step in hand, and how far the work has come, from 0 to 1."""
+
+_IMPORT_LOCK = 0x70617274
+
+
+def silent(step: str, done: float) -> None:
+    """The progress of work that nobody watches."""
+
+
+def preview(batch: ImportBatch, contents: Contents, progress: Progress = silent) -> Report:
+    """What `store` would do now."""
+    return match(Plan(batch), contents, _standardised(contents, progress))
+
+
+def store(
+    batch: ImportBatch,
+    contents: Contents,
+    progress: Progress = silent,
+    finish: Callable[[Report], object] | None = None,
+) -> Report:
+    """Commit the accepted rows together with the batch, and with whatever `finish` writes."""
+    structures = _standardised(contents, progress)
+    with transaction.atomic():
+        take_turn()
+        progress("Comparing with the records", 0.6)
+        plan = Plan(batch)
+        report = match(plan, contents, structures)
+        progress("Storing", 0.75)
+        batch.record(report.counts)
+        plan.commit()
+        _list_structures(batch, structures)
+        if batch.approve:
+            fill_states(batch)
+        if finish:
+            finish(report)
+    return report
+
+
+def take_turn() -> None:
+    """Wait for any other import's transaction, or both could store the same row. SQLite has one writer anyway."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
+
+
+def _list_structures(batch: ImportBatch, structures: Mapping[Compound, Structure | StructureError]) -> None:
+    """Keep the structure that the batch gave for each CAS number, so that other sources can be checked against it."""
+    listed = {
+        (compound.cas, structure.smiles): None
+        for compound, structure in structures.items()
+        if isinstance(structure, Structure) and normalise_cas(compound.cas) and not compound.looked_up_in
+    }
+    Listing.objects.bulk_create(Listing(batch=batch, cas=cas, smiles=smiles) for cas, smiles in listed)
+
+
+def _standardised(contents: Contents, progress: Progress) -> Mapping[Compound, Structure | StructureError]:
+    compounds = {compound: None for row in contents.rows for compound in compounds_of(row.entry)}
+    texts = list(dict.fromkeys(compound.entered for compound in compounds))
+    structures: dict[str, Structure | StructureError] = {}
+    for done, text in enumerate(texts):
+        if done % 200 == 0:
+            progress("Checking structures", 0.1 + 0.5 * done / len(texts))
+        try:
+            structures[text] = standardise(text)
+        except StructureError as error:
+            structures[text] = error.with_traceback(None)
+    return {compound: structures[compound.entered] for compound in compounds}
