@@ -36,6 +36,12 @@ class Solutes:
     def __len__(self) -> int:
         return len(self.compounds)
 
+    def take(self, rows: np.ndarray) -> "Solutes":
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        set_ids = {new: self.set_ids[old] for new, old in enumerate(rows.tolist()) if old in self.set_ids}
+        return Solutes([self.compounds[row] for row in rows], self.described.take(rows), set_ids, self.estimate)
+
     def descriptor(self, name: str) -> Answers:
         column = DESCRIPTORS.index(name)
         answers = Answers.of(self.described.estimates, column=column)

@@ -91,7 +91,7 @@ class Predictor:
                 answers.bases[from_measured] = BASES.index(Basis.CALCULATED)
             for row, reason in solutes.refusals.items():
                 answers.refuse(row, reason)
-        if solutes.on_record and route.solvent.key != route.against.key:
+        if solutes.on_record and route.measurable:
             self._prefer_measured(answers, solutes, route)
         return answers
 

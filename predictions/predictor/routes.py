@@ -8,7 +8,6 @@ import numpy as np
 from predictions.lfer.cycles import AIR, WATER, Leg, PhaseTree, System, join, net_coefficients, reverse
 from predictions.lfer.equations import STANDARD_TEMPERATURE, Equation, Origin
 from predictions.methods.systems import covers
-from predictions.predictor.answers import PredictionError
 from predictions.predictor.phases import Phase, PhaseIndex
 from predictions.snapshots.records import SAME_TEMPERATURE
 
@@ -24,8 +23,10 @@ class Route:
     """In kelvin; None where an equation's source states none."""
     legs: tuple[Leg, ...] = ()
     problem: str = ""
-    """Why there are no legs. Only a measurement can then answer."""
+    """Why there are no legs."""
     notes: tuple[str, ...] = ()
+    measurable: bool = True
+    """Whether a measurement can answer, as it may where no equation does."""
 
     @property
     def wet(self) -> bool:
@@ -65,16 +66,15 @@ class Router:
     ) -> list[Route]:
         pairs = [self._settle_wetness(solvent, against, wet) for solvent in solvents]
         to_air = self._liquids_to_air([phase for pair in pairs for phase in pair], refine)
-        return [self._route(solvent, other, temperature, to_air) for solvent, other in pairs]
+        routes = [self._route(solvent, other, temperature, to_air) for solvent, other in pairs]
+        return [_contradicted(route) if _is_contradicted(route, wet) else route for route in routes]
 
     def _settle_wetness(self, solvent: Phase, against: Phase, wet: bool | None) -> tuple[Phase, Phase]:
         """Against water, a liquid is wet where a wet equation exists: octanol against water means Kow."""
         if not solvent.can_be_wet and against.can_be_wet:
             return self._settle_wetness(against, solvent, wet)[::-1]
-        if not solvent.can_be_wet or (wet is None and (solvent.wetness_named or solvent.wet)):
+        if not solvent.can_be_wet or solvent.wetness_named or (solvent.wet and wet is None):
             return solvent, against
-        if solvent.wetness_named and solvent.wet != wet:
-            raise PredictionError(f"The solvent is named as {solvent.label}, but `wet` says otherwise.")
         if wet is None:
             wet = against.key == WATER and self._phases.twin(solvent, wet=True).key in self._with_equation
         return self._phases.twin(solvent, wet), against
@@ -99,7 +99,7 @@ class Router:
     ) -> Route:
         unanswered = Route(solvent, against, asked or STANDARD_TEMPERATURE)
         if solvent.key == against.key:
-            return replace(unanswered, problem=f"Both phases are {solvent.label}. Choose two different ones.")
+            return replace(unanswered, problem=f"Both phases are {solvent.label}. Choose two.", measurable=False)
         found = {
             temperature: legs
             for temperature in self._temperatures(solvent, against)
@@ -153,6 +153,16 @@ class Router:
         return (
             f"No equations lead from {solvent.label} to {against.label} at one temperature. Ask for each against water."
         )
+
+
+def _is_contradicted(route: Route, wet: bool | None) -> bool:
+    liquid = route.solvent if route.solvent.can_be_wet else route.against
+    return wet is not None and liquid.wetness_named and liquid.wet != wet
+
+
+def _contradicted(route: Route) -> Route:
+    problem = "The solvent's name and `wet` contradict each other. Give one of them."
+    return Route(route.solvent, route.against, route.temperature, problem=problem, measurable=False)
 
 
 _NO_EQUATIONS = PhaseTree(())
