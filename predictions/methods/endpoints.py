@@ -1,0 +1,102 @@
+"""What a property's key stands for in a snapshot: its measurements, their error, and the name of its model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from predictions.lfer.equations import STANDARD_TEMPERATURE
+from predictions.lfer.liquids import ROOM_TEMPERATURE
+from predictions.snapshots.records import Records
+
+PROPERTY_PREFIX, STUDY_PREFIX = "property/", "study/"
+"""A snapshot names a default model or a study by its key, after one of these."""
+
+ASSUMED_ERRORS = {
+    "log_kow": 0.2,
+    "log_koa": 0.2,
+    "log_kaw": 0.2,
+    "log_koc": 0.3,
+    "log_s": 0.4,
+    "log_vp": 0.2,
+    "mp": 4.0,
+    "bp": 4.0,
+    "log_p_liver": 0.15,
+}
+"""One standard deviation between laboratories, for the built-in properties."""
+ERROR_SHARE = 0.1
+"""Any other property is taken to be measured no better than this share of its spread over compounds."""
+ENOUGH_REPLICATES = 5
+OF_A_STATE = ("log_s", "log_vp")
+"""The properties that differ between a solid and its subcooled liquid."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A property at one temperature."""
+
+    records: Records
+    key: str
+    name: str
+    unit: str
+    phases: tuple[int, int] | None
+    """The ids of the solvent and of the phase it is set against, if the property names a partition ratio."""
+    stated_temperature: float | None = None
+
+    @property
+    def model_name(self) -> str:
+        return PROPERTY_PREFIX + self.key
+
+    @property
+    def is_partitioning(self) -> bool:
+        return self.phases is not None or self.key == "log_p_liver"
+
+    @property
+    def is_logarithm(self) -> bool:
+        return self.is_partitioning or self.key in OF_A_STATE
+
+    @cached_property
+    def temperature(self) -> float:
+        """Unless one is stated: 25 °C for a built-in property, and for another that of most of its measurements."""
+        if self.stated_temperature or self.key in ASSUMED_ERRORS:
+            return self.stated_temperature or STANDARD_TEMPERATURE
+        rows = self.records.plain_measurements
+        own = rows.solvent_id.isin(self.phases) & rows.against_id.isin(self.phases) if self.phases else None
+        kelvins = rows.temperature[rows.property == self.key if own is None else own]
+        return float(((kelvins - 0.15).round() + 0.15).mode().iloc[0]) if len(kelvins) else STANDARD_TEMPERATURE
+
+    @cached_property
+    def all_rows(self) -> pd.DataFrame:
+        """The plain measurements. `subcooled` marks those of the liquid where the compound is known to be a solid."""
+        rows = self.records.property_values(self.key, self.temperature)
+        if self.key not in OF_A_STATE:
+            return rows.assign(subcooled=False)
+        melting = self.records.property_values("mp").groupby("form").value.median()
+        solids = {*melting.index[melting > ROOM_TEMPERATURE], *rows.form[rows.state == "solid"]}
+        return rows.assign(subcooled=(rows.state == "liquid") & rows.form.isin(solids))
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """The measurements that a model learns from: each of the compound in the state that it is in."""
+        return self.all_rows[~self.all_rows.subcooled]
+
+    @cached_property
+    def assumed_error(self) -> float:
+        """One standard deviation of a measurement. For a new property, from its replicates or else its spread."""
+        if self.key in ASSUMED_ERRORS:
+            return ASSUMED_ERRORS[self.key]
+        by_solute = self.rows.groupby("solute_id").value
+        values, variances = by_solute.median(), by_solute.var().dropna()
+        if len(variances) >= ENOUGH_REPLICATES and variances.any():
+            return float(np.sqrt(variances.mean()))
+        return ERROR_SHARE * float(values.std() if values.nunique() > 1 else values.abs().max())
+
+
+def endpoints(records: Records) -> dict[str, Endpoint]:
+    return {
+        row.key: Endpoint(
+            records, row.key, row.name, row.unit, (row.solvent_id, row.against_id) if row.solvent_id else None
+        )
+        for row in records["properties"].itertuples()
+    }
