@@ -3,9 +3,46 @@
 import os
 import sys
 
+from partdb.operations.supervisor import end_with_supervisor
+
+USAGE = """\
+usage: partdb COMMAND [options]
+
+  serve     run the site, its workers and its timer
+  init      create or upgrade the database, load the default sources, and train
+  load      import a file or a published source
+  verify    check structures and values, and write the open findings
+  train     refit whatever is stale
+  predict   predict descriptors, log K or a property
+  export    write a data set
+  backup    write records, history, accounts and snapshots to one file
+  restore   read such a file back
+
+`partdb COMMAND --help` describes one. `partdb help` also lists Django's own commands."""
+
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"]):
+        print(USAGE)
+        return
+    if arguments == ["--version"]:
+        from importlib.metadata import version
+
+        print(f"partdb {version('partdb')}")
+        return
+
+    end_with_supervisor()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "partdb.settings")
+    from django.conf import settings
+    from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
-    execute_from_command_line(sys.argv)
+    try:
+        settings.INSTALLED_APPS  # noqa: B018 - Django would hide a fault in the settings behind "Unknown command".
+    except (ImproperlyConfigured, OSError) as error:
+        sys.exit(f"partdb cannot start: {error}")
+    try:
+        execute_from_command_line(["partdb", *arguments])
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -122,7 +122,10 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 0} if "REDIS_URL" in os.environ else {}
+if os.environ.get("REDIS_URL"):
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 10, "max_retries": 0}
+PARTDB_TIMED_TASKS = ["curation.tasks.run_imports"]
+"""Each looks for waiting jobs of its kind. The timer sends them all at every tick."""
 
 # Access
 

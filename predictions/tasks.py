@@ -3,7 +3,6 @@
 from celery import shared_task
 
 from predictions.snapshots.recipes import Stage
-from predictions.training.requests import request_run
 from predictions.training.runs import work_through
 
 
@@ -15,9 +14,3 @@ def train_core() -> None:
 @shared_task
 def train_models() -> None:
     work_through(Stage.MODELS, Stage.STUDIES)
-
-
-@shared_task
-def check_records() -> None:
-    """Catches what sent no signal, such as `update()` or raw SQL, and mends damaged parts."""
-    request_run()

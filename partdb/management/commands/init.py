@@ -1,0 +1,44 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError, call_command
+
+from curation.importing.loading import load_source
+from curation.sources import DEFAULT_SOURCES
+from curation.sources.source import DownloadError
+from partdb.management.base import SiteCommand
+from partdb.operations.first_start import create_admin, install_built_ins
+
+
+class Command(SiteCommand):
+    help = "Creates or upgrades the database, loads the default sources, and trains."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--empty", action="store_true", help="load no sources, only the built-in records")
+        parser.add_argument("--no-train", action="store_true", help="leave the training to the workers")
+
+    def handle(self, *args: Any, empty: bool, no_train: bool, **options: Any) -> None:
+        if welcome := create_admin():
+            self.stdout.write(welcome)
+            self.stdout.flush()
+        install_built_ins()
+        failures = [] if empty else self.load_sources()
+        if not no_train:
+            self.say("Training. The first time takes a few minutes." if not empty else "Training.")
+            call_command("train", stdout=self.stdout, stderr=self.stderr)
+        if failures:
+            raise CommandError(f"Not loaded: {', '.join(failures)}. A running site tries these again by itself.")
+
+    def load_sources(self) -> list[str]:
+        """Returns the sources that could not be fetched."""
+        failures = []
+        for count, key in enumerate(DEFAULT_SOURCES, 1):
+            title = f"Source {count} of {len(DEFAULT_SOURCES)}, {key}"
+            try:
+                with self.progress(title) as report:
+                    outcome = load_source(key, approve=True, retry=True, progress=report)
+                self.say(f"{title}: {outcome or 'already loaded'}")
+            except DownloadError as error:
+                self.say(f"{title}: {error}")
+                failures.append(key)
+        return failures

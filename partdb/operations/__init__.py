@@ -1,0 +1,1 @@
+"""Running a site: first start, processes, timer, health and backups."""

@@ -1,0 +1,35 @@
+"""Celery workers, each with a heartbeat in the database: the SQLite broker answers no ping."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError, close_old_connections
+from django.db.models.functions import Now
+
+from predictions.models import Heartbeat
+
+QUEUES = ("jobs", "core", "models")
+"""Imports, checks and batches; the partitioning core; slower models and studies."""
+NICENESS = {"jobs": 5, "core": 5, "models": 15}
+
+
+def run_worker(queue: str) -> None:
+    """One task at a time, in this process: no fork is needed, and a task may start processes of its own."""
+    from partdb.celery import app
+
+    if hasattr(os, "nice"):
+        os.nice(NICENESS[queue])  # Readers come first.
+    threading.Thread(target=_beat, args=[queue], daemon=True).start()
+    options = ["--pool=solo", "--loglevel=WARNING", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", f"--queues={queue}", *options])
+
+
+def _beat(queue: str) -> None:
+    while True:
+        close_old_connections()
+        with suppress(DatabaseError, InterfaceError):
+            Heartbeat.objects.update_or_create(queue=queue, defaults={"seen_at": Now()})
+        time.sleep(settings.PARTDB_TIMER_SECONDS)
