@@ -1,0 +1,92 @@
+"""XLSX and ODS workbooks."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from datetime import datetime, time
+from itertools import islice
+from typing import Any, BinaryIO
+
+from defusedxml import ElementTree
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from curation.readers.grids import HEAD, GridRow, filled, score, to_sheet
+from curation.readers.limits import MAX_CELLS, ReadError, check_shape, open_zip, quoted
+from curation.readers.tables import Sheet
+
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+def read_workbook(file: BinaryIO, sheet: str = "") -> Sheet:
+    """The named sheet, or else the one whose header is best understood."""
+    # Calamine allocates the whole rectangle of a sheet, and one stray cell far away would exhaust the memory.
+    with open_zip(file) as archive:
+        (_check_ods if "content.xml" in archive.namelist() else _check_xlsx)(archive)
+    file.seek(0)
+    workbook = CalamineWorkbook.from_filelike(file)
+    sheets = [found for found in workbook.sheets_metadata if found.typ == SheetTypeEnum.WorkSheet]
+    if sheet and sheet not in (found.name for found in sheets):
+        raise ReadError(f"There is no sheet {quoted(sheet)}. Try {', '.join(quoted(found.name) for found in sheets)}.")
+    names = [sheet] if sheet else [found.name for found in sheets if found.visible == SheetVisibleEnum.Visible]
+    heads = {name: list(islice(filled(_rows(workbook.get_sheet_by_name(name))), HEAD)) for name in names}
+    if not (heads := {name: head for name, head in heads.items() if head}):
+        raise ReadError("The file is empty.")
+    chosen = max(heads, key=lambda name: (score(heads[name]), len(heads[name])))
+    others = ", ".join(quoted(name) for name in heads if name != chosen)
+    notes = [f"Only the sheet {quoted(chosen)} is read, and not {others}."] if others else []
+    return to_sheet(_rows(workbook.get_sheet_by_name(chosen)), notes=notes)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[GridRow]:
+    for number, cells in enumerate(sheet.iter_rows() if sheet.end else (), start=1):
+        yield GridRow(number, [as_text(cell) for cell in cells])
+
+
+def as_text(value: Any) -> str:
+    """A typed cell as a spreadsheet would show it at full precision."""
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bool():
+            return "true" if value else "false"
+        case float():
+            return "" if value != value else repr(value).removesuffix(".0")
+        case datetime() if value.time() == time():
+            return value.date().isoformat()
+    return str(value)
+
+
+def _check_xlsx(archive: zipfile.ZipFile) -> None:
+    for member in archive.infolist():
+        letters, rows, tail = (0, b""), 0, b""
+        with archive.open(member) as part:
+            while block := part.read(2**22):
+                if cells := _FILLED_CELL.findall(tail + block):
+                    letters = max(letters, *((len(column), column.upper()) for column in {cell[0] for cell in cells}))
+                    rows = max(rows, *(int(row[:12]) for row in {cell[1] for cell in cells}))
+                    columns = sum((letter - 64) * 26**place for place, letter in enumerate(letters[1][:9][::-1]))
+                    check_shape(rows, columns)
+                tail = block[-1000:]
+
+
+def _check_ods(archive: zipfile.ZipFile) -> None:
+    rows = last_row = columns = cells = 0
+    with archive.open("content.xml") as content:
+        for _, element in ElementTree.iterparse(content):
+            if element.tag == f"{_ODS}table-row":
+                rows += int(element.get(f"{_ODS}number-rows-repeated", 1))
+                position = 0
+                for cell in element:
+                    position += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+                    if len(cell) or any(name.endswith("value-type") for name in cell.attrib):
+                        last_row, columns = rows, max(columns, position)
+                check_shape(last_row, columns)
+                element.clear()
+            elif element.tag == f"{_ODS}table":
+                # Every sheet of an ODS file is loaded at once.
+                cells, rows, last_row, columns = cells + last_row * columns, 0, 0, 0
+                if cells > MAX_CELLS:
+                    raise ReadError(f"The sheets have more than {MAX_CELLS:,} cells, which is the limit. Split them.")

@@ -1,0 +1,172 @@
+"""Units as people write them, and their conversion to partdb's: log K, log Pa, log mol/L and °C."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import lru_cache
+
+from curation.readers.limits import ReadError, quoted
+
+R = 8.314462618
+"""J/(mol K)."""
+ZERO_CELSIUS = 273.15
+STANDARD_TEMPERATURE = 298.15
+_ATMOSPHERE = 101_325.0
+
+
+class Dimension(Enum):
+    RATIO = "K, log K or ln K"
+    ENERGY = "kJ/mol or kcal/mol"
+    HENRY = "atm m3/mol, Pa m3/mol, mol/(m3 Pa) or M/atm"
+    ACTIVITY = "gamma or ln gamma"
+    PRESSURE = "Pa, kPa, bar, atm, mmHg or log Pa"
+    SOLUBILITY = "mol/L, mg/L, g/100 mL or log mol/L"
+    TEMPERATURE = "°C, K or °F"
+
+
+PARTITIONING = (Dimension.RATIO, Dimension.ENERGY, Dimension.HENRY, Dimension.ACTIVITY)
+
+
+class Scale(Enum):
+    LINEAR = auto()
+    LOG10 = auto()
+    LN = auto()
+    NEGATIVE_LOG10 = auto()
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What some conversions need beside the value."""
+
+    temperature: float = STANDARD_TEMPERATURE
+    molar_mass: float = math.nan
+    """Of the solute, g/mol."""
+    vapour_pressure: float = math.nan
+    """Of the liquid or subcooled solute, Pa."""
+    molar_volume: float = math.nan
+    """Of the solvent, cm³/mol."""
+
+
+@dataclass(frozen=True)
+class Unit:
+    dimension: Dimension
+    factor: float = 1.0
+    """To SI, or to mol/L or g/L."""
+    inverse: bool = False
+    """Whether the standard value falls as this one rises, as log K(water/air) does with a Henry volatility."""
+    by_mass: bool = False
+    zero: float = 0.0
+    """The reading at 0 °C."""
+    scale: Scale = Scale.LINEAR
+
+    def to_standard(self, value: float, conditions: Conditions = Conditions()) -> float:
+        """Energies, Henry's constants and activity coefficients give log K(liquid/air)."""
+        rt = R * conditions.temperature
+        match self.dimension:
+            case Dimension.TEMPERATURE:
+                return round((value - self.zero) * self.factor, 9)
+            case Dimension.ENERGY:
+                return -value * self.factor / (rt * math.log(10))
+        log = (self._log10(value) + math.log10(self.factor)) * (-1 if self.inverse else 1)
+        match self.dimension:
+            case Dimension.HENRY:
+                return log + math.log10(rt)
+            case Dimension.ACTIVITY:
+                return log + math.log10(rt / (conditions.vapour_pressure * conditions.molar_volume * 1e-6))
+        return log - math.log10(conditions.molar_mass) if self.by_mass else log
+
+    def spread(self, value: float, uncertainty: float, conditions: Conditions = Conditions()) -> float:
+        """An uncertainty of the value, in the standard unit."""
+        if self.scale is Scale.LINEAR and self.dimension not in (Dimension.TEMPERATURE, Dimension.ENERGY):
+            return uncertainty / (value * math.log(10))
+        return round(abs(self.to_standard(value + uncertainty, conditions) - self.to_standard(value, conditions)), 12)
+
+    @property
+    def reverses_order(self) -> bool:
+        """Whether a value below some limit is, in the standard unit, above it."""
+        return self.dimension is Dimension.ENERGY or self.inverse != (self.scale is Scale.NEGATIVE_LOG10)
+
+    def _log10(self, value: float) -> float:
+        match self.scale:
+            case Scale.LOG10:
+                return value
+            case Scale.LN:
+                return value / math.log(10)
+            case Scale.NEGATIVE_LOG10:
+                return -value
+        if value <= 0:
+            raise ReadError(f"{value:g} must be above zero in this unit. If it is a logarithm, say so in the unit.")
+        return math.log10(value)
+
+
+_PRESSURES = {"Pa": 1.0, "mPa": 1e-3, "μPa": 1e-6, "hPa": 100.0, "kPa": 1e3, "MPa": 1e6, "mbar": 100.0, "bar": 1e5} | {
+    "atm": _ATMOSPHERE,
+    "mmHg": _ATMOSPHERE / 760,
+    "Torr": _ATMOSPHERE / 760,
+    "psi": 6894.757,
+}
+_PREFIXES = {"": 1.0, "m": 1e-3, "μ": 1e-6, "n": 1e-9}
+_LITRES = {"L": 1.0, "dm3": 1.0, "mL": 1e-3, "cm3": 1e-3, "100mL": 0.1, "m3": 1e3}
+
+
+def _spellings() -> dict[str, list[Unit]]:
+    units = [
+        *((name, Unit(Dimension.RATIO)) for name in ("K", "P", "", "L/L", "L/kg", "mL/g", "m3/m3")),
+        ("1/K", Unit(Dimension.RATIO, inverse=True)),
+        *((name, Unit(Dimension.ACTIVITY, inverse=True)) for name in ("gamma", "γ", "γ∞")),
+        *((f"{name}/mol", Unit(Dimension.ENERGY, joules)) for name, joules in (("kcal", 4184), ("kJ", 1e3), ("J", 1))),
+        *((name, Unit(Dimension.TEMPERATURE)) for name in ("C", "Cel", "Celsius")),
+        *((name, Unit(Dimension.TEMPERATURE, zero=ZERO_CELSIUS)) for name in ("K", "kelvin")),
+        *((name, Unit(Dimension.TEMPERATURE, 5 / 9, zero=32)) for name in ("F", "Fahrenheit")),
+    ]
+    for name, pascals in _PRESSURES.items():
+        units.append((name, Unit(Dimension.PRESSURE, pascals)))
+        for volume, litres in _LITRES.items():
+            size = pascals * litres * 1e-3
+            volatility, solubility = Unit(Dimension.HENRY, size, inverse=True), Unit(Dimension.HENRY, 1 / size)
+            for product in (name + volume, volume + name):
+                units += [(f"{product}/mol", volatility), (f"mol/{product}", solubility)]
+            units.append((f"mol/{volume}/{name}", solubility))
+        units.append((f"M/{name}", Unit(Dimension.HENRY, 1e3 / pascals)))
+    for prefix, size in _PREFIXES.items():
+        units.append((f"{prefix}M", Unit(Dimension.SOLUBILITY, size)))
+        for volume, litres in _LITRES.items():
+            units.append((f"{prefix}mol/{volume}", Unit(Dimension.SOLUBILITY, size / litres)))
+            units.append((f"{prefix}g/{volume}", Unit(Dimension.SOLUBILITY, size / litres, by_mass=True)))
+    spellings: dict[str, list[Unit]] = {}
+    for name, unit in units:
+        for spelling in {name, name.casefold()}:
+            spellings.setdefault(spelling, []).append(unit)
+    return spellings
+
+
+_UNITS = _spellings()
+_SCALE = re.compile(r"(-log(?:10)?(?!0)|log(?:10)?(?!0)|lg|ln)(?:units?)?", re.IGNORECASE)
+
+
+def tidy_unit(text: str) -> str:
+    """One spelling for `mg L⁻¹`, `mg/L` and `(mg / L)`."""
+    text = unicodedata.normalize("NFKC", text.replace("º", "°")).replace("−", "-")
+    text = re.sub(r"[ ·⋅*.]([A-Za-z]+)\^?-([13])\b", lambda power: f"/{power[1]}{'3' * (power[2] == '3')}", text)
+    text = re.sub(r"(?i)deg(?:rees?)?|[\s·⋅*.^°()\[\]_]|(?<=[a-z])-(?=[a-z])", "", text)
+    return re.sub(r"u(?=g|mol|M\b|Pa)", "μ", text).replace("mole", "mol")
+
+
+@lru_cache(maxsize=256)
+def parse_unit(text: str, dimensions: Collection[Dimension]) -> Unit:
+    name, scale = tidy_unit(text), Scale.LINEAR
+    if prefix := _SCALE.match(name):
+        word = prefix[1].lower()
+        name = name[prefix.end() :]
+        scale = Scale.LN if word == "ln" else Scale.NEGATIVE_LOG10 if word[0] == "-" else Scale.LOG10
+    # Letter case counts only where it must: mPa is not MPa.
+    units = {unit for unit in _UNITS.get(name) or _UNITS.get(name.casefold(), []) if unit.dimension in dimensions}
+    if scale is not Scale.LINEAR:
+        units = {unit for unit in units if unit.dimension not in (Dimension.TEMPERATURE, Dimension.ENERGY)}
+    if len(units) != 1 or not (name or prefix):
+        examples = "; ".join(dimension.value for dimension in dimensions)
+        raise ReadError(f"{quoted(text)} is not a unit that partdb knows for this quantity. Try {examples}.")
+    return replace(units.pop(), scale=scale)
