@@ -1,0 +1,1 @@
+"""Finds the solutes of a snapshot by name, identifier, substructure, similarity and descriptor range."""

@@ -1,0 +1,240 @@
+"""The one search, for the site and the API. It reads a snapshot, so it can find only approved records."""
+
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pandas as pd
+from rdkit import Chem
+
+from curation.chemistry.cas import normalise_cas
+from curation.chemistry.identifiers import INCHIKEY, identify
+from curation.chemistry.parsing import MAX_ATOMS, check_length, is_molfile, shorten
+from curation.chemistry.structures import Structure, StructureError, standardise
+from predictions.lfer.equations import DESCRIPTORS
+from predictions.search.fingerprints import Shard, morgan_bits, open_shard, pattern_bits, shard_structures
+from predictions.search.names import NameIndex
+from predictions.snapshots.snapshot import Snapshot
+
+TIME_LIMIT = 5.0
+"""Seconds that one search may take."""
+MAX_HITS = 1000
+MIN_SIMILARITY = 0.4
+_SKELETON = 14
+"""The first block of an InChIKey, which isomers and isotopologues of one connectivity share."""
+
+
+class SearchError(ValueError):
+    """A search that cannot be done. The message is for the user."""
+
+
+class Mode(StrEnum):
+    TEXT = "text"
+    SUBSTRUCTURE = "substructure"
+    SIMILARITY = "similarity"
+
+
+@dataclass(frozen=True)
+class Query:
+    """Without text, every solute matches."""
+
+    text: str = ""
+    mode: Mode = Mode.TEXT
+    min_similarity: float = MIN_SIMILARITY
+    ranges: Mapping[str, tuple[float | None, float | None]] = field(default_factory=dict)
+    """The least and the most of each measured descriptor that is named."""
+
+
+@dataclass(frozen=True)
+class Hits:
+    ids: list[int]
+    """Of solutes, best first. For a substructure, that is smallest first."""
+    scores: list[float] | None = None
+    """Tanimoto's coefficient on Morgan fingerprints of radius 2, in a similarity search."""
+    more: bool = False
+    """Whether the limit cut the list short."""
+    exact: int = 0
+    """How many of the first ids have the very name, identifier or structure that was asked for."""
+
+
+def search(snapshot: Snapshot, query: Query, limit: int = MAX_HITS) -> Hits:
+    """Raises SearchError for a query that cannot be read, and for one that takes longer than TIME_LIMIT."""
+    deadline = time.monotonic() + TIME_LIMIT
+    index = _index(_Solutes(snapshot.manifest.tables["solutes"], snapshot))
+    allowed, scores, exact = _in_ranges(snapshot, index.ids, query.ranges), None, 0
+    try:
+        if not query.text.strip():
+            rows = np.flatnonzero(allowed)
+        elif query.mode == Mode.SUBSTRUCTURE:
+            rows = index.containing(index.pattern(query.text), allowed, limit + 1, deadline)
+        elif query.mode == Mode.SIMILARITY:
+            scores = index.similarity(index.structure(query.text), deadline)
+            rows = np.flatnonzero(allowed & (scores >= query.min_similarity))
+            rows = rows[np.argsort(-scores[rows], kind="stable")]
+        else:
+            same, others = index.matching(query.text)
+            rows = pd.unique(np.concatenate([same, others]))
+            rows, exact = rows[allowed[rows]], int(allowed[np.unique(same)].sum())
+    except StructureError as error:
+        raise SearchError(str(error)) from None
+    shown = rows[:limit]
+    return Hits(
+        index.ids[shown].tolist(),
+        None if scores is None else scores[shown].tolist(),
+        len(rows) > limit,
+        min(exact, limit),
+    )
+
+
+def prepare(snapshot: Snapshot) -> None:
+    """Store the fingerprints that the snapshot's solutes lack, so that no search has to wait for them."""
+    for smiles in shard_structures(snapshot.records["solutes"]):
+        open_shard(smiles)
+
+
+def _in_ranges(
+    snapshot: Snapshot, ids: np.ndarray, ranges: Mapping[str, tuple[float | None, float | None]]
+) -> np.ndarray:
+    if unknown := set(ranges) - set(DESCRIPTORS):
+        raise SearchError(f"There is no descriptor {min(unknown)}. Choose from {', '.join(DESCRIPTORS)}.")
+    if not (bounds := {name: pair for name, pair in ranges.items() if pair != (None, None)}):
+        return np.ones(len(ids), bool)
+    sets = snapshot.records["descriptor_sets"]
+    inside = sets.preferred
+    for name, (low, high) in bounds.items():
+        if low is not None and high is not None and low > high:
+            raise SearchError(f"The range of {name} runs from {low:g} down to {high:g}. Put the lower bound first.")
+        inside = inside & sets[name].between(-np.inf if low is None else low, np.inf if high is None else high)
+    return np.isin(ids, sets.solute_id[inside].to_numpy())
+
+
+class _Index:
+    """Answers with positions in one table of solutes. Each part of it is built when first needed."""
+
+    def __init__(self, solutes: pd.DataFrame) -> None:
+        self._solutes = solutes
+        self.ids = solutes.id.to_numpy()
+        self._opened: list[Shard] = []
+        self._opening = threading.Lock()
+
+    def matching(self, text: str) -> tuple[np.ndarray, np.ndarray]:
+        """The rows with this very structure, identifier or name, and the others that may be meant."""
+        check_length(text)
+        word, table = text.strip(), self._solutes
+        key = word.removeprefix("InChIKey=")
+        try:
+            key = standardise(text).inchikey
+        except StructureError:
+            if is_molfile(text) or word.startswith("InChI="):
+                raise
+        if INCHIKEY.fullmatch(key):
+            same = np.flatnonzero(table.inchikey == key)
+            others = np.flatnonzero(table.inchikey.str.startswith(key[:_SKELETON]))
+            if len(others) or not word.isalpha():
+                return same, others
+        if not any(map(str.isalpha, word)) and "-" in word:
+            return np.flatnonzero(table.cas == (normalise_cas(word) or word)), np.flatnonzero(
+                table.cas.str.startswith(word)
+            )
+        same, others = self._names.find(word)
+        if len(word) >= _SKELETON and word.isupper():
+            others = np.concatenate([np.flatnonzero(table.inchikey.str.startswith(key)), others])
+        return np.concatenate([np.flatnonzero(table.other_id == word), same]), others
+
+    def structure(self, text: str) -> Chem.Mol:
+        """The molecule of a structure, or of a name or number that the records or partdb's other sources know."""
+
+        def known(label: str) -> Structure | None:
+            same = self.matching(label)[0]
+            forms = self._solutes.form.iloc[same]
+            return standardise(self._solutes.smiles.iloc[same[0]]) if forms.nunique() == 1 else None
+
+        return Chem.MolFromSmiles(identify(text, known).smiles)
+
+    def pattern(self, text: str) -> Chem.Mol:
+        """Text is read as SMILES if it can be, so that C1=CC=CC=C1 finds benzene rings, and otherwise as SMARTS."""
+        check_length(text)
+        word, pattern = text.strip(), None
+        if is_molfile(text):
+            pattern = Chem.MolFromMolBlock(text)
+        elif word.isascii() and len(word.split()) == 1:
+            # A bracket atom's hydrogen count means something in SMARTS, and is ignored in a SMILES used as a query.
+            readers = (
+                (Chem.MolFromSmarts,)
+                if any(mark in word for mark in "[*~")
+                else (Chem.MolFromSmiles, Chem.MolFromSmarts)
+            )
+            pattern = next(filter(None, (read(word) for read in readers)), None)
+        if pattern is None:
+            with suppress(StructureError):
+                pattern = self.structure(text)
+        if pattern is None or not 0 < pattern.GetNumAtoms() <= MAX_ATOMS:
+            raise SearchError(
+                f"Cannot read “{shorten(word)}” as a substructure. Give SMILES, SMARTS, a molfile or a compound's "
+                f"name, with at most {MAX_ATOMS} atoms."
+            )
+        return Chem.MergeQueryHs(pattern)
+
+    def containing(self, pattern: Chem.Mol, allowed: np.ndarray, limit: int, deadline: float) -> np.ndarray:
+        shards, bits = self._shards(deadline), pattern_bits(pattern)
+        if not shards:
+            return np.zeros(0, int)
+        rows = np.flatnonzero(allowed & np.concatenate([shard.may_contain(bits) for shard in shards]))
+        rows = rows[
+            np.argsort(np.concatenate([shard.atoms for shard in shards])[rows].astype(np.uint16), kind="stable")
+        ]
+        options = Chem.SubstructMatchParameters()
+        # One match can take hours, and RDKit cannot be interrupted. Past the deadline no atom matches, which ends it.
+        options.setExtraAtomCheckFunc(lambda *_: time.monotonic() < deadline)
+        found = []
+        for row in rows.tolist():
+            mol = Chem.MolFromSmiles(self._smiles[row])
+            if mol is not None and mol.HasSubstructMatch(pattern, options):
+                found.append(row)
+            if time.monotonic() >= deadline:
+                raise SearchError(f"The search passed the limit of {TIME_LIMIT:g} s. Try a more specific substructure.")
+            if len(found) == limit:
+                break
+        return np.array(found, dtype=int)
+
+    def similarity(self, mol: Chem.Mol, deadline: float) -> np.ndarray:
+        bits = morgan_bits(mol)
+        return np.concatenate([np.zeros(0), *(shard.similarity(bits) for shard in self._shards(deadline))])
+
+    def _shards(self, deadline: float) -> list[Shard]:
+        while len(self._opened) < len(self._structures):
+            if time.monotonic() >= deadline:
+                raise SearchError("The structures are still being indexed. Try again in a moment.")
+            with self._opening:
+                self._opened += map(open_shard, self._structures[len(self._opened) :][:1])
+        return self._opened
+
+    @cached_property
+    def _structures(self) -> list[list[str]]:
+        return list(shard_structures(self._solutes))
+
+    @cached_property
+    def _smiles(self) -> list[str]:
+        return [smiles for shard in self._structures for smiles in shard]
+
+    @cached_property
+    def _names(self) -> NameIndex:
+        return NameIndex(self._solutes)
+
+
+@dataclass(frozen=True)
+class _Solutes:
+    """Equal for snapshots that have the same solutes, so that they share an index."""
+
+    part: str
+    snapshot: Snapshot = field(compare=False)
+
+
+@lru_cache(maxsize=2)
+def _index(solutes: _Solutes) -> _Index:
+    return _Index(solutes.snapshot.records["solutes"])

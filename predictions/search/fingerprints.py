@@ -1,0 +1,95 @@
+"""Packed fingerprints of the solutes, for substructure and similarity search.
+
+They are stored in shards, each named after the structures in it. A snapshot that adds or changes a solute
+therefore computes one shard, and shares the others with every other snapshot and process.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+import numpy as np
+import pandas as pd
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from rdkit import Chem, DataStructs, rdBase
+from rdkit.Chem import rdFingerprintGenerator
+
+BITS = 1024
+WORDS = BITS // 64
+IDS_PER_SHARD = 4096
+
+_MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=BITS)
+_in_memory: WeakValueDictionary[str, np.ndarray] = WeakValueDictionary()
+
+
+@dataclass(frozen=True)
+class Shard:
+    smiles: Sequence[str]
+    words: np.ndarray
+    """(2·WORDS + 1, n): each structure's pattern fingerprint, its Morgan fingerprint and its number of atoms."""
+
+    @property
+    def atoms(self) -> np.ndarray:
+        return self.words[-1]
+
+    def may_contain(self, pattern: np.ndarray) -> np.ndarray:
+        """Which structures have every bit of a substructure's `pattern_bits`. No other can contain it."""
+        return (self.words[:WORDS] & pattern[:, None] == pattern[:, None]).all(axis=0)
+
+    def similarity(self, morgan: np.ndarray) -> np.ndarray:
+        """Tanimoto's coefficient of each structure with these `morgan_bits`."""
+        own = self.words[WORDS:-1]
+        both, either = (
+            np.bitwise_count(bits).sum(axis=0, dtype=np.uint16)
+            for bits in (own & morgan[:, None], own | morgan[:, None])
+        )
+        return both / np.maximum(either, 1)
+
+
+def pattern_bits(mol: Chem.Mol) -> np.ndarray:
+    return _packed(Chem.PatternFingerprint(mol, BITS))
+
+
+def morgan_bits(mol: Chem.Mol) -> np.ndarray:
+    return _packed(_MORGAN.GetFingerprint(mol))
+
+
+def shard_structures(solutes: pd.DataFrame) -> Iterator[list[str]]:
+    """The SMILES of the table, in its order, cut where the ids pass a multiple of IDS_PER_SHARD."""
+    smiles = solutes.smiles.tolist()
+    starts = np.flatnonzero(np.diff(solutes.id.to_numpy() // IDS_PER_SHARD, prepend=-1)).tolist()
+    for start, end in zip(starts, [*starts[1:], len(smiles)], strict=False):
+        yield smiles[start:end]
+
+
+def open_shard(smiles: Sequence[str]) -> Shard:
+    """From memory, or else from storage, or else computed and stored. A damaged file is computed again."""
+    key = hashlib.sha256("\n".join([rdBase.rdkitVersion, str(BITS), *smiles]).encode()).hexdigest()
+    words = _in_memory.get(key)
+    if words is None:
+        words = _in_memory[key] = _stored(f"search/{key}", smiles)
+    return Shard(smiles, words)
+
+
+def _stored(name: str, smiles: Sequence[str]) -> np.ndarray:
+    with suppress(FileNotFoundError), default_storage.open(name) as file:
+        checksum, content = file.read(32), file.read()
+        if hashlib.sha256(content).digest() == checksum:
+            return np.frombuffer(content, "<u8").reshape(-1, len(smiles))
+    words = np.zeros((2 * WORDS + 1, len(smiles)), "<u8")
+    for column, text in enumerate(smiles):
+        if (mol := Chem.MolFromSmiles(text)) is not None:
+            words[:, column] = np.concatenate([pattern_bits(mol), morgan_bits(mol), np.uint64([mol.GetNumAtoms()])])
+    content = words.tobytes()
+    # On a full disk, searching goes on from memory.
+    with suppress(OSError):
+        default_storage.delete(name)
+        default_storage.save(name, ContentFile(hashlib.sha256(content).digest() + content))
+    return words
+
+
+def _packed(bits: DataStructs.ExplicitBitVect) -> np.ndarray:
+    return np.frombuffer(DataStructs.BitVectToBinaryText(bits), "<u8")
