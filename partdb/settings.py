@@ -20,6 +20,9 @@ PARTDB_TEAM = bool(os.environ.get("DATABASE_URL") or os.environ.get("PARTDB_HOST
 PARTDB_PUBLIC = flag("PARTDB_PUBLIC", default=not PARTDB_TEAM)
 PARTDB_LEASE_SECONDS = number("PARTDB_LEASE_SECONDS", 30)
 PARTDB_TIMER_SECONDS = number("PARTDB_TIMER_SECONDS", 10)
+PARTDB_PUBCHEM_URL = os.environ.get("PARTDB_PUBCHEM_URL", "https://pubchem.ncbi.nlm.nih.gov/rest/pug")
+PARTDB_CROSSREF_URL = os.environ.get("PARTDB_CROSSREF_URL", "https://api.crossref.org")
+PARTDB_CONTACT_EMAIL = os.environ.get("PARTDB_CONTACT_EMAIL", "")
 PARTDB_CELERY_APP = "partdb.celery.app"
 
 ROOT_URLCONF = "partdb.urls"

@@ -1,7 +1,22 @@
 import os
+import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from django.apps import apps
+from django.contrib.auth.models import Group, User
+from django.core.management.color import no_style
+from django.db import connection, transaction
+
+from curation.importing.loading import load_source
+from curation.roles import CONTRIBUTORS, CURATORS
+from predictions.live import open_snapshot
+from predictions.snapshots.recipes import Stage
+from predictions.training.freezing import freeze
+from predictions.training.runs import train_now
+from tests import sample
+from tests.processes import PASSWORD, Site
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +25,125 @@ def sources():
     if not os.environ.get("PARTDB_SOURCES"):
         pytest.skip("set PARTDB_SOURCES to a folder that holds the published data sets")
     return Path(os.environ["PARTDB_SOURCES"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def scratch_database(django_db_setup, django_db_blocker):
+    """A context in which the database is open, and whatever is written is rolled back."""
+
+    @contextmanager
+    def opened():
+        with django_db_blocker.unblock(), transaction.atomic():
+            yield
+            transaction.set_rollback(True)
+
+    return opened
+
+
+@pytest.fixture(scope="session")
+def brown_records(sources, scratch_database):
+    """The built-in records and Brown's workbook, frozen."""
+    with scratch_database():
+        load_source("brown2022", approve=True)
+        return freeze()
+
+
+def _site_models():
+    return [model for model in apps.get_models(True) if model._meta.app_label in ("curation", "predictions")]
+
+
+@pytest.fixture(scope="session")
+def _trained_sample(scratch_database):
+    with scratch_database(), connection.cursor() as cursor:
+        sample.create_records()
+        assert train_now(Stage.CORE) == []
+        tables = {}
+        for table in {model._meta.db_table for model in _site_models()}:
+            cursor.execute(f'SELECT * FROM "{table}"')
+            tables[table] = [column[0] for column in cursor.description], cursor.fetchall()
+        return tables, open_snapshot()
+
+
+@pytest.fixture(scope="session")
+def sample_snapshot(_trained_sample):
+    """The core snapshot of the built-in records and tests/sample.py. Needs no database."""
+    return _trained_sample[1]
+
+
+@pytest.fixture
+def sample_site(_trained_sample, db):
+    """A database that holds those records, with that snapshot live as number 1. Also works with `live_server`."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        for table, (columns, rows) in _trained_sample[0].items():
+            names, marks = ", ".join(f'"{name}"' for name in columns), ", ".join(["%s"] * len(columns))
+            cursor.executemany(f'INSERT INTO "{table}" ({names}) VALUES ({marks})', rows)
+        for statement in connection.ops.sequence_reset_sql(no_style(), _site_models()):
+            cursor.execute(statement)
+
+
+def _member(name, *groups):
+    user = User.objects.create_user(name, password=PASSWORD)
+    user.groups.set(Group.objects.filter(name__in=groups))
+    user.refresh_from_db()
+    return user
+
+
+@pytest.fixture
+def researcher(db):
+    return _member("researcher")
+
+
+@pytest.fixture
+def contributor(db):
+    return _member("contributor", CONTRIBUTORS)
+
+
+@pytest.fixture
+def curator(db):
+    return _member("curator", CURATORS)
+
+
+@pytest.fixture(scope="session")
+def sample_backup(tmp_path_factory):
+    """A backup of a site that loaded the sample through the command line, and trained every stage."""
+    folder = tmp_path_factory.mktemp("sample")
+    with Site(folder / "home", own_services=True) as site:
+        site.fill_with_sample()
+        site.run("backup", folder / "sample.zip")
+    return folder / "sample.zip"
+
+
+@pytest.fixture
+def empty_site(tmp_path):
+    """A data folder and a database of their own, for real `partdb` processes."""
+    with Site(tmp_path / "home") as site:
+        yield site
+
+
+@pytest.fixture
+def real_site(empty_site, sample_backup):
+    """The same, holding the sample and the account `admin`. `real_site.serve()` starts web, workers and timer."""
+    empty_site.run("restore", sample_backup)
+    return empty_site
+
+
+@pytest.fixture
+def page(monkeypatch):
+    """A Chromium page. The test fails if a script throws or the console shows an error."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("put chromium on PATH, or set CHROMIUM")
+    # Playwright runs an event loop in this thread, which Django takes for async code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "yes")
+    errors = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        opened = browser.new_page()
+        opened.set_default_timeout(60_000)
+        opened.on("pageerror", lambda error: errors.append(str(error)))
+        opened.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
+        yield opened
+        browser.close()
+    assert errors == []

@@ -5,8 +5,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from curation import builtin, changes
 from curation.chemistry.mcgowan import mcgowan_volume
 from curation.chemistry.structures import standardise
+from curation.models import DescriptorSet, Measurement, Reference, Solute, Solvent, Status
 
 CITATION = "Made-up values for partdb's tests"
 
@@ -78,3 +80,31 @@ def ratios() -> pd.DataFrame:
         )
         for name, (_, parameters) in SOLVENTS.items()
     ).reset_index(drop=True)
+
+
+def create_records():
+    """Store the built-in records and both tables, approved."""
+    builtin.install()
+    approved = {"status": Status.APPROVED}
+    cited = approved | {"reference": Reference.objects.create(citation=CITATION, year=2026, **approved)}
+
+    def create(records):
+        return changes.create_records(list(records), user=None, reason="Sample")
+
+    solutes = {solute.smiles: solute for solute in Solute.objects.all()}
+    new = [Solute(name=row.name, entered=row.smiles, **approved) for row in descriptors().itertuples()]
+    for solute in new:
+        solute.set_structure()
+    solutes |= {solute.smiles: solute for solute in create(each for each in new if each.smiles not in solutes)}
+    create(
+        DescriptorSet(solute=solutes[row["smiles"]], **{name: row[name] for name in "ESABVL"}, **cited)
+        for row in descriptors().to_dict("records")
+    )
+    phases = {phase.name: phase for phase in Solvent.objects.filter(wet=False)}
+    for name, (smiles, _) in SOLVENTS.items():
+        if name not in phases:
+            phases[name] = Solvent.objects.create(name=name, compound=solutes[smiles], state="liquid", **approved)
+    create(
+        Measurement(solute=solutes[smiles], solvent=phases[solvent], against=phases["air"], value=log_k, **cited)
+        for smiles, solvent, log_k in ratios()[["smiles", "solvent", "log_k"]].itertuples(index=False)
+    )

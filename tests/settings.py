@@ -13,6 +13,8 @@ os.environ |= {
     "PARTDB_PUBLIC": "yes",
     "PARTDB_HTTPS": "no",
 }
+# No test reaches an outside service. Those that need one start a stand-in.
+os.environ |= {"PARTDB_PUBCHEM_URL": "", "PARTDB_CROSSREF_URL": ""}
 
 from partdb.settings import *  # noqa: E402, F403
 from partdb.settings import DATABASES  # noqa: E402

@@ -88,7 +88,7 @@ class Answers:
         """Put a value from measurements in place of the model's, and keep the model's in a note if they disagree."""
         notes = [better.note]
         if abs(better.value - self.values[row]) > tolerance:
-            other = f"{self.values[row]:.2f} ± {Z95 * self.errors[row]:.2f}"
+            other = f"{self.values[row]:.3g} ± {Z95 * self.errors[row]:.2g}"
             notes.append(f"The next-best route ({BASES[self.bases[row]]}) disagrees: it gives {other}.")
         self.values[row], self.errors[row] = better.value, better.error
         self.levels[row], self.bases[row] = 0, BASES.index(basis)

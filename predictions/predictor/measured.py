@@ -41,7 +41,7 @@ class MeasuredValues:
                 value = statistics.median(values)
                 scatter = math.sqrt(sum((other - value) ** 2 for other in values) / max(len(values) - 1, 1))
                 error = max(self._assumed_error, scatter, min((s for s in stated if s > 0), default=0))
-                note = f"The {len(values)} measurements range from {min(values):.2f} to {max(values):.2f}."
+                note = f"The {len(values)} measurements range from {min(values):.4g} to {max(values):.4g}."
                 return Measured(value, error, ids, note if scatter > 2 * self._assumed_error else "")
         return None
 

@@ -18,7 +18,7 @@ from predictions.predictor.routes import Route
 from predictions.predictor.solutes import Compound
 from predictions.snapshots.records import SAME_TEMPERATURE
 
-DECIMALS = 4
+DECIMALS, SIGNIFICANT_DIGITS = 4, 6
 OUTSIDE_LEVELS = (Level.OUT_OF_DOMAIN, Level.EXTRAPOLATED, Level.UNSEEN_ATOM)
 OUTSIDE_NOTE = "Outside the domain of the models."
 
@@ -185,7 +185,7 @@ class _Sheet:
         columns: dict[str, object] = {}
         for name, numbers in self._numbers.items():
             numbers[:, self.failed] = np.nan
-            value, low, high = numbers[:3].round(DECIMALS) + 0.0  # Adding zero turns −0.0 into 0.0.
+            value, low, high = _rounded(numbers[:3], is_abraham=name in (*DESCRIPTORS, "log_k"))
             level, basis = np.nan_to_num(numbers[3:], nan=-1).astype(np.int8)
             columns |= {name: value, f"{name}_low": low, f"{name}_high": high}
             columns[f"{name}_ul"] = pd.arrays.IntegerArray(level, level < 0)
@@ -210,6 +210,13 @@ class _Sheet:
         codes = np.full(len(self.solute_of), -1)
         codes[list(by_row)] = np.arange(len(by_row))
         return _texts([*by_row.values(), ""], codes)
+
+
+def _rounded(values: np.ndarray, is_abraham: bool) -> np.ndarray:
+    """A property can be on any scale, so it keeps significant digits rather than decimals."""
+    if is_abraham:
+        return values.round(DECIMALS) + 0.0  # Adding zero turns −0.0 into 0.0.
+    return np.char.mod(f"%.{SIGNIFICANT_DIGITS}g", values).astype(float)
 
 
 def _texts(choices: Sequence[str], codes: np.ndarray) -> pd.Series:

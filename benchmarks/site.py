@@ -1,0 +1,64 @@
+"""Real sites for the benchmarks, made by partdb's own commands and kept in benchmarks/.cache."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from predictions.snapshots import artefacts
+from predictions.snapshots.records import TABLES, Records
+
+CACHE = Path(__file__).with_name(".cache")
+
+_FREEZE = """
+from pathlib import Path
+from predictions.snapshots.artefacts import table_bytes
+from predictions.snapshots.records import TABLES
+from predictions.training.freezing import freeze
+records = freeze()
+for name in TABLES:
+    Path("{folder}", name).write_bytes(table_bytes(records[name]))
+"""
+
+
+def command(*arguments: object) -> list[str]:
+    return [sys.executable, "-m", "partdb", *map(str, arguments)]
+
+
+def variables(home: Path) -> dict[str, str]:
+    """The environment of one person's site in that folder."""
+    unset = ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
+    return {name: value for name, value in os.environ.items() if name not in unset} | {"PARTDB_HOME": str(home)}
+
+
+def partdb(home: Path, *arguments: object) -> str:
+    """Run a command on that site. Returns its standard output."""
+    return subprocess.run(
+        command(*arguments), env=variables(home), check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+def default_site(trained: bool = True) -> Path:
+    """The data folder of a site with the default sources. Copy it before changing it."""
+    home = CACHE / "site"
+    if not (home / "loaded").exists():
+        partdb(home, "init", "--no-train")
+        (home / "loaded").touch()
+    if trained:
+        partdb(home, "train")
+    return home
+
+
+def default_records(*more_sources: str) -> Records:
+    """The approved records of the default sources, and of any others named, such as "ilthermo"."""
+    folder = CACHE / "-".join(["records", *more_sources])
+    if not all((folder / name).exists() for name in TABLES):
+        home = default_site(trained=False)
+        if more_sources:
+            home = shutil.copytree(home, folder / "site", dirs_exist_ok=True)
+        for source in more_sources:
+            partdb(home, "load", source, "--approve")
+        folder.mkdir(exist_ok=True)
+        partdb(home, "shell", "--no-imports", "--command", _FREEZE.format(folder=folder.as_posix()))
+    return Records(lambda name: artefacts.read_table((folder / name).read_bytes()))
