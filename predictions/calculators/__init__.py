@@ -1,0 +1,1 @@
+"""Calculators built on the predictor. Each takes a question and gives a result, both frozen dataclasses."""

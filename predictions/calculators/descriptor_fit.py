@@ -1,0 +1,111 @@
+"""Fits a solute's descriptors to its measured log K."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from curation.chemistry.mcgowan import mcgowan_volume
+from predictions.calculators.pairs import find_all
+from predictions.calculators.questions import Asked, ask
+from predictions.calculators.results import Interval, Result, distinct
+from predictions.lfer.calibration import OUTLIER_RESIDUAL
+from predictions.lfer.equations import DESCRIPTORS
+from predictions.lfer.inversion import Undetermined, fit_descriptors
+from predictions.predictor.answers import PredictionError
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.routes import Route
+
+LOG_K = (-50, 50)
+
+
+@dataclass(frozen=True, kw_only=True)
+class InPhase(Asked):
+    solvent: str = ask("solvent")
+    log_k: float = ask("log K", within=LOG_K)
+    against: str = ask("against", default="air")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DescriptorQuestion(Asked):
+    solute: str = ask("Solute", "A name, CAS number, SMILES or InChI.")
+    values: tuple[InPhase, ...] = ask(
+        "Measured log K",
+        "Each as in “hexane; 3.12” (against air) or “wet octanol; 1.46; water”. At 25 °C, or 37 °C for tissues.",
+        within=(2, 500),
+    )
+    E: float | None = ask("Fix E", "Few equations read it.", default=None, within=(-5, 20))
+    S: float | None = ask("Fix S", default=None, within=(-5, 20))
+    A: float | None = ask("Fix A", default=None, within=(0, 20))
+    B: float | None = ask("Fix B", default=None, within=(0, 20))
+    V: float | None = ask("Fix V", "McGowan's volume by default.", default=None, within=(0.01, 50))
+    L: float | None = ask("Fix L", default=None, within=(-5, 100))
+
+
+@dataclass(frozen=True)
+class FittedDescriptor:
+    name: str
+    estimate: Interval
+    fixed: bool
+
+
+@dataclass(frozen=True)
+class Residual:
+    """Of one value, named by its pair of phases or its solute."""
+
+    name: str
+    measured: float
+    fitted: float
+    used: bool = True
+
+
+@dataclass(frozen=True)
+class DescriptorFit(Result):
+    smiles: str
+    descriptors: list[FittedDescriptor]
+    rmse: float
+    values: list[Residual]
+
+
+def fit_solute(predictor: Predictor, question: DescriptorQuestion) -> DescriptorFit:
+    compound = predictor.compound(question.solute)
+    fixed = np.array([getattr(question, name) for name in DESCRIPTORS], dtype=float)
+    if question.V is None:
+        fixed[DESCRIPTORS.index("V")] = mcgowan_volume([compound.form])[0]
+    routes = _routes(predictor, question.values)
+    log_k = np.array([row.log_k for row in question.values])
+    try:
+        fit = fit_descriptors([route.legs for route in routes], log_k, fixed)
+    except Undetermined as error:
+        raise PredictionError(str(error)) from None
+
+    descriptors = [
+        FittedDescriptor(name, Interval.about(value, error, 0 if name in "AB" else -np.inf), not is_fitted)
+        for name, value, error, is_fitted in zip(
+            DESCRIPTORS, fit.descriptors, np.sqrt(np.diag(fit.covariance)), fit.fitted, strict=True
+        )
+        if np.isfinite(value)
+    ]
+    values = [
+        Residual(f"{route.solvent.label} / {route.against.label}", measured, fitted)
+        for route, measured, fitted in zip(routes, log_k.tolist(), fit.log_k.tolist(), strict=True)
+    ]
+    estimated = [route.solvent.label for route in routes if route.is_estimated]
+    far = [row.name for row in values if abs(row.measured - row.fitted) > OUTLIER_RESIDUAL]
+    notes = distinct(
+        predictor.notes if estimated else (),
+        compound.structure.notes,
+        (f"The equation for {name} is estimated, so it counts less." for name in estimated),
+        (f"Check {name}: it lies far from the fit." for name in far),
+    )
+    rmse = float(np.sqrt(np.mean((log_k - fit.log_k) ** 2)))
+    return DescriptorFit(predictor.snapshot.number, notes, compound.structure.smiles, descriptors, rmse, values)
+
+
+def _routes(predictor: Predictor, values: tuple[InPhase, ...]) -> list[Route]:
+    solvents = find_all(predictor, [row.solvent for row in values])
+    others = find_all(predictor, [row.against or "air" for row in values])
+    routes = [predictor.routes([solvent], other)[0] for solvent, other in zip(solvents, others, strict=True)]
+    for number, route in enumerate(routes, 1):
+        if route.problem:
+            raise PredictionError(f"Value {number}: {route.problem}")
+    return routes

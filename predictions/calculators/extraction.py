@@ -1,0 +1,66 @@
+"""How much of a solute a solvent takes from a liquid that it does not mix with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from predictions.calculators.log_d import Ionisation
+from predictions.calculators.miscibility import require_two_phases
+from predictions.calculators.questions import ask
+from predictions.calculators.results import Interval, Result, distinct, solute_notes
+from predictions.lfer.cycles import WATER
+from predictions.lfer.equilibrium import recovery
+from predictions.predictor.answers import Answer, PredictionError
+from predictions.predictor.predictor import Predictor
+
+AMOUNTS = (1e-15, 1e15)
+DRY_NOTE = "The equations are for pure liquids. Where the two dissolve much of each other, K is nearer to 1."
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtractionQuestion(Ionisation):
+    solute: str = ask("Solute", "A name, CAS number, SMILES or InChI.")
+    solvent: str = ask("Extracting solvent")
+    against: str = ask("Extract from", default="water")
+    solvent_volume: float = ask("Volume of each portion of solvent", default=1.0, within=AMOUNTS)
+    feed_volume: float = ask("Volume to extract from", "In the same unit.", default=1.0, within=AMOUNTS)
+    repeats: int = ask("Portions", "Each is fresh solvent.", default=1, within=(1, 100))
+    two_phases: bool = ask("I know that the liquids form two phases", "For a pair that may mix.", default=False)
+
+
+@dataclass(frozen=True)
+class Extraction(Result):
+    solvent: str
+    against: str
+    temperature_k: float | None
+    log_k: Answer
+    log_d: Answer | None
+    recovery: Interval
+    """The share of the solute in all portions together, from 0 to 1."""
+    steps: list[Interval]
+    """The recovery after each portion."""
+
+
+def extract(predictor: Predictor, question: ExtractionQuestion) -> Extraction:
+    solvent, feed = predictor.phase(question.solvent), predictor.phase(question.against or "water")
+    for phase in (solvent, feed):
+        if not (phase.can_be_wet or phase.key == WATER):
+            raise PredictionError(f"Extraction takes two liquids, and {phase.name} is none. Ask for shares instead.")
+    require_two_phases(predictor, solvent, feed, question.two_phases)
+    route = predictor.routes([solvent], feed)[0]
+    solutes = predictor.describe([predictor.compound(question.solute)])
+    log_k = predictor.log_k(solutes, route)[0]
+    log_d = None if question.ph is None else question.log_d(log_k, route)
+
+    # Recovery rises with K, so the ends of its interval are those of K's.
+    ratio = log_d or log_k
+    ends, volumes = np.array([ratio.value, ratio.low, ratio.high]), question.solvent_volume / question.feed_volume
+    steps = [Interval(*recovery(ends, volumes, done).tolist()) for done in range(1, question.repeats + 1)]
+    notes = distinct(
+        predictor.notes,
+        solute_notes(solutes, neutral=log_d is None),
+        route.notes,
+        [ratio.note, "" if route.wet else DRY_NOTE],
+    )
+    labels = route.solvent.label, route.against.label
+    return Extraction(predictor.snapshot.number, notes, *labels, route.temperature, log_k, log_d, steps[-1], steps)

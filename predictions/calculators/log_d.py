@@ -1,0 +1,49 @@
+"""log D: the partition ratio of an acid or a base, ions and all, at a given pH."""
+
+from dataclasses import dataclass, replace
+
+from predictions.calculators.questions import Asked, ask
+from predictions.lfer.cycles import WATER
+from predictions.lfer.ionisation import ION_PARTITIONING, log_neutral_share
+from predictions.predictor.answers import Answer, PredictionError
+from predictions.predictor.routes import Route
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ionisation(Asked):
+    ph: float | None = ask("pH", "Of the water. Needs a pKa.", default=None, within=(-2, 16))
+    pka_acid: float | None = ask("pKa as an acid", default=None, within=(-20, 40))
+    pka_base: float | None = ask("pKa as a base", "That of the protonated base.", default=None, within=(-20, 40))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.ph is None) != (self.pka_acid is None and self.pka_base is None):
+            raise PredictionError("log D needs both a pH and a pKa. Give both, or neither.")
+
+    @property
+    def log_neutral_share(self) -> float:
+        try:
+            return 0.0 if self.ph is None else log_neutral_share(self.ph, self.pka_acid, self.pka_base)
+        except ValueError as error:
+            raise PredictionError(str(error)) from None
+
+    @property
+    def note(self) -> str:
+        if self.ph is None:
+            return ""
+        note = f"At pH {self.ph:g}, {100 * 10**self.log_neutral_share:.3g} % is neutral. Ions stay in the water."
+        if self.log_neutral_share < ION_PARTITIONING:
+            note += " So few molecules are neutral that ion pairs may matter, and more may leave the water than this."
+        return note
+
+    def shift(self, route: Route) -> float:
+        """log D less log K along the route."""
+        if self.ph is not None and WATER not in (route.solvent.key, route.against.key):
+            raise PredictionError("A pH needs water as one of the two phases.")
+        return self.log_neutral_share * (1 if route.against.key == WATER else -1)
+
+    def log_d(self, log_k: Answer, route: Route) -> Answer:
+        """The pKa counts as exact, so the interval is as wide as that of log K."""
+        shift = self.shift(route)
+        note = f"{log_k.note} {self.note}".strip()
+        return replace(log_k, value=log_k.value + shift, low=log_k.low + shift, high=log_k.high + shift, note=note)

@@ -1,0 +1,110 @@
+"""Which solutes to measure next, to pin a system's equation down with the fewest experiments."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from predictions.calculators.descriptor_fit import LOG_K
+from predictions.calculators.pairs import describe_all
+from predictions.calculators.questions import Asked, ask
+from predictions.calculators.results import Result, distinct
+from predictions.lfer.calibration import MIN_SOLUTES
+from predictions.lfer.cycles import AIR, WATER
+from predictions.lfer.equations import DESCRIPTORS, STANDARD_TEMPERATURE
+from predictions.lfer.planning import plan
+from predictions.predictor.answers import Answer, PredictionError
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.routes import Route
+from predictions.snapshots.records import at_temperature
+
+WELL_STUDIED = 10
+"""A solute that was measured in this many phases has well-tried descriptors, and is easy to come by."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanQuestion(Asked):
+    solvent: str = ask("Solvent", "Leave empty for a phase that is new to partdb.", default="")
+    against: str = ask("Against", default="air")
+    count: int = ask("Experiments", default=MIN_SOLUTES, within=(1, 100))
+    measured: tuple[str, ...] = ask("Measured already", "Solutes beside those on record.", default=(), within=(0, 2000))
+    candidates: tuple[str, ...] = ask(
+        "Choose among", "By default, the well-studied solutes on record.", default=(), within=(0, 2000)
+    )
+    min_log_k: float = ask("Lowest log K that you can measure", default=-3.0, within=LOG_K)
+    max_log_k: float = ask("Highest log K that you can measure", default=7.0, within=LOG_K)
+    scatter: float = ask("Scatter of log K about the equation", default=0.15, within=(0.01, 2))
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    name: str
+    smiles: str
+    solute_id: int | None
+    expected_log_k: Answer | None
+    error_after: float
+
+
+@dataclass(frozen=True)
+class Suggestions(Result):
+    measured: int
+    error_before: float
+    """The typical standard error of log K that comes from the coefficients, over all solutes on record."""
+    solutes: list[Suggestion]
+
+
+def suggest(predictor: Predictor, question: PlanQuestion) -> Suggestions:
+    records, columns = predictor.records, list(DESCRIPTORS)
+    known = records.complete_descriptors.drop_duplicates("form").set_index("form").fillna({"E": 0})
+    route = None
+    if question.solvent:
+        route = predictor.routes([predictor.phase(question.solvent)], predictor.phase(question.against or "air"))[0]
+    own = describe_all(predictor, list(question.measured)).described.forms
+    done = known.index.isin([*own, *(_on_record(records.partition_ratios, route) if route else ())])
+    offered = known[~done & known.index.isin(_candidates(predictor, question))]
+
+    compounds = [predictor.solutes.of_record(key) for key in offered.solute_id]
+    expected = predictor.log_k(predictor.describe(compounds), route) if route and route.legs and compounds else None
+    rows = np.arange(len(offered))
+    if expected:
+        rows = rows[(expected.values >= question.min_log_k) & (expected.values <= question.max_log_k)]
+    if not len(rows):
+        raise PredictionError("No solute with measured descriptors is left to choose. Widen the range, or name some.")
+    served = known[columns].to_numpy()
+    chosen = plan(served[done], offered[columns].to_numpy()[rows], served, question.scatter, question.count)
+
+    suggestions = [
+        Suggestion(
+            compounds[row].name,
+            compounds[row].form,
+            compounds[row].record_id,
+            expected[row] if expected else None,
+            error,
+        )
+        for row, error in zip(rows[chosen.chosen].tolist(), chosen.errors[1:].tolist(), strict=True)
+    ]
+    short = done.sum() + len(suggestions) < MIN_SOLUTES
+    notes = distinct([f"partdb calibrates an equation from {MIN_SOLUTES} solutes or more." if short else ""])
+    return Suggestions(predictor.snapshot.number, notes, int(done.sum()), float(chosen.errors[0]), suggestions)
+
+
+def _on_record(ratios: pd.DataFrame, route: Route) -> pd.Series:
+    """The forms measured between the route's phases, or between a dry liquid and air or water, which are pooled."""
+    subject, other = route.solvent, route.against
+    if other.can_be_wet and not subject.can_be_wet:
+        subject, other = other, subject
+    pooled = subject.can_be_wet and not subject.wet and other.key in (AIR, WATER)
+    others = [AIR, WATER] if pooled else [other.key]
+    forward = (ratios.solvent == subject.key) & ratios.against.isin(others)
+    backward = (ratios.against == subject.key) & ratios.solvent.isin(others)
+    return ratios.form[(forward | backward) & at_temperature(ratios, route.temperature or STANDARD_TEMPERATURE)]
+
+
+def _candidates(predictor: Predictor, question: PlanQuestion) -> list[str]:
+    if question.candidates:
+        return list(describe_all(predictor, list(question.candidates)).described.forms)
+    records = predictor.records
+    phases = records.partition_ratios.groupby("form").solvent.nunique()
+    studied = phases.index[phases >= WELL_STUDIED]
+    # A young site has few such solutes.
+    return list(studied if len(studied) >= 5 * question.count else records.complete_descriptors.form)

@@ -1,0 +1,47 @@
+"""Asks the predictor about many solutes and phases at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from curation.chemistry.structures import StructureError
+from predictions.predictor.answers import Answers, PredictionError
+from predictions.predictor.descriptors import Solutes
+from predictions.predictor.phases import Phase
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.routes import Route
+
+
+def find_all(predictor: Predictor, texts: Sequence[str]) -> list[Phase]:
+    """Raises PredictionError for the first that is no phase."""
+    phases = []
+    for found in predictor.phases.find_all(texts):
+        if isinstance(found, PredictionError):
+            raise found
+        phases.append(found)
+    return phases
+
+
+def describe_all(predictor: Predictor, texts: list[str]) -> Solutes:
+    """Raises PredictionError for the first text that names no structure."""
+    compounds = []
+    for number, found in enumerate(predictor.solutes.find_all(texts), 1):
+        if isinstance(found, StructureError):
+            raise PredictionError(f"Solute {number}: {found}")
+        compounds.append(found)
+    return predictor.describe(compounds)
+
+
+def log_k_of_pairs(predictor: Predictor, solutes: Solutes, rows: Sequence[int], routes: Sequence[Route]) -> Answers:
+    """The predictor's answer for the solute in each of `rows`, along the route beside it."""
+    found = Answers.refused(len(routes), "")
+    found.refusals.clear()
+    singles = {row: solutes.take(np.array([row])) for row in set(rows)}
+    for pair, (row, route) in enumerate(zip(rows, routes, strict=True)):
+        one = predictor.log_k(singles[row], route)
+        for name in ("values", "errors", "levels", "bases"):
+            getattr(found, name)[pair] = getattr(one, name)[0]
+        for name in ("notes", "refusals", "measurement_ids"):
+            if told := getattr(one, name).get(0):
+                getattr(found, name)[pair] = told
+    return found

@@ -1,0 +1,95 @@
+"""Ranks solvents for dissolving one solute, or for separating two."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from predictions.calculators.pairs import log_k_of_pairs
+from predictions.calculators.questions import ask
+from predictions.calculators.results import Interval, Result, distinct, solute_notes
+from predictions.calculators.shelf import Filters, Liquid, shelf_of
+from predictions.estimates import Z95
+from predictions.lfer.equations import design_matrix
+from predictions.lfer.shared_errors import summed_covariance
+from predictions.predictor.answers import BASES, Answer, Answers, PredictionError
+from predictions.predictor.descriptors import Solutes
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.routes import Route
+
+DILUTE_NOTE = "log K holds at infinite dilution. It orders solubilities well where they are low."
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankingQuestion(Filters):
+    solute: str = ask("Solute", "A name, CAS number, SMILES or InChI.")
+    second_solute: str = ask("Separate it from", "Leave empty to rank for dissolving the solute.", default="")
+    against: str = ask(
+        "Against", "The phase that solutes come from, or a solvent to compare the others with.", default="air"
+    )
+    cautious: bool = ask("Rank by the low end of the interval", default=False)
+
+
+@dataclass(frozen=True)
+class Ranked:
+    solvent: Liquid
+    wet: bool
+    log_k: Answer
+    second_log_k: Answer | None
+    log_selectivity: Interval | None
+    """log K of the solute less that of the second."""
+
+
+@dataclass(frozen=True)
+class Ranking(Result):
+    against: str
+    considered: int
+    matched: int
+    solvents: list[Ranked]
+
+
+def rank(predictor: Predictor, question: RankingQuestion) -> Ranking:
+    """The highest log K first; for two solutes, the widest gap between theirs, whichever way it goes."""
+    solutes = predictor.describe(
+        [predictor.compound(text) for text in (question.solute, question.second_solute) if text]
+    )
+    if not len(solutes) or len({compound.form for compound in solutes.compounds}) < len(solutes):
+        raise PredictionError("Give one solute, or two that differ in more than stereochemistry.")
+    against, shelf = predictor.phase(question.against or "air"), shelf_of(predictor)
+    every = shelf.routes(predictor, against)
+    admitted = [row for row, liquid in enumerate(shelf.liquids) if question.admits(liquid)]
+    routes = [every[row] for row in admitted]
+    answers = [log_k_of_pairs(predictor, solutes, [row] * len(routes), routes) for row in range(len(solutes))]
+    for each in answers:
+        if routes and len(each.refusals) == len(routes):
+            raise PredictionError(each.refusals[0])
+
+    values, errors = answers[0].values, answers[0].errors
+    if is_separation := len(answers) == 2:
+        values, errors = values - answers[1].values, _selectivity_errors(solutes, routes, *answers)
+    scores = (np.abs(values) if is_separation else values) - question.cautious * Z95 * errors
+    wanted = np.array([question.basis.admits(basis) for basis in BASES])
+    matches = np.all([wanted[each.bases] & (each.levels <= question.max_level) for each in answers], axis=0)
+    order = [row for row in np.argsort(-scores, kind="stable").tolist() if matches[row] and np.isfinite(scores[row])]
+    ranked = [
+        Ranked(
+            shelf.liquids[admitted[row]],
+            routes[row].wet,
+            answers[0][row],
+            answers[1][row] if is_separation else None,
+            Interval.about(values[row], errors[row]) if is_separation else None,
+        )
+        for row in order[: question.limit]
+    ]
+    notes = distinct(predictor.notes, solute_notes(solutes), [DILUTE_NOTE])
+    return Ranking(predictor.snapshot.number, notes, against.label, len(every), len(order), ranked)
+
+
+def _selectivity_errors(solutes: Solutes, routes: Sequence[Route], one: Answers, two: Answers) -> np.ndarray:
+    """An error in a solvent's coefficients moves both solutes, so only the part by which they differ is left."""
+    first, second = design_matrix(solutes.described.estimates.values)
+    covariances = np.array([summed_covariance(route.legs) for route in routes]).reshape(-1, len(first), len(first))
+    from_equations = np.ones(len(routes), bool)
+    from_equations[[*one.measurement_ids, *two.measurement_ids]] = False
+    shared = (covariances @ second) @ first * from_equations
+    return np.sqrt(one.errors**2 + two.errors**2 - 2 * np.minimum(shared, one.errors * two.errors))

@@ -1,0 +1,42 @@
+"""What the calculators' results share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from predictions.estimates import Z95
+from predictions.predictor.descriptors import Solutes
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A value and its 95 % interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def about(cls, value: float, error: float, floor: float = -np.inf) -> "Interval":
+        return cls(float(value), float(max(value - Z95 * error, floor)), float(value + Z95 * error))
+
+    @classmethod
+    def of_draws(cls, value: float, draws: np.ndarray) -> "Interval":
+        low, high = np.quantile(draws, [0.025, 0.975])
+        return cls(float(value), float(min(low, value)), float(max(high, value)))
+
+
+@dataclass(frozen=True)
+class Result:
+    snapshot: int
+    notes: tuple[str, ...]
+
+
+def distinct(*notes: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(note for some in notes for note in some if note))
+
+
+def solute_notes(solutes: Solutes, neutral: bool = True) -> tuple[str, ...]:
+    """What was done to the structures and, where the result is for the `neutral` form, which of them ionise."""
+    return distinct(*(compound.notes for compound in solutes.compounds), solutes.ionisation_notes if neutral else ())

@@ -1,0 +1,136 @@
+"""The liquids to choose a solvent from, with what the filters ask about them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from predictions.calculators.miscibility import Miscibility, miscibilities
+from predictions.calculators.questions import Asked, ask
+from predictions.estimates import Basis
+from predictions.lfer.cycles import WATER
+from predictions.lfer.liquids import State, boiling_point
+from predictions.predictor.measured import MeasuredValues
+from predictions.predictor.phases import Phase, liquid_phase
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.routes import Route
+
+REMEMBERED_PHASES = 8
+
+
+@dataclass(frozen=True)
+class Liquid:
+    name: str
+    smiles: str
+    """Empty for an ionic liquid or a mixture."""
+    solvent_id: int | None
+    solute_id: int | None
+    boiling_point: float | None
+    """In °C."""
+    boiling_point_basis: Basis | None
+    with_water: Miscibility
+
+
+class LeastBasis(StrEnum):
+    ANY = "any"
+    CALCULATED = "calculated"
+    MEASURED = "measured"
+
+    def admits(self, basis: Basis) -> bool:
+        return self is LeastBasis.ANY or basis in (Basis.MEASURED, self.value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters(Asked):
+    min_boiling_point: float | None = ask("Boils above (°C)", default=None, within=(-273, 1000))
+    max_boiling_point: float | None = ask("Boils below (°C)", default=None, within=(-273, 1000))
+    with_water: Miscibility | None = ask("With water", "Whether the solvent mixes with water.", default=None)  # noqa: RUF009
+    basis: LeastBasis = ask("Basis", "“calculated” leaves out estimates.", default=LeastBasis.ANY)  # noqa: RUF009
+    max_level: int = ask(
+        "Highest uncertainty level",
+        "Above 1 is outside the models' domain.",
+        default=1,
+        within=(0, 6),
+    )
+    limit: int = ask("Solvents to show", default=50, within=(1, 10_000))
+
+    def admits(self, liquid: Liquid) -> bool:
+        boils, above, below = liquid.boiling_point, self.min_boiling_point, self.max_boiling_point
+        return (
+            self.with_water in (None, liquid.with_water)
+            and (above is None or (boils is not None and boils >= above))
+            and (below is None or (boils is not None and boils <= below))
+        )
+
+
+class Shelf:
+    """The solvents on record that are liquid at 25 °C, and the organic solutes that are known to be."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self.phases = _liquid_phases(predictor)
+        self.liquids = _described(predictor, self.phases)
+        self._routes: dict[str, list[Route]] = {}
+
+    def routes(self, predictor: Predictor, against: Phase) -> list[Route]:
+        if (routes := self._routes.get(against.key)) is None:
+            routes = predictor.routes(self.phases, against)
+            self._routes = dict([*self._routes.items(), (against.key, routes)][-REMEMBERED_PHASES:])
+        return routes
+
+
+_SHELVES: WeakKeyDictionary[Predictor, Shelf] = WeakKeyDictionary()
+
+
+def shelf_of(predictor: Predictor) -> Shelf:
+    if predictor not in _SHELVES:
+        _SHELVES[predictor] = Shelf(predictor)
+    return _SHELVES[predictor]
+
+
+def _liquid_phases(predictor: Predictor) -> list[Phase]:
+    records = predictor.records
+    solvents = {
+        phase.key: phase
+        for phase in predictor.phases.on_record.values()
+        if (phase.can_be_wet or phase.key == WATER) and not phase.wet
+    }
+    # Their state must rest on something measured: their descriptors, or both their melting and boiling points.
+    melted, boiled = (set(records.property_values(key).solute_id) for key in ("mp", "bp"))
+    known = records.neutral_solutes.loc[sorted(set(records.complete_descriptors.solute_id) | (melted & boiled))]
+    known = known[~known.form.isin(list(solvents)) & known.form.str.contains(_CARBON)].drop_duplicates("form")
+    others = [liquid_phase(predictor.solutes.of_record(key)) for key in known.index]
+
+    unstated = [phase for phase in (*solvents.values(), *others) if phase.compound and not phase.state]
+    states = predictor.states(predictor.describe([phase.compound for phase in unstated if phase.compound]))
+    state = {phase.key: each for phase, each in zip(unstated, states, strict=True)}
+    return [
+        *(phase for key, phase in solvents.items() if state.get(key, phase.state) not in (State.SOLID, State.GAS)),
+        *(phase for phase in others if state[phase.key] is State.LIQUID),
+    ]
+
+
+_CARBON = r"C(?:[^adeflmorsu]|$)|c1"
+
+
+def _described(predictor: Predictor, phases: list[Phase]) -> list[Liquid]:
+    compounds = {phase.key: phase.compound for phase in phases if phase.compound}
+    measured = MeasuredValues(predictor.records.property_values("bp"), assumed_error=0)
+    estimates = boiling_point(predictor.describe(list(compounds.values())).described.estimates.values)
+    points: dict[str, tuple[float, Basis]] = {}
+    for (key, compound), estimate in zip(compounds.items(), estimates, strict=True):
+        if found := measured.of(compound.tiers):
+            points[key] = (found.value, Basis.MEASURED)
+        elif np.isfinite(estimate):
+            points[key] = (float(estimate), Basis.ESTIMATED)
+    return [
+        Liquid(
+            phase.name,
+            phase.compound.form if phase.compound else "",
+            phase.record_id,
+            phase.compound.record_id if phase.compound else None,
+            *points.get(phase.key, (None, None)),
+            with_water,
+        )
+        for phase, with_water in zip(phases, miscibilities(predictor, phases, predictor.phases.water), strict=True)
+    ]

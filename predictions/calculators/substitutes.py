@@ -1,0 +1,71 @@
+"""The solvents that treat solutes most nearly as a given one does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from predictions.calculators.questions import ask
+from predictions.calculators.results import Interval, Result, distinct
+from predictions.calculators.shelf import Filters, Liquid, shelf_of
+from predictions.estimates import Basis
+from predictions.lfer.cycles import join, reverse
+from predictions.lfer.likeness import distance_draws, distances
+from predictions.predictor.answers import PredictionError
+from predictions.predictor.predictor import Predictor
+
+# fmt: off
+PANEL = (
+    "CCCCCCCC", "C1CCCCC1", "Cc1ccccc1", "c1ccc2ccccc2c1", "Clc1ccccc1", "ClC(Cl)Cl", "CCOCC", "C1COCCO1", "CCC(C)=O",
+    "CCOC(C)=O", "CC#N", "C[N+](=O)[O-]", "CCO", "CCCCCCO", "Oc1ccccc1", "O=C(O)c1ccccc1", "Nc1ccccc1", "c1ccncc1",
+    "CCN(CC)CC", "CC(=O)Nc1ccccc1",
+)
+"""The solutes by which solvents are compared: one or two of each common class."""
+# fmt: on
+DISTANCE_NOTE = (
+    f"The distance is the root mean square difference in log K over {len(PANEL)} solutes of the common classes. "
+    "It says nothing of reactivity or safety."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SubstitutesQuestion(Filters):
+    solvent: str = ask("Solvent to replace", "A name, CAS number or SMILES.")
+
+
+@dataclass(frozen=True)
+class Substitute:
+    solvent: Liquid
+    distance: Interval
+    level: int
+    basis: Basis
+
+
+@dataclass(frozen=True)
+class Substitutes(Result):
+    replaced: str
+    considered: int
+    matched: int
+    solvents: list[Substitute]
+
+
+def find_substitutes(predictor: Predictor, question: SubstitutesQuestion) -> Substitutes:
+    air, shelf = predictor.phases.air, shelf_of(predictor)
+    own = predictor.routes([predictor.phase(question.solvent)], air)[0]
+    if own.problem:
+        raise PredictionError(own.problem)
+    matches = []
+    for liquid, route in zip(shelf.liquids, shelf.routes(predictor, air), strict=True):
+        if route.legs and route.solvent.key != own.solvent.key and question.admits(liquid):
+            basis = Basis.ESTIMATED if route.is_estimated else Basis.CALCULATED
+            level = max(leg.system.equation.level for leg in route.legs)
+            if question.basis.admits(basis) and level <= question.max_level:
+                matches.append((liquid, join(route.legs, reverse(own.legs)), level, basis))
+
+    panel = predictor.describe([predictor.compound(smiles) for smiles in PANEL]).described.estimates.values
+    apart = distances([path for _, path, _, _ in matches], panel)
+    nearest = []
+    for row in np.argsort(apart, kind="stable")[: question.limit]:
+        liquid, path, level, basis = matches[row]
+        nearest.append(Substitute(liquid, Interval.of_draws(apart[row], distance_draws(path, panel)), level, basis))
+    notes = distinct(predictor.notes, own.notes, [DISTANCE_NOTE])
+    return Substitutes(predictor.snapshot.number, notes, own.solvent.label, len(shelf.liquids), len(matches), nearest)

@@ -1,0 +1,89 @@
+"""Fits a system's parameters to log K measured for a set of solutes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from predictions.calculators.descriptor_fit import LOG_K, Residual
+from predictions.calculators.pairs import describe_all
+from predictions.calculators.questions import Asked, ask
+from predictions.calculators.results import Interval, Result, distinct
+from predictions.lfer.calibration import CannotCalibrate, calibrate
+from predictions.lfer.equations import COEFFICIENTS, STANDARD_TEMPERATURE, Form
+from predictions.predictor.answers import PredictionError
+from predictions.predictor.predictor import Predictor
+
+
+@dataclass(frozen=True, kw_only=True)
+class OfSolute(Asked):
+    solute: str = ask("solute")
+    log_k: float = ask("log K", within=LOG_K)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemQuestion(Asked):
+    values: tuple[OfSolute, ...] = ask(
+        "Measured log K",
+        "Each as in “toluene; 3.21”, for 15 solutes or more.",
+        within=(1, 2000),
+    )
+    form: Form = ask("Descriptors of the equation", default=Form.GOSS)  # noqa: RUF009
+    solvent: str = ask("Solvent", "Needed only to submit the equation.", default="")
+    against: str = ask("Against", default="air")
+    temperature: float = ask("Temperature (K)", default=STANDARD_TEMPERATURE, within=(100, 1000))
+
+
+@dataclass(frozen=True)
+class FittedCoefficient:
+    name: str
+    estimate: Interval
+
+
+@dataclass(frozen=True)
+class SystemFit(Result):
+    form: Form
+    coefficients: list[FittedCoefficient]
+    covariance: list[list[float]]
+    """7 × 7, over e, s, a, b, v, l and c."""
+    n: int
+    rmse: float
+    values: list[Residual]
+
+
+def fit_system(predictor: Predictor, question: SystemQuestion) -> SystemFit:
+    """Only measured descriptors count, as in the site's own calibration."""
+    from scipy.special import stdtrit
+
+    solutes = describe_all(predictor, [row.solute for row in question.values])
+    usable = solutes.described.measured[:, question.form.terms[:-1]].all(axis=1)
+    descriptors = np.nan_to_num(solutes.described.estimates.values[usable])
+    rows = [row for row, is_usable in zip(question.values, usable, strict=True) if is_usable]
+    lacking = [row.solute for row, is_usable in zip(question.values, usable, strict=True) if not is_usable]
+    left_out = f"Left out for want of measured descriptors: {'; '.join(lacking)}." if lacking else ""
+    forms = np.array(solutes.described.forms)[usable]
+    try:
+        fit = calibrate(descriptors, np.array([row.log_k for row in rows]), forms, question.form)
+    except CannotCalibrate as error:
+        raise PredictionError(f"{error} {left_out}".strip()) from None
+
+    equation = fit.equation
+    halves = stdtrit(len(set(forms[fit.used])) - question.form.terms.sum(), 0.975) * np.sqrt(
+        np.diag(equation.covariance)
+    )
+    coefficients = [
+        FittedCoefficient(name, Interval(value, value - half, value + half))
+        for name, value, half, is_term in zip(
+            COEFFICIENTS, equation.coefficients.tolist(), halves.tolist(), question.form.terms, strict=True
+        )
+        if is_term
+    ]
+    values = [
+        Residual(row.solute, row.log_k, fitted, used)
+        for row, fitted, used in zip(rows, equation.log_k(descriptors).tolist(), fit.used.tolist(), strict=True)
+    ]
+    outliers = "; ".join(row.name for row in values if not row.used)
+    notes = distinct([left_out, outliers and f"Left out as too far from the equation: {outliers}."])
+    covariance, count = equation.covariance.tolist(), int(fit.used.sum())
+    return SystemFit(
+        predictor.snapshot.number, notes, question.form, coefficients, covariance, count, equation.rmse, values
+    )
