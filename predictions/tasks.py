@@ -2,13 +2,17 @@
 
 from celery import shared_task
 
+from predictions.live import open_snapshot
 from predictions.snapshots.recipes import Stage
 from predictions.training.runs import work_through
 
 
 @shared_task
 def train_core() -> None:
+    from predictions.search.engine import prepare
+
     work_through(Stage.CORE)
+    prepare(open_snapshot())
 
 
 @shared_task

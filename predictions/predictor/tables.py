@@ -7,46 +7,53 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from predictions.estimates import Basis, Level
+from curation.chemistry.structures import StructureError
+from curation.readers import Table
 from predictions.lfer.equations import DESCRIPTORS, STANDARD_TEMPERATURE
-from predictions.predictor.answers import BASES, Answers, PredictionError
+from predictions.predictor.answers import PredictionError
 from predictions.predictor.descriptors import Solutes
 from predictions.predictor.phases import Phase
 from predictions.predictor.predictor import Predictor
-from predictions.predictor.questions import AskedTable, Conditions, Question
+from predictions.predictor.questions import Conditions, Question, Rows, read_rows
 from predictions.predictor.routes import Route
+from predictions.predictor.sheet import Sheet, picked
 from predictions.predictor.solutes import Compound
 from predictions.snapshots.records import SAME_TEMPERATURE
 
-DECIMALS, SIGNIFICANT_DIGITS = 4, 6
-OUTSIDE_LEVELS = (Level.OUT_OF_DOMAIN, Level.EXTRAPOLATED, Level.UNSEEN_ATOM)
-OUTSIDE_NOTE = "Outside the domain of the models."
 
-
-def predict_table(predictor: Predictor, frame: pd.DataFrame, question: Question) -> pd.DataFrame:
-    """One row for each row of `frame`, in order: its own columns, and then the answers.
+def predict_table(predictor: Predictor, table: Table | pd.DataFrame, question: Question) -> pd.DataFrame:
+    """One row for each row of the table, in order: its own columns, and then the answers.
 
     A bad row gets an `error` and no numbers. What spoils every row raises PredictionError or SnapshotError.
     """
-    table = AskedTable(*_each_solvent(frame, question))
-    codes, texts = table.structures().factorize()
-    found = predictor.solutes.find_all(texts.tolist())
+    frame, rows = read_rows(table, question)
+    return side_by_side(frame, answer_rows(predictor, rows))
+
+
+def side_by_side(frame: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
+    """An input column whose name an answer has gets the suffix `_input`."""
+    return pd.concat([frame.set_axis(_free_names(frame.columns, answers.columns), axis=1), answers], axis=1)
+
+
+def answer_rows(predictor: Predictor, rows: Rows) -> pd.DataFrame:
+    question = rows.question
+    found = _find(predictor, rows)
     solutes = predictor.describe([each for each in found if isinstance(each, Compound)], question.estimate)
     is_compound = np.array([isinstance(each, Compound) for each in found], dtype=bool)
-    sheet = _Sheet(np.where(is_compound, is_compound.cumsum() - 1, -1)[codes])
-    sheet.fail(_texts(["" if isinstance(each, Compound) else str(each) for each in found], codes))
+    sheet = Sheet(np.where(is_compound, is_compound.cumsum() - 1, -1)[rows.structure_of])
+    sheet.fail(picked(_errors(rows.conditions), rows.conditions_of))
+    sheet.fail(picked(_errors(found), rows.structure_of))
     sheet.note_solutes([" ".join(compound.notes) for compound in solutes.compounds])
 
     conditions: dict[str, object] = {}
-    if table.asks_log_k:
-        conditions = _answer_log_k(predictor, table, solutes, sheet)
+    if rows.asks_log_k:
+        conditions = _answer_log_k(predictor, rows, solutes, sheet)
     elif question.property:
-        _answer_property(predictor, table, solutes, sheet)
+        _answer_property(predictor, rows, solutes, sheet)
     else:
         for name in DESCRIPTORS:
             sheet.enter(name, solutes.descriptor(name))
-
-    answers = pd.DataFrame(
+    return pd.DataFrame(
         {
             **sheet.quantities(),
             "smiles_used": sheet.by_solute([compound.form for compound in solutes.compounds]),
@@ -56,51 +63,42 @@ def predict_table(predictor: Predictor, frame: pd.DataFrame, question: Question)
             **conditions,
         }
     )
-    return pd.concat([table.frame.set_axis(_free_names(table.frame.columns, answers.columns), axis=1), answers], axis=1)
 
 
-def _each_solvent(frame: pd.DataFrame, question: Question) -> tuple[pd.DataFrame, Question]:
-    count = len(question.solvents)
-    if count < 2:
-        return frame, question
-    if AskedTable(frame, replace(question, solvents=(), against="", wet=None)).asks_log_k:
-        raise PredictionError("The table has a solvent column, so name no solvents beside it.")
-    repeated = frame.iloc[np.repeat(np.arange(len(frame)), count)].reset_index(drop=True)
-    solvents = _texts(question.solvents, np.tile(np.arange(count), len(frame)))
-    return repeated.assign(solvent=solvents), replace(question, solvents=())
+def _find(predictor: Predictor, rows: Rows) -> Sequence[Compound | StructureError]:
+    return predictor.solutes.find_all(rows.structures)
 
 
-def _answer_log_k(predictor: Predictor, table: AskedTable, solutes: Solutes, sheet: "_Sheet") -> dict[str, object]:
-    codes, conditions = table.conditions()
-    routes = _routes(predictor, conditions, solutes.estimate)
-    if table.question.solvents and len(routes) == 1 and isinstance(routes[0], PredictionError):
-        raise routes[0]
-    sheet.enter("log_k", Answers.refused(0, ""), np.array([], dtype=int), np.array([], dtype=int))
-    sheet.fail(_texts(["" if isinstance(route, Route) else str(route) for route in routes], codes))
-    for rows, route in zip(_rows_by_code(codes, len(routes)), routes, strict=True):
-        if isinstance(route, Route) and len(rows := rows[sheet.solute_of[rows] >= 0]):
-            asked, positions = np.unique(sheet.solute_of[rows], return_inverse=True)
-            sheet.enter("log_k", predictor.log_k(solutes.take(asked), route), rows, positions)
+def _errors(results: Sequence[object]) -> list[str]:
+    return [str(each) if isinstance(each, Exception) else "" for each in results]
+
+
+def _answer_log_k(predictor: Predictor, rows: Rows, solutes: Solutes, sheet: Sheet) -> dict[str, object]:
+    codes, routes = rows.conditions_of, _routes(predictor, rows.conditions, solutes.estimate)
+    sheet.add_quantity("log_k")
+    sheet.fail(picked(_errors(routes), codes))
+    for members, route in zip(_rows_by_code(codes, len(routes)), routes, strict=True):
+        if isinstance(route, Route) and len(members := members[sheet.solute_of[members] >= 0]):
+            asked, positions = np.unique(sheet.solute_of[members], return_inverse=True)
+            sheet.enter("log_k", predictor.log_k(solutes.take(asked), route), members, positions)
     sheet.note_solutes(solutes.ionisation_notes)
-    sheet.note_equations(_texts([" ".join(route.notes) if isinstance(route, Route) else "" for route in routes], codes))
-    wet = _texts([("yes" if route.wet else "no") if isinstance(route, Route) else "" for route in routes], codes)
+    sheet.note_equations(picked([" ".join(route.notes) if isinstance(route, Route) else "" for route in routes], codes))
+    wet = picked([("yes" if route.wet else "no") if isinstance(route, Route) else "" for route in routes], codes)
     kelvin = np.array([route.temperature if isinstance(route, Route) else None for route in routes], dtype=float)
     return {"wet_used": wet.mask(sheet.failed, ""), "temperature_k": np.where(sheet.failed, np.nan, kelvin[codes])}
 
 
-def _answer_property(predictor: Predictor, table: AskedTable, solutes: Solutes, sheet: "_Sheet") -> None:
+def _answer_property(predictor: Predictor, rows: Rows, solutes: Solutes, sheet: Sheet) -> None:
     from predictions.predictor.properties import predict_property
 
     def problem(asked: Conditions | PredictionError) -> str:
-        if isinstance(asked, PredictionError):
-            return str(asked)
-        if asked.temperature and abs(asked.temperature - STANDARD_TEMPERATURE) >= SAME_TEMPERATURE:
-            return f"Properties are not modelled at {asked.temperature:g} K. Leave the temperature out."
+        kelvin = isinstance(asked, Conditions) and asked.temperature
+        if kelvin and abs(kelvin - STANDARD_TEMPERATURE) >= SAME_TEMPERATURE:
+            return f"Properties are not modelled at {kelvin:g} K. Leave the temperature out."
         return ""
 
-    codes, conditions = table.conditions()
-    sheet.fail(_texts(list(map(problem, conditions)), codes))
-    sheet.enter(table.question.property, predict_property(predictor, solutes, table.question.property))
+    sheet.fail(picked(list(map(problem, rows.conditions)), rows.conditions_of))
+    sheet.enter(rows.question.property, predict_property(predictor, solutes, rows.question.property))
 
 
 def _routes(
@@ -126,102 +124,6 @@ def _routes(
             routes = predictor.routes(list(solvents.values()), against, shared.wet, shared.temperature, estimate)
             found |= zip(solvents, routes, strict=True)
     return [each if isinstance(each, PredictionError) else found[each] for each in conditions]
-
-
-class _Sheet:
-    """Gathers the answers, notes and errors of a table's rows."""
-
-    def __init__(self, solute_of: np.ndarray) -> None:
-        self.solute_of = solute_of
-        """Each row's position among the solutes, or −1."""
-        self._errors = self._notes = self._equation_notes = _texts([""], np.zeros(len(solute_of), dtype=int))
-        self._numbers: dict[str, np.ndarray] = {}
-        self._row_errors: dict[int, str] = {}
-        self._row_notes: dict[int, str] = {}
-
-    def enter(
-        self, name: str, answers: Answers, rows: np.ndarray | None = None, positions: np.ndarray | None = None
-    ) -> None:
-        """Give `rows` the answers at `positions`. By default, each row gets its solute's."""
-        if rows is None or positions is None:
-            rows = np.flatnonzero(self.solute_of >= 0)
-            positions = self.solute_of[rows]
-        if name not in self._numbers:
-            self._numbers[name] = np.full((5, len(self.solute_of)), np.nan)
-        columns = (answers.values, answers.low, answers.high, answers.levels, answers.bases)
-        for target, column in zip(self._numbers[name], columns, strict=True):
-            target[rows] = column[positions]
-        for by_row, by_position in ((self._row_errors, answers.refusals), (self._row_notes, answers.notes)):
-            if by_position:
-                told = np.isin(positions, list(by_position))
-                by_row.update(zip(rows[told].tolist(), map(by_position.__getitem__, positions[told]), strict=True))
-
-    def fail(self, errors: pd.Series) -> None:
-        """A row keeps its first error."""
-        self._errors = self._errors.mask(self._errors == "", errors)
-
-    def note_solutes(self, notes: Sequence[str]) -> None:
-        self._notes = self._notes + self.by_solute([f"{note} " if note else "" for note in notes])
-
-    def note_equations(self, notes: pd.Series) -> None:
-        """These do not show beside a measured value, which no equation gave."""
-        self._equation_notes = notes
-
-    def by_solute(self, texts: Sequence[str]) -> pd.Series:
-        return _texts([*texts, ""], self.solute_of)
-
-    @property
-    def errors(self) -> pd.Series:
-        if self._row_errors:
-            self.fail(self._sparse(self._row_errors))
-            self._row_errors = {}
-        return self._errors
-
-    @property
-    def failed(self) -> np.ndarray:
-        return (self.errors != "").to_numpy()
-
-    def quantities(self) -> dict[str, object]:
-        columns: dict[str, object] = {}
-        for name, numbers in self._numbers.items():
-            numbers[:, self.failed] = np.nan
-            value, low, high = _rounded(numbers[:3], is_abraham=name in (*DESCRIPTORS, "log_k"))
-            level, basis = np.nan_to_num(numbers[3:], nan=-1).astype(np.int8)
-            columns |= {name: value, f"{name}_low": low, f"{name}_high": high}
-            columns[f"{name}_ul"] = pd.arrays.IntegerArray(level, level < 0)
-            columns[f"{name}_basis"] = _texts([*map(str, BASES), ""], basis)
-        return columns
-
-    def notes(self, on_estimates: str) -> pd.Series:
-        levels, bases = (np.array([numbers[part] for numbers in self._numbers.values()]) for part in (3, 4))
-        outside = np.isin(levels, OUTSIDE_LEVELS).any(axis=0)
-        estimated = (bases == BASES.index(Basis.ESTIMATED)).any(axis=0)
-        general = _texts(
-            ["", f"{OUTSIDE_NOTE} ", on_estimates, f"{OUTSIDE_NOTE} {on_estimates}"], outside + 2 * estimated
-        )
-        equations = self._equation_notes.mask((bases == BASES.index(Basis.MEASURED)).all(axis=0), "")
-        notes = self._notes
-        for piece in (self._sparse(self._row_notes), equations):
-            if (told := piece != "").any():
-                notes = notes + piece.mask(told, piece + " ")
-        return (notes + general).str.rstrip().mask(self.failed, "")
-
-    def _sparse(self, by_row: dict[int, str]) -> pd.Series:
-        codes = np.full(len(self.solute_of), -1)
-        codes[list(by_row)] = np.arange(len(by_row))
-        return _texts([*by_row.values(), ""], codes)
-
-
-def _rounded(values: np.ndarray, is_abraham: bool) -> np.ndarray:
-    """A property can be on any scale, so it keeps significant digits rather than decimals."""
-    if is_abraham:
-        return values.round(DECIMALS) + 0.0  # Adding zero turns −0.0 into 0.0.
-    return np.char.mod(f"%.{SIGNIFICANT_DIGITS}g", values).astype(float)
-
-
-def _texts(choices: Sequence[str], codes: np.ndarray) -> pd.Series:
-    """The text that each code picks; −1 picks the last."""
-    return pd.Series(pd.array(list(choices), dtype="str").take(codes.astype(np.intp)))
 
 
 def _rows_by_code(codes: np.ndarray, count: int) -> Iterator[np.ndarray]:

@@ -1,0 +1,105 @@
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from django.core.management import CommandError
+from tqdm import tqdm
+
+from curation.readers import SUFFIXES, ReadError, Table, parse_temperature, read_chunks
+from curation.readers.writing import TableWriter, WriteError
+from partdb.management.base import PartdbCommand
+from predictions.live import has_database, open_predictor
+from predictions.methods.catalogue import DEFAULT_METHOD, METHODS
+from predictions.predictor.answers import PredictionError
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.questions import Question
+from predictions.snapshots.parts import SnapshotError
+from predictions.snapshots.snapshot import STARTER_NUMBER
+from predictions.streaming import ROWS_AT_ONCE, predict_chunks
+
+ERRORS_SHOWN = 5
+
+
+class Command(PartdbCommand):
+    help = "Predicts descriptors, log K in a solvent, or a property. Writes CSV unless -o names another format."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("inputs", nargs="+", metavar="STRUCTURE|FILE", help="SMILES, InChI, CAS numbers or names; or one file")
+        add("--solvent", action="append", default=[], help="a name, CAS number or SMILES; repeat it for several")
+        add("--against", default="", help="the second phase (default: air)")
+        add("--wet", choices=["yes", "no"], help="default: wet against water, if a wet equation exists")
+        add("--temperature", default="", help="such as 310.15K or 37C; refused unless the equations cover it")
+        add("--property", default="", metavar="KEY", help="such as log_kow")
+        add("--estimate", action="store_true", help="ask the models alone")
+        add("--method", choices=list(METHODS), default=DEFAULT_METHOD)
+        add("--snapshot", type=int, metavar="N", help="default: the live one")
+        add("--sheet", default="", help="of a workbook that has several")
+        add("--encoding", default="", help="of a text file (default: UTF-8)")
+        add("-o", "--output", type=Path, metavar="FILE", help=".csv, .tsv, .xlsx, .parquet, .json or .sdf")
+
+    def handle(self, *args: Any, output: Path | None, method: str, snapshot: int | None, **options: Any) -> None:
+        try:
+            if not has_database() and snapshot not in (None, STARTER_NUMBER):
+                raise SnapshotError(f"There is no snapshot {snapshot}: this site has not been initialised.")
+            predictor = open_predictor(snapshot if has_database() else STARTER_NUMBER, method)
+            question = self.question(predictor, **options)
+            self.write(predictor, method, self.chunks(question, **options), question, output)
+        except (PredictionError, ReadError, SnapshotError, WriteError) as error:
+            raise CommandError(error) from error
+
+    def question(self, predictor: Predictor, **options: Any) -> Question:
+        phases = [*options["solvent"], *filter(None, [options["against"]])]
+        for phase in predictor.phases.find_all(phases) if phases else ():
+            if isinstance(phase, PredictionError):
+                raise phase
+        return Question(
+            solvents=tuple(options["solvent"]),
+            against=options["against"],
+            wet=options["wet"] and options["wet"] == "yes",
+            temperature=parse_temperature(options["temperature"]),
+            property=options["property"],
+            estimate=options["estimate"],
+        )
+
+    def chunks(self, question: Question, inputs: list[str], sheet: str, encoding: str, **_: Any) -> Iterator[Table]:
+        files = [text for text in inputs if Path(text).suffix.lower() in SUFFIXES or _is_file(text)]
+        if not files:
+            yield Table(pd.DataFrame({"smiles": inputs}))
+            return
+        if len(inputs) > 1:
+            raise CommandError("Give either structures or one file.")
+        rows = ROWS_AT_ONCE if len(question.solvents) < 2 else max(1, 4 * ROWS_AT_ONCE // len(question.solvents))
+        for count, chunk in enumerate(read_chunks(Path(files[0]), rows=rows, sheet=sheet, encoding=encoding)):
+            for note in () if count else chunk.notes:
+                self.say(note)
+            yield chunk
+
+    def write(
+        self, predictor: Predictor, method: str, chunks: Iterator[Table], question: Question, output: Path | None
+    ) -> None:
+        total, failed, shown = 0, 0, []
+        with (
+            TableWriter(output) if output else TableWriter(sys.stdout.buffer, ".csv") as writer,
+            tqdm(desc="Predicting", unit=" rows", unit_scale=True, delay=2, leave=False, disable=None) as bar,
+        ):
+            for answers in predict_chunks(predictor, method, chunks, question, bar.update):
+                writer.write(answers)
+                errors = answers.error[answers.error != ""]
+                shown += [f"Output row {total + row + 1}: {error}" for row, error in errors.head(ERRORS_SHOWN).items()]
+                total, failed = total + len(answers), failed + len(errors)
+        if not total:
+            raise CommandError("The file has no rows.")
+        if failed:
+            raise CommandError("\n".join([f"{failed:,} of {total:,} rows have no answer.", *shown[:ERRORS_SHOWN]]))
+
+
+def _is_file(text: str) -> bool:
+    """A file without an extension is no reason to misread a structure: `C` stays methane."""
+    try:
+        return bool(Path(text).suffix) and Path(text).is_file()
+    except (OSError, ValueError):
+        return False
