@@ -14,7 +14,11 @@ METHODS: Mapping[str, str] = {
 }
 """By import path, so that a prediction imports only the method that it uses."""
 
-_RECIPE_MODULES: tuple[str, ...] = ("predictions.methods.systems",)
+_RECIPE_MODULES: tuple[str, ...] = (
+    "predictions.methods.systems",
+    "predictions.methods.brown2022.training",
+    "predictions.methods.best",
+)
 """Each has a function `recipes(records)`."""
 
 

@@ -1,0 +1,133 @@
+"""A fitted model: a sum of fragment counts times coefficients (equations 13, 14, 16 and 17)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from curation.chemistry.mcgowan import mcgowan_volume
+from predictions.estimates import Estimates, Level
+from predictions.qspr.ifs.domain import Domain
+from predictions.qspr.ifs.fragments import ATOM_TYPES, BATCH, FAMILIES, Matches, find
+from predictions.snapshots.snapshot import PROBES
+
+ZERO_WITHOUT_FRAGMENTS = frozenset("ESABsab")
+"""These have no intercept, so that level 4 means a true zero and counts as in domain."""
+NEVER_NEGATIVE = frozenset("ABsab")
+
+_ATOM_TYPES = FAMILIES.index(ATOM_TYPES)
+
+
+class Scaling(StrEnum):
+    """How McGowan's volume enters."""
+
+    NONE = "none"
+    COUNTS = "counts"
+    """Equation 16: the value is fitted on counts over volume."""
+    VALUES = "values"
+    """Equation 17: the value times volume is fitted on counts."""
+
+
+@dataclass(frozen=True)
+class Fragment:
+    smarts: str
+    key: str
+    """In hexadecimal."""
+    family: int
+    coefficient: float
+
+
+@dataclass(frozen=True)
+class Share:
+    """What one fragment adds to an estimate. The constant and a correction to the bound have no SMARTS."""
+
+    smarts: str
+    count: int
+    amount: float
+    atoms: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class FragmentModel:
+    quantity: str
+    fragments: tuple[Fragment, ...]
+    intercept: float
+    domain: Domain
+    errors: np.ndarray
+    """The standard error at levels 0–5."""
+    scaling: Scaling = Scaling.NONE
+
+    @property
+    def keys(self) -> np.ndarray:
+        return np.array([int(fragment.key, 16) for fragment in self.fragments], dtype=np.uint64)
+
+    def assess(self, forms: Sequence[str], counts: np.ndarray, has_unseen_atom: np.ndarray) -> Estimates:
+        """The estimates for structures with these (n, p) counts of the fragments."""
+        per_count, constant = self._scale(forms)
+        values = counts @ np.array([each.coefficient for each in self.fragments]) * per_count + constant
+        levels = np.where(has_unseen_atom, Level.UNSEEN_ATOM, self.domain.levels(counts)).astype(np.int8)
+        errors = self.errors[levels]
+        # One error cannot hold for every extrapolation, however far, so it has the regression's own as a floor.
+        far = np.flatnonzero(np.isin(levels, (Level.EXTRAPOLATED, Level.UNSEEN_ATOM)))
+        floor = self.errors[Level.BORDERLINE] * np.sqrt(1 + self.domain.leverage(counts[far]))
+        errors[far] = np.maximum(errors[far], floor)
+        if self.quantity in NEVER_NEGATIVE:
+            levels[(values < -1e-9) & ~has_unseen_atom] = Level.AT_BOUND
+            values = values.clip(0)
+        return Estimates(values[:, None], errors[:, None, None] ** 2, levels[:, None])
+
+    def shares(self, form: str, matches: Sequence[Matches]) -> list[Share]:
+        """The parts that sum to the estimate, largest first, from the `matches` in that one form."""
+        (per_count,), (constant,) = self._scale([form])
+        by_family = {found.family: found for found in matches}
+        shares = []
+        for fragment, key in zip(self.fragments, self.keys, strict=True):
+            found = by_family.get(fragment.family)
+            if found and (rows := np.flatnonzero(found.keys == key).tolist()):
+                atoms = tuple(sorted({atom for row in rows for atom in found.atoms(row)}))
+                amount = float(len(rows) * fragment.coefficient * per_count)
+                shares.append(Share(fragment.smarts, len(rows), amount, atoms))
+        shares.sort(key=lambda share: -abs(share.amount))
+        total = sum(share.amount for share in shares) + constant
+        rest = constant - total if self.quantity in NEVER_NEGATIVE and total < 0 else constant
+        return [*shares, Share("", 1, float(rest), ())] if rest else shares
+
+    def probe(self) -> np.ndarray:
+        return estimate([self], PROBES).values
+
+    def _scale(self, forms: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """For each form, the factor on its counts and its constant."""
+        ones = np.ones(len(forms))
+        per_count = ones if self.scaling is Scaling.NONE else 1 / mcgowan_volume(forms)
+        return per_count, self.intercept * (per_count if self.scaling is Scaling.VALUES else ones)
+
+
+def estimate(models: Sequence[FragmentModel], forms: Sequence[str]) -> Estimates:
+    """One quantity for each model, from one walk over the structures. The errors are taken as independent."""
+    values, variances = np.zeros((2, len(forms), len(models)))
+    levels = np.zeros(values.shape, dtype=np.int8)
+    families = sorted({_ATOM_TYPES, *(fragment.family for model in models for fragment in model.fragments)})
+    for start in range(0, len(forms), BATCH):
+        rows = slice(start, start + BATCH)
+        batch = forms[rows]
+        matches = list(find(batch, families))
+        (atoms,) = (found for found in matches if found.family == _ATOM_TYPES)
+        keys = np.concatenate([found.keys for found in matches])
+        order = np.argsort(keys)
+        keys, molecules = keys[order], np.concatenate([found.molecules for found in matches])[order]
+        for column, model in enumerate(models):
+            unseen = np.isin(np.arange(len(batch)), atoms.molecules[~np.isin(atoms.keys, model.domain.atom_types)])
+            found = model.assess(batch, _tally(keys, molecules, model.keys, len(batch)), unseen)
+            values[rows, column], levels[rows, column] = found.values[:, 0], found.levels[:, 0]
+            variances[rows, column] = found.covariance[:, 0, 0]
+    return Estimates(values, variances[:, :, None] * np.eye(len(models)), levels)
+
+
+def _tally(keys: np.ndarray, molecules: np.ndarray, wanted: np.ndarray, n: int) -> np.ndarray:
+    """The (n, p) counts of the wanted keys, from the sorted `keys` of all matches."""
+    first, last = np.searchsorted(keys, wanted), np.searchsorted(keys, wanted, side="right")
+    fragment = np.repeat(np.arange(len(wanted)), last - first)
+    matches = np.arange(len(fragment)) + (last - (last - first).cumsum())[fragment]
+    cells = molecules[matches] * len(wanted) + fragment
+    return np.bincount(cells, minlength=n * len(wanted)).reshape(n, len(wanted))
