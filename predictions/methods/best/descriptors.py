@@ -1,0 +1,131 @@
+"""The recipes for E, S, A, B and L: the model, and its estimates for every compound on record."""
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from predictions.estimates import Z95, Estimates
+from predictions.lfer.equations import MODELLED
+from predictions.qspr.kernel.covariance import SETTINGS_FILE
+from predictions.qspr.kernel.features import Features, featurise
+from predictions.qspr.kernel.model import DescriptorModel, correlated
+from predictions.snapshots.recipes import Fitted, Recipe, Rows, TooFewRows
+from predictions.snapshots.records import Records
+
+FORMS_IN_A_SHELF = 1024
+"""At most, on average."""
+
+
+@dataclass(frozen=True)
+class Shelf:
+    forms: tuple[str, ...]
+    features: Features
+
+
+@dataclass(frozen=True)
+class FeaturesOnRecord:
+    """Shelved by a hash of the form, so that a new compound changes one shelf, and the rest are stored already."""
+
+    shelves: tuple[Shelf, ...]
+
+    @cached_property
+    def forms(self) -> tuple[str, ...]:
+        return tuple(form for shelf in self.shelves for form in shelf.forms)
+
+
+@dataclass(frozen=True)
+class StoredEstimates:
+    forms: tuple[str, ...]
+    values: np.ndarray
+    errors: np.ndarray
+    levels: np.ndarray
+    correlation: np.ndarray
+
+    @classmethod
+    def of(cls, forms: Sequence[str], estimates: Estimates, correlation: np.ndarray) -> "StoredEstimates":
+        return cls(tuple(forms), estimates.values, estimates.errors, estimates.levels, correlation)
+
+    def estimate(self, forms: Sequence[str], otherwise: Callable[[Sequence[str]], Estimates]) -> Estimates:
+        """The stored estimates. `otherwise` is called only if some of the forms have none."""
+        rows = np.array([self._rows.get(form, -1) for form in forms], dtype=int)
+        values, errors, levels = self.values[rows], self.errors[rows], self.levels[rows]
+        if len(new := np.flatnonzero(rows < 0)):
+            fresh = otherwise([forms[row] for row in new])
+            values[new], errors[new], levels[new] = fresh.values, fresh.errors, fresh.levels
+        return correlated(values, errors, levels, self.correlation)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {form: row for row, form in enumerate(self.forms)}
+
+
+@dataclass(frozen=True)
+class FittedDescriptors:
+    model: DescriptorModel
+    left_out: StoredEstimates
+    """Each training molecule as the others predict it, with NaN where it has no measured value."""
+
+    def probe(self) -> np.ndarray:
+        return self.model.probe()
+
+
+def _forms(records: Records) -> Rows:
+    return {"solutes": records["solutes"][["form"]].drop_duplicates().sort_values("form")}
+
+
+def _shelve(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FeaturesOnRecord]:
+    forms = rows["solutes"].form
+    if forms.empty:
+        raise TooFewRows
+    count = 1 << (len(forms) // FORMS_IN_A_SHELF).bit_length()
+    groups = forms.groupby([zlib.crc32(form.encode()) % count for form in forms])
+    return Fitted(FeaturesOnRecord(tuple(Shelf(tuple(group), featurise(group.tolist())) for _, group in groups)))
+
+
+def _sets(records: Records) -> Rows:
+    sets = records.descriptors[["form", *MODELLED]].dropna(subset=MODELLED, how="all")
+    return {"sets": sets.sort_values(["form", *MODELLED])}
+
+
+def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FittedDescriptors]:
+    from predictions.qspr.kernel.fitting import fit_descriptors  # SciPy is slow to import, and only fitting needs it.
+
+    sets = rows["sets"]
+    fit = fit_descriptors(sets.form.tolist(), sets[list(MODELLED)].to_numpy())
+    misses = pd.DataFrame(fit.left_out.values - fit.measured, columns=MODELLED)
+    covered = (misses.abs() <= Z95 * fit.left_out.errors).sum() / misses.count()
+    figures = pd.concat([((misses**2).mean() ** 0.5).add_prefix("rmse_"), covered.add_prefix("coverage_")])
+    left_out = StoredEstimates.of(fit.model.forms, fit.left_out, fit.model.correlation)
+    return Fitted(FittedDescriptors(fit.model, left_out), {"n": len(misses), **figures})
+
+
+def _estimate_all(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[StoredEstimates]:
+    on_record: FeaturesOnRecord = upstream[FEATURES.name]
+    model: DescriptorModel = upstream[DESCRIPTORS.name].model
+    estimates = model.estimate_from([shelf.features for shelf in on_record.shelves])
+    return Fitted(StoredEstimates.of(on_record.forms, estimates, model.correlation), {"n": len(on_record.forms)})
+
+
+_FEATURES_REVISION = 1
+
+FEATURES = Recipe("best/features", FeaturesOnRecord, _forms, _shelve, {"revision": _FEATURES_REVISION})
+DESCRIPTORS = Recipe(
+    "best/descriptors",
+    FittedDescriptors,
+    _sets,
+    _fit,
+    {"revision": 1, "features": _FEATURES_REVISION, "kernels": zlib.crc32(SETTINGS_FILE.read_bytes().strip())},
+)
+ESTIMATES = Recipe(
+    "best/estimates",
+    StoredEstimates,
+    lambda records: {},
+    _estimate_all,
+    {"revision": 1},
+    upstream=(FEATURES.name, DESCRIPTORS.name),
+)

@@ -1,0 +1,48 @@
+"""The default method, as the predictor sees it."""
+
+from collections.abc import Sequence
+
+from predictions.estimates import Estimates
+from predictions.lfer.correlations import PUBLISHED
+from predictions.lfer.cycles import Leg
+from predictions.lfer.equations import Equation
+from predictions.lfer.propagation import propagate
+from predictions.methods.best.descriptors import DESCRIPTORS, ESTIMATES, FEATURES, FittedDescriptors, StoredEstimates
+from predictions.methods.method import Contribution, Described, Neighbour
+from predictions.qspr.kernel.model import DescriptorModel
+from predictions.snapshots.recipes import Recipe
+from predictions.snapshots.records import Records
+from predictions.snapshots.snapshot import Snapshot
+
+
+def recipes(records: Records) -> list[Recipe]:
+    return [FEATURES, DESCRIPTORS, ESTIMATES]
+
+
+class Best:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+
+    @staticmethod
+    def is_in(snapshot: Snapshot) -> bool:
+        return ESTIMATES.name in snapshot
+
+    def descriptors(self, forms: Sequence[str]) -> Estimates:
+        stored = self._snapshot.model(ESTIMATES.name, StoredEstimates)
+        return stored.estimate(forms, otherwise=lambda new: self._model().estimate(new))
+
+    def solvents(self, solvents: Described, calibrated: Sequence[Equation | None]) -> list[Equation]:
+        estimated = PUBLISHED.equations(solvents.estimates.values, solvents.estimates.covariance, solvents.forms)
+        return [known or estimate for known, estimate in zip(calibrated, estimated, strict=True)]
+
+    def log_k(self, legs: Sequence[Leg], solutes: Described) -> Estimates:
+        return propagate(legs, solutes.estimates, solutes.measured)
+
+    def neighbours(self, forms: Sequence[str], count: int) -> list[list[Neighbour]]:
+        return [[Neighbour(*each) for each in nearest] for nearest in self._model().neighbours(forms, count)]
+
+    def explain(self, form: str) -> dict[str, list[Contribution]]:
+        return {}
+
+    def _model(self) -> DescriptorModel:
+        return self._snapshot.model(DESCRIPTORS.name, FittedDescriptors).model

@@ -1,0 +1,1 @@
+"""The default descriptor model: Gaussian processes on features that partdb defines itself."""

@@ -1,0 +1,18 @@
+"""The descriptors that are zero by definition, or for want of any atom that could make them otherwise."""
+
+import numpy as np
+
+from predictions.qspr.kernel.features import Features
+
+
+def is_zero(descriptor: str, features: Features) -> np.ndarray:
+    """The scales of E, S and B start at the open-chain alkanes. A needs a hydrogen that is at least a little acidic.
+
+    Dihalogens, mercury halides and N-oxides have none, yet some have a published A, so the rule leaves them alone.
+    """
+    if descriptor == "A":
+        sources = ("donors", "acidic CH", "alkyne C", "charges", "other")
+        return (sum(features[name] for name in sources) == 0) & (features["heteroatom share"] < 1)
+    if descriptor == "L":
+        return np.zeros(len(features), bool)
+    return sum(features[name] for name in ("heteroatoms", "halogens", "conjugated bonds", "rings")) == 0
