@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 
 from curation.models import Job
 from partdb.celery import app
-from partdb.operations.workers import QUEUES
+from partdb.operations.workers import QUEUES, TIMER
 from predictions.live import live_number, open_snapshot
 from predictions.models import Heartbeat, Run, SnapshotEntry
 from predictions.snapshots.snapshot import STARTER_NUMBER
@@ -27,13 +27,18 @@ MISSED_HEARTBEATS = 6
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
     """503 only without a database. A site whose broker or workers are down still answers, so it is `degraded`."""
+    report = health_report()
+    return JsonResponse(report, status=503 if report["status"] == "down" else 200)
+
+
+def health_report() -> dict[str, Any]:
     report: dict[str, Any] = {"database": "ok", "broker": "ok" if _broker_answers() else "down"}
     try:
         report |= {"workers": _workers(), "snapshot": _snapshot()}
     except (DatabaseError, InterfaceError):
-        return JsonResponse({"status": "down", **report, "database": "down"}, status=503)
+        return {"status": "down", **report, "database": "down"}
     is_well = {report["broker"], *report["workers"].values()} == {"ok"} and not report["snapshot"]["damaged"]
-    return JsonResponse({"status": "ok" if is_well else "degraded", **report})
+    return {"status": "ok" if is_well else "degraded", **report}
 
 
 def _broker_answers() -> bool:
@@ -48,7 +53,7 @@ def _broker_answers() -> bool:
 def _workers() -> dict[str, str]:
     lately = Now() - timedelta(seconds=MISSED_HEARTBEATS * settings.PARTDB_TIMER_SECONDS)
     alive = set(Heartbeat.objects.filter(seen_at__gt=lately).values_list("queue", flat=True))
-    return {queue: "ok" if queue in alive else "down" for queue in QUEUES}
+    return {queue: "ok" if queue in alive else "down" for queue in (*QUEUES, TIMER)}
 
 
 def _snapshot() -> dict[str, Any]:

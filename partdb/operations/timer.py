@@ -10,6 +10,7 @@ from django.db import DatabaseError, InterfaceError, close_old_connections
 
 from curation.leases import waiting
 from curation.waking import wake
+from partdb.operations.workers import TIMER, start_heartbeat
 from predictions.models import Run
 from predictions.snapshots.recipes import Stage
 from predictions.training.requests import request_run, task_for
@@ -21,6 +22,7 @@ TICKS_PER_CHECK = 12
 
 
 def run_timer() -> None:
+    start_heartbeat(TIMER)
     for tick in itertools.count():
         close_old_connections()
         try:

@@ -13,6 +13,7 @@ from predictions.models import Heartbeat
 
 QUEUES = ("jobs", "core", "models")
 """Imports, checks and batches; the partitioning core; slower models and studies."""
+TIMER = "timer"
 NICENESS = {"jobs": 5, "core": 5, "models": 15}
 
 
@@ -22,9 +23,13 @@ def run_worker(queue: str) -> None:
 
     if hasattr(os, "nice"):
         os.nice(NICENESS[queue])  # Readers come first.
-    threading.Thread(target=_beat, args=[queue], daemon=True).start()
+    start_heartbeat(queue)
     options = ["--pool=solo", "--loglevel=WARNING", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", f"--queues={queue}", *options])
+
+
+def start_heartbeat(name: str) -> None:
+    threading.Thread(target=_beat, args=[name], daemon=True).start()
 
 
 def _beat(queue: str) -> None:

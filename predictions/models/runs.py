@@ -39,7 +39,7 @@ class Fit(models.Model):
 
 
 class Heartbeat(models.Model):
-    """When a worker of one queue was last seen alive."""
+    """When the timer, or a worker of one queue, was last seen alive."""
 
     queue = models.CharField(max_length=50, primary_key=True)
     seen_at = models.DateTimeField()

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol, TypeVar, runtime_checkable
+from typing import IO, Any, Protocol, TypeVar, runtime_checkable
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
@@ -62,7 +62,7 @@ class Snapshot:
         }
         return Snapshot(self.number, Manifest(self.manifest.tables, models), self.store)
 
-    def write(self, file: Path | BinaryIO, extras: Mapping[str, bytes] | None = None) -> None:
+    def write(self, file: Path | IO[bytes], extras: Mapping[str, bytes] | None = None) -> None:
         """Write a snapshot file, which `Snapshot.open` reads with no database. Equal contents give equal bytes."""
         members = {
             "manifest.json": self.manifest.as_json().encode(),

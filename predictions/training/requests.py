@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from curation.models import Job
 from curation.waking import wake
-from predictions.models import Run
+from predictions.models import Fit, Run
 from predictions.snapshots.recipes import Stage
 
 
@@ -24,3 +24,8 @@ def request_run(stage: Stage = Stage.CORE, wake_worker: bool = True) -> None:
         return  # Another process asked in the same moment.
     if wake_worker:
         wake(task_for(stage))
+
+
+def forget_failures() -> None:
+    """Let the next run try again the models that failed, as after installing what they needed."""
+    Fit.objects.exclude(error="").delete()

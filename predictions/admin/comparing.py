@@ -1,0 +1,155 @@
+"""What differs between two snapshots: records, figures and predictions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.apps import apps
+from django.contrib import admin
+
+from curation.admin.display import admin_url
+from curation.models import Record, Status
+from predictions.lfer.cycles import System
+from predictions.lfer.equations import MODELLED, design_matrix
+from predictions.predictor.predictor import Predictor
+from predictions.snapshots.snapshot import BORROWED, Snapshot
+
+COMPARED_TABLES = ("solutes", "descriptor_sets", "solvents", "systems", "measurements", "references")
+SHOWN = 25
+TYPICAL_SOLUTES = np.array([[0, 0, 0, 0, 0.95, 2.7], [0.2, 0.4, 0.4, 0.5, 0.7, 2.6], [1.3, 0.9, 0, 0.2, 1.1, 5.2]])
+"""Roughly an alkane, an alcohol and an arene: two equations are compared by what they give for these."""
+
+
+@dataclass(frozen=True)
+class Change:
+    subject: str
+    quantity: str
+    before: object
+    after: object
+
+    @property
+    def shown(self) -> list[str]:
+        return [_shown(self.before), _shown(self.after)]
+
+
+@dataclass(frozen=True)
+class TableChanges:
+    name: str
+    added: int
+    removed: int
+    changed: int
+    examples: list[Change]
+
+
+@dataclass(frozen=True)
+class Edit:
+    when: datetime
+    who: str
+    action: str
+    what: str
+    why: str
+    url: str
+    """Of the record's history in admin, unless it was deleted."""
+
+
+def changed_records(old: Snapshot, new: Snapshot) -> Iterator[TableChanges]:
+    for name in COMPARED_TABLES:
+        if old.manifest.tables[name] == new.manifest.tables[name]:
+            continue
+        before, after = (snapshot.records[name].set_index("id") for snapshot in (old, new))
+        both = before.index.intersection(after.index)
+        cells = before.loc[both].compare(after.loc[both], result_names=("before", "after"))
+        examples = [
+            Change(f"number {key}", column, before.at[key, column], after.at[key, column])
+            for key, row in cells.head(SHOWN).iterrows()
+            for column in row.dropna().index.unique(0)
+        ]
+        yield TableChanges(
+            name.replace("_", " "), len(after) - len(both), len(before) - len(both), len(cells), examples
+        )
+
+
+def changed_figures(old: Snapshot, new: Snapshot) -> list[Change]:
+    before, after = (
+        {
+            (name, figure): value
+            for name, entry in snapshot.manifest.models.items()
+            if not name.startswith(BORROWED)
+            for figure, value in entry.figures.items()
+        }
+        for snapshot in (old, new)
+    )
+    pairs = ((key, before.get(key), after.get(key)) for key in sorted({*before, *after}))
+    return [Change(*key, first, second) for key, first, second in pairs if first != second]
+
+
+def moved_descriptors(old: Predictor, new: Predictor) -> list[Change]:
+    """The estimates that moved most, in standard errors, among the solutes that both have on record."""
+    solutes = new.records.neutral_solutes.drop_duplicates("form")
+    solutes = solutes[solutes.form.isin(old.records.neutral_solutes.form)]
+    if solutes.empty:
+        return []
+    before, after = (predictor.method.descriptors(solutes.form.tolist()) for predictor in (old, new))
+    moves = np.abs(after.values - before.values) / np.maximum(before.errors, 0.01)
+    names = solutes.name.mask(solutes.name == "", solutes.smiles).tolist()
+    largest = zip(*np.unravel_index(np.argsort(-moves, axis=None)[:SHOWN], moves.shape), strict=True)
+    return [
+        Change(names[row], MODELLED[column], float(before.values[row, column]), float(after.values[row, column]))
+        for row, column in largest
+        if moves[row, column] > 0.001
+    ]
+
+
+def moved_equations(old: Predictor, new: Predictor) -> list[Change]:
+    """The equations whose log K moved most for a typical solute."""
+
+    def by_phases(systems: tuple[System, ...]) -> dict[tuple, np.ndarray]:
+        factors = design_matrix(TYPICAL_SOLUTES)
+        return {
+            (s.solvent, s.against, s.equation.temperature): factors @ s.equation.coefficients for s in systems[::-1]
+        }
+
+    before, after = by_phases(old.systems), by_phases(new.systems)
+    moves = pd.Series(
+        {key: np.abs(after[key] - before[key]).max() for key in before.keys() & after.keys()}, dtype=float
+    )
+    changes = []
+    for key in moves[moves > 0.001].nlargest(SHOWN).index:
+        worst = np.abs(after[key] - before[key]).argmax()
+        label = " / ".join(phase.label if (phase := new.phases.with_key(each)) else each for each in key[:2])
+        solute = ("an alkane", "an alcohol", "an arene")[worst]
+        changes.append(Change(label, f"log K of {solute}", float(before[key][worst]), float(after[key][worst])))
+    return changes
+
+
+def edits_between(start: datetime, end: datetime, limit: int = 100) -> list[Edit]:
+    """The latest changes to records in that time, other than to drafts."""
+    edits = []
+    for model in apps.get_models():
+        if issubclass(model, Record):
+            history = model.history.filter(history_date__gt=start, history_date__lte=end).exclude(status=Status.DRAFT)
+            edits += list(history.select_related("history_user")[:limit])
+    edits.sort(key=lambda edit: edit.history_date, reverse=True)
+    return list(map(_edit, edits[:limit]))
+
+
+def _edit(version: Any) -> Edit:
+    model = version.instance_type
+    record = model.objects.filter(pk=version.id).first()
+    return Edit(
+        when=version.history_date,
+        who=str(version.history_user or ""),
+        action=version.get_history_type_display(),
+        what=str(record or f"{model._meta.verbose_name} {version.id}"),
+        why=version.history_change_reason or "",
+        url=admin_url(record, "history", record.pk) if record and admin.site.is_registered(model) else "",
+    )
+
+
+def _shown(value: object) -> str:
+    if pd.isna(value) or value == "":
+        return "—"
+    return f"{value:.5g}" if isinstance(value, float) else str(value)

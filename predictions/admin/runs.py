@@ -1,0 +1,29 @@
+from django.contrib import admin
+from django.utils.html import format_html
+
+from curation.models import Job
+from predictions.admin.snapshots import ReadOnlyAdmin
+from predictions.models import Run
+
+
+@admin.register(Run)
+class RunAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "state", "done", "created_at", "seconds", "fitted", "snapshot", "problems"]
+    list_filter = ["state", "stage"]
+    list_select_related = ["snapshot"]
+    fields = ["stage", "state", "done", "created_at", "seconds", "attempts", "fitted", "snapshot", "problems"]
+
+    @admin.display(description="progress")
+    def done(self, run: Run) -> str:
+        if run.state != Job.State.RUNNING:
+            return ""
+        return format_html('<progress value="{}" aria-label="Progress"></progress> {}', run.progress, run.step)
+
+    @admin.display
+    def seconds(self, run: Run) -> str:
+        return f"{(run.finished_at - run.created_at).total_seconds():.0f}" if run.finished_at else ""
+
+    @admin.display
+    def problems(self, run: Run) -> str:
+        failures = run.snapshot.manifest.failures if run.snapshot else {}
+        return " ".join([run.error, *(f"{name}: {error}" for name, error in failures.items())]).strip()
