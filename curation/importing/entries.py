@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from curation.models import DescriptorSet, Solvent
-
-STANDARD_TEMPERATURE = 298.15
+from curation.readers.units import STANDARD_TEMPERATURE
 
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s,]*[^\s,.;)]")
 _YEAR = re.compile(r"(?<![\d/.:–-])(?:19|20)\d\d(?![\d/–-])")

@@ -1,33 +1,56 @@
-"""Fills in the state at 25 °C of pure solvents, from the melting and boiling points on record."""
+"""Fills in what measured melting and boiling points tell: the state of a solvent, and of a measured solute."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from statistics import median
 
+from django.db.models import QuerySet
+
 from curation.changes import update_records
+from curation.importing.plans import among
 from curation.models import ImportBatch, Measurement, Solvent
+from curation.readers.units import ZERO_CELSIUS
 
 ROOM_TEMPERATURE = 25.0
 
 
 def fill_states(batch: ImportBatch) -> None:
-    unknown = Solvent.objects.approved().filter(kind=Solvent.Kind.LIQUID, state="")
-    measured = Measurement.objects.approved().filter(
-        solute__phases__in=unknown, property__key__in=["mp", "bp"], qualifier="", outlier=False
-    )
-    points: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for solvent, key, value in measured.values_list("solute__phases", "property__key", "value"):
-        points[solvent][key].append(value)
-    by_state = defaultdict(list)
-    for solvent, values in points.items():
-        if state := _state(values["mp"], values["bp"]):
-            by_state[state].append(solvent)
-    for state, solvents in by_state.items():
-        update_records(Solvent.objects.filter(pk__in=solvents), user=batch.created_by, reason=batch.reason, state=state)
+    solvents = Solvent.objects.approved().filter(kind=Solvent.Kind.LIQUID, state="")
+    melting, boiling = (_points(key, solvents.values("compound")) for key in ("mp", "bp"))
+    states = {
+        key: _state(melting.get(solute), boiling.get(solute), ROOM_TEMPERATURE)
+        for key, solute in solvents.values_list("pk", "compound")
+    }
+    _set(batch, Solvent.objects.all(), states)
+    if not batch.source:
+        return
+    # The published sources give the compound as it is. A user's value may be of the subcooled liquid.
+    values = Measurement.objects.filter(property__key__in=["log_s", "log_vp"], state="", batch__source__gt="")
+    melting, boiling = (_points(key, values.values("solute")) for key in ("mp", "bp"))
+    states = {
+        key: _state(melting.get(solute), boiling.get(solute), kelvin - ZERO_CELSIUS)
+        for key, solute, kelvin in values.values_list("pk", "solute", "temperature")
+    }
+    _set(batch, Measurement.objects.all(), {key: state for key, state in states.items() if state != Solvent.State.GAS})
 
 
-def _state(melting: list[float], boiling: list[float]) -> str:
-    if melting and median(melting) > ROOM_TEMPERATURE:
+def _points(key: str, solutes: QuerySet) -> dict[int, float]:
+    measured = Measurement.objects.approved().filter(solute__in=solutes, property__key=key, qualifier="", outlier=False)
+    points = defaultdict(list)
+    for solute, value in measured.values_list("solute", "value"):
+        points[solute].append(value)
+    return {solute: median(values) for solute, values in points.items()}
+
+
+def _state(melting: float | None, boiling: float | None, celsius: float) -> str:
+    if melting is not None and melting > celsius:
         return Solvent.State.SOLID
-    if boiling and median(boiling) < ROOM_TEMPERATURE:
+    if boiling is not None and boiling < celsius:
         return Solvent.State.GAS
-    return Solvent.State.LIQUID if melting and boiling else ""
+    return "" if melting is None or boiling is None else Solvent.State.LIQUID
+
+
+def _set(batch: ImportBatch, records: QuerySet, states: Mapping[int, str]) -> None:
+    for state in Solvent.State:
+        for chosen in among(records, "pk", [key for key, found in states.items() if found == state]):
+            update_records(chosen, user=batch.created_by, reason=batch.reason, state=state.value)

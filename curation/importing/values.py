@@ -171,6 +171,9 @@ class Measurements:
         )
 
     def _may_cite(self, other: Measurement, new: Measurement) -> bool:
+        citation = self._citations.get((id(other), id(new.reference)))
+        if citation and citation.pk is None and self._distinct:
+            return False
         if other.pk is None:
             return other.solute is new.solute and not self._distinct
         return other.status == Status.APPROVED or (other.status == Status.DRAFT and not self._plan.batch.approve)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from curation.sources.source import Source
 
-DEFAULT_SOURCES = ("brown2022",)
+DEFAULT_SOURCES = ("brown2022", "opera", "chemicals", "solvatum", "freesolv", "dgsolvdb", "aqsoldb", "bradley")
 """In the order of loading. Those with CAS numbers come first, so that the others' rows find those solutes."""
 SOURCES = (*DEFAULT_SOURCES, "blood_liver")
 

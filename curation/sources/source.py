@@ -1,7 +1,8 @@
 """What partdb knows about a published data set, and how it gets the files."""
 
+import csv
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,3 +88,10 @@ class Source:
         except ValueError as error:
             raise DownloadError(f"The download of {file.name} has the wrong SHA-256. {remedy}") from error
         return path
+
+
+def csv_rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row of a pinned file, whose layout is known, with its label."""
+    with path.open(encoding="utf-8", newline="") as file:
+        for number, row in enumerate(csv.DictReader(file), start=2):
+            yield f"Row {number}", row

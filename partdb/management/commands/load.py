@@ -1,12 +1,13 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from curation.importing.loading import load_source
 from curation.sources.source import DownloadError
+from partdb.management.base import SiteCommand
 
 
-class Command(BaseCommand):
+class Command(SiteCommand):
     help = "Import a file or a published source."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -1,0 +1,99 @@
+"""log Kow, melting and boiling points from the `chemicals` package.
+
+Only tables of measurements are read. The package's own functions fall back on Joback's estimates, and its Yaws,
+Wikidata and Common Chemistry tables do not say which of their values are measured.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from curation.chemistry import catalogue, opsin
+from curation.chemistry.cas import normalise_cas
+from curation.importing.entries import Compound, Measured, Publication, Refused, Row
+from curation.models import Solute
+from curation.readers.units import ZERO_CELSIUS
+from curation.sources.handbooks import handbook_table
+from curation.sources.source import Source
+
+_CRC = Publication("CRC Handbook of Chemistry and Physics, as tabulated in the chemicals package.")
+_SYRACUSE = Publication("Syracuse Research Corporation's log Kow data, as tabulated in the chemicals package.")
+_OPEN_NOTEBOOK = Publication("Bradley et al., Open Melting Point Dataset, as tabulated in the chemicals package.")
+
+
+@dataclass(frozen=True)
+class _Table:
+    title: str
+    path: str
+    column: str
+    key: str
+    reference: Publication
+    names: str = ""
+
+
+_ORGANIC = "Misc/Physical Constants of Organic Compounds.csv"
+_TABLES = (
+    _Table("Syracuse log Kow", "Environment/Syrres logP data.csv.gz", "logP", "log_kow", _SYRACUSE, "Chemical"),
+    _Table("CRC log Kow", "Environment/CRC logP table.tsv", "logP", "log_kow", _CRC, "Name"),
+    _Table("CRC melting points", _ORGANIC, "Tm", "mp", _CRC, "Name"),
+    _Table("CRC boiling points", _ORGANIC, "Tb", "bp", _CRC, "Name"),
+    _Table("Open Notebook melting points", "Phase Change/OpenNotebook Melting Points.tsv", "Tm", "mp", _OPEN_NOTEBOOK),
+)
+
+
+def read() -> Iterator[Row]:
+    compounds = _compounds()
+    for table in _TABLES:
+        for cas, value in handbook_table(table.path)[table.column].dropna().items():
+            label = f"{table.title}, {cas}"
+            if cas not in compounds:
+                yield Row(label, Refused("No structure is known for the CAS number."))
+                continue
+            in_kelvin = table.key != "log_kow"
+            yield Row(
+                label,
+                Measured(
+                    compounds[cas],
+                    round(value - ZERO_CELSIUS, 9) if in_kelvin else value,
+                    table.reference,
+                    property=table.key,
+                    reported_value=f"{value:.10g}",
+                    reported_unit="K" if in_kelvin else "log K",
+                ),
+            )
+
+
+def _compounds() -> dict[str, Compound]:
+    """By CAS number: the solute on record, or else the package's structure, or else OPSIN's reading of the name."""
+    names: dict[str, str] = {}
+    for table in _TABLES:
+        rows = handbook_table(table.path).dropna(subset=table.column)
+        listed = rows[table.names].fillna("") if table.names else dict.fromkeys(rows.index, "")
+        names |= {cas: name.strip() for cas, name in listed.items() if name or cas not in names}
+    known = catalogue.by_cas()
+    compounds = {
+        cas: Compound(known[cas].smiles, name or known[cas].name, normalise_cas(cas) or "", looked_up_in=catalogue.NAME)
+        for cas, name in names.items()
+        if cas in known
+    }
+    for cas, smiles, other_id in Solute.objects.approved().order_by("-pk").values_list("cas", "smiles", "other_id"):
+        if cas in names:
+            compounds[cas] = Compound(smiles, "", cas, other_id, looked_up_in="partdb")
+    undrawn = {cas: name for cas, name in names.items() if name and cas not in compounds}
+    parsed = opsin.parse_names(undrawn.values())
+    return compounds | {
+        cas: Compound(parsed[name], name, normalise_cas(cas) or "", looked_up_in=opsin.NAME)
+        for cas, name in undrawn.items()
+        if name in parsed
+    }
+
+
+SOURCE = Source(
+    "chemicals",
+    "Measured log Kow, melting and boiling points",
+    "Caleb Bell and contributors, the chemicals package; and each value's own reference.",
+    "The package is under the MIT licence. It does not state the terms of the compilations that it tabulates.",
+    read,
+    edition=lambda: f"chemicals {version('chemicals')}, OPSIN {opsin.has_java()}",
+    distinct=False,
+)
