@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from curation.changes import update_records
-from curation.models import DescriptorSet, EditConflict, Proposal, Record, Status
+from curation.models import DescriptorSet, EditConflict, ImportBatch, Proposal, Record, Status
 from curation.roles import is_contributor, is_curator
 
 
@@ -37,14 +37,9 @@ def submit(record: Record, *, user: User, reason: str = "") -> Record | Proposal
     record is a draft, which they may go on editing; their edit to an approved record becomes a proposal.
     Raises PermissionDenied, ValidationError or EditConflict, and then changes nothing.
     """
-    if not is_contributor(user):
-        raise PermissionDenied("Only contributors and curators may change records.")
-    stored = None if record._state.adding else _stored(record, user)
-    if not is_curator(user):
-        _check_contribution(record, stored, user)
-    record.full_clean()
+    stored = validate(record, user)
     if stored is None:
-        record.created_by = user
+        record.created_by = record.created_by if record.pk else user
     elif editable_values(record) == editable_values(stored):
         return stored
     elif not is_curator(user) and stored.status != Status.DRAFT:
@@ -56,12 +51,24 @@ def submit(record: Record, *, user: User, reason: str = "") -> Record | Proposal
     return record
 
 
+def validate(record: Record, user: User) -> Record | None:
+    """Raises what `submit` would, and stores nothing. Returns the record as it is stored now, if it is."""
+    if not is_contributor(user):
+        raise PermissionDenied("Only contributors and curators may change records.")
+    stored = None if record._state.adding else _stored(record, user)
+    if not is_curator(user):
+        _check_contribution(record, stored, user)
+    _check_links(record, user)
+    record.full_clean()
+    return stored
+
+
 def _stored(record: Record, user: User) -> Record:
     stored = type(record).objects.visible_to(user).select_for_update(of=("self",)).filter(pk=record.pk).first()
     if stored is None:
         raise PermissionDenied("There is no such record, or it is not yours to edit.")
     if stored.version != record.version:
-        raise EditConflict(f"Someone else changed “{stored}” since you opened it. Open it again.")
+        raise EditConflict.over(stored)
     return stored
 
 
@@ -70,6 +77,9 @@ def _check_contribution(record: Record, stored: Record | None, user: User) -> No
         raise PermissionDenied("Only a curator may approve or reject a record, or edit a rejected one.")
     if record.status == Status.DRAFT and getattr(record, "pinned", False) != getattr(stored, "pinned", False):
         raise PermissionDenied("Only a curator may pin a record.")
+
+
+def _check_links(record: Record, user: User) -> None:
     for field in record.links():
         key = getattr(record, field.attname)
         if key is not None and not field.related_model.objects.visible_to(user).filter(pk=key).exists():
@@ -124,6 +134,9 @@ def restore(record: Record, history_id: int, *, user: User) -> Record:
     """Make an earlier version the newest. `record` may be a deleted one, rebuilt from its history."""
     require_curator(user)
     past = type(record).history.get(id=record.pk, history_id=history_id)
+    if record._state.adding:
+        record.version += 1
+        record.batch = ImportBatch.objects.filter(pk=record.batch_id or 0).first()
     edit(record, editable_values(past.instance), user=user, reason=f"Restored version {past.version}")
     return record
 

@@ -127,7 +127,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 if os.environ.get("REDIS_URL"):
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 10, "max_retries": 0}
-PARTDB_TIMED_TASKS = ["curation.tasks.run_imports"]
+PARTDB_TIMED_TASKS = ["curation.tasks.run_imports", "predictions.tasks.run_checks", "predictions.tasks.run_batches"]
 """Each looks for waiting jobs of its kind. The timer sends them all at every tick."""
 
 # Access

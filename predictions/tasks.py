@@ -2,6 +2,8 @@
 
 from celery import shared_task
 
+from predictions import checking
+from predictions.batches import work as batches
 from predictions.live import open_snapshot
 from predictions.snapshots.recipes import Stage
 from predictions.training.runs import work_through
@@ -18,3 +20,13 @@ def train_core() -> None:
 @shared_task
 def train_models() -> None:
     work_through(Stage.MODELS, Stage.STUDIES)
+
+
+@shared_task
+def run_batches() -> None:
+    batches.work_through()
+
+
+@shared_task
+def run_checks() -> None:
+    checking.work_through()

@@ -53,8 +53,16 @@ def by_cas() -> dict[str, Entry]:
 
 
 @cache
-def by_inchikey() -> dict[str, Entry]:
-    return {entry.inchikey: entry for entry in by_cas().values()}
+def by_skeleton() -> dict[str, list[Entry]]:
+    """By the first block of the InChIKey, which stereoisomers share."""
+    entries = defaultdict(list)
+    for entry in by_cas().values():
+        entries[entry.inchikey[:14]].append(entry)
+    return dict(entries)
+
+
+def with_inchikey(inchikey: str) -> Entry | None:
+    return next((entry for entry in by_skeleton().get(inchikey[:14], []) if entry.inchikey == inchikey), None)
 
 
 def by_name(names: Collection[str]) -> dict[str, list[Entry]]:

@@ -65,7 +65,7 @@ def _without_names(text: str, known: Known) -> Structure | None:
             raise StructureError(cas_problem(word))
         return known(cas) or _from_entry(catalogue.by_cas().get(cas), f"the CAS number {cas}")
     if INCHIKEY.fullmatch(key := word.removeprefix("InChIKey=")):
-        return known(key) or _from_entry(catalogue.by_inchikey().get(key), f"the InChIKey {key}")
+        return known(key) or _from_entry(catalogue.with_inchikey(key), f"the InChIKey {key}")
     try:
         structure = standardise(word)
     except StructureError:

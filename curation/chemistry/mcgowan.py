@@ -22,7 +22,7 @@ ATOM_VOLUMES = {
     first + step: round(float(volume), 2)
     for first, start, last, end in _PERIODS
     for step, volume in enumerate(np.linspace(start, end, last - first + 1))
-} | {9: 10.48, 53: 34.53}  # Fluorine and iodine as Abraham's descriptor sets have them.
+} | {9: 10.48, 53: 34.53, 80: 34.0}  # Fluorine, iodine and mercury as Abraham's descriptor sets have them.
 
 
 def mcgowan_volume(forms: Sequence[str]) -> np.ndarray:

@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -19,17 +21,27 @@ class Listing(models.Model):
         return f"{self.cas} in {self.batch}"
 
 
+class StructureCheckQuerySet(models.QuerySet):
+    def current(self) -> Self:
+        """The checks of the structure and identifiers that the solute has now."""
+        asked = models.Q(by="cas", query=models.F("solute__cas")) | models.Q(by="name", query=models.F("solute__name"))
+        return self.filter(asked, smiles=models.F("solute__smiles"))
+
+
 class StructureCheck(models.Model):
     """One comparison of a solute's structure with an independent source. It is kept when the solute changes."""
 
     class By(models.TextChoices):
         CAS = "cas", "CAS number"
-        NAME = "name"
+        NAME = "name", "name"
 
     class Verdict(models.TextChoices):
+        """The values of `curation.chemistry.comparison.Difference`."""
+
         SAME = "same"
-        STEREO = "stereo", "Differs only in stereo or isotopes"
+        FLAT = "flat", "Same, but one is drawn flat"
         TAUTOMER = "tautomer", "Differs only as a tautomer"
+        STEREO = "stereo", "Differs only in stereo or isotopes"
         SALT = "salt", "Differs only in counter-ions"
         CONNECTIVITY = "connectivity", "Differs in connectivity"
 
@@ -42,8 +54,14 @@ class StructureCheck(models.Model):
     verdict = models.CharField(max_length=12, choices=Verdict)
     checked_at = models.DateTimeField(default=timezone.now)
 
+    objects = StructureCheckQuerySet.as_manager()
+
     def __str__(self) -> str:
         return f"{self.query} in {self.source}"
+
+    @property
+    def agrees(self) -> bool:
+        return self.verdict in (self.Verdict.SAME, self.Verdict.FLAT, self.Verdict.TAUTOMER)
 
 
 class Finding(models.Model):
@@ -53,7 +71,9 @@ class Finding(models.Model):
         STRUCTURE = "structure mismatch"
         AMBIGUOUS = "ambiguous structure"
         TAUTOMER = "tautomer"
-        STEREO = "stereo"
+        STEREO = "stereo mismatch"
+        FLAT = "drawn flat"
+        NAME = "name mismatch"
         INCHIKEY = "stale inchikey", "Stale InChIKey"
         RESPELLED = "respelled structure"
         CAS_DIGIT = "cas check digit", "CAS check digit"
@@ -63,15 +83,15 @@ class Finding(models.Model):
         ACIDITY = "acidity without hydrogen"
         DISAGREEMENT = "sources disagree"
         CYCLE = "broken cycle"
-        FLAGGED = "flagged outlier"
-        UNREFERENCED = "no own reference"
+        SOURCE = "source note"
         RESIDUAL = "residual"
         DESCRIPTORS = "implausible descriptors"
         VALUE = "implausible value"
 
     class State(models.TextChoices):
         OPEN = "open"
-        DECIDED = "decided"
+        KEPT = "kept", "Kept as it is"
+        FIXED = "fixed"
         LAPSED = "lapsed", "Lapsed: the records changed"
 
     key = models.CharField(
@@ -84,7 +104,7 @@ class Finding(models.Model):
     other_solute = models.ForeignKey(Solute, models.CASCADE, null=True, related_name="+")
     descriptor_sets = models.ManyToManyField(DescriptorSet, related_name="findings")
     measurements = models.ManyToManyField(Measurement, related_name="findings")
-    suggestions = models.JSONField(default=list, help_text="Corrections, each as the new values of some fields.")
+    suggestions = models.JSONField(default=list, help_text="Corrections that a curator can take with one click.")
     found_at = models.DateTimeField(default=timezone.now)
     state = models.CharField(max_length=7, choices=State, default=State.OPEN)
     decision = models.TextField(blank=True)

@@ -87,8 +87,10 @@ class Measurement(Record):
         ]
 
     def __str__(self) -> str:
-        quantity = self.property or f"log K({self.solvent}/{self.against})"
-        return f"{quantity} of {self.solute}"
+        return f"{self.quantity()} of {self.solute}"
+
+    def quantity(self) -> str:
+        return str(self.property or f"log K({self.solvent}/{self.against})")
 
     def clean(self) -> None:
         if self.property and self.property.solvent_id and not (self.solvent_id or self.against_id):

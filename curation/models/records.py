@@ -17,6 +17,10 @@ LARGEST = 1e100
 class EditConflict(Exception):
     """Someone else changed the record first. The message is for the user."""
 
+    @classmethod
+    def over(cls, record: "Record") -> Self:
+        return cls(f"Someone else changed “{record}” since you opened it. Open it again to see their version.")
+
 
 def finite(*fields: str) -> models.CheckConstraint:
     """Keeps infinities out of these columns, and NaN, which PostgreSQL sorts above every number."""
@@ -98,7 +102,7 @@ class Record(models.Model):
             if not self._state.adding:
                 unchanged = type(self)._default_manager.filter(pk=self.pk, version=self.version)
                 if not unchanged.update(version=self.version + 1):
-                    raise EditConflict(f"Someone else changed “{self}” since you opened it. Open it again.")
+                    raise EditConflict.over(self)
                 self.version += 1
             super().save(*args, **kwargs)
 

@@ -74,6 +74,12 @@ class Solute(Record):
             }
         super().save(*args, **kwargs)
 
+    @property
+    def structure(self) -> "Structure":
+        from curation.chemistry.structures import Structure
+
+        return Structure(self.smiles, self.inchikey, self.form, self.is_salt)
+
     def set_structure(self, structure: "Structure | None" = None) -> None:
         """Fill the columns that follow from `entered`; pass its structure if that is at hand.
 

@@ -1,0 +1,104 @@
+"""Pieces of the admin's pages: drawings, links, and a field's value before and after."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import Model
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.cache import patch_cache_control
+from django.utils.html import format_html
+from django.utils.http import urlencode
+from django.utils.safestring import SafeString
+from django.utils.text import capfirst
+
+from curation.chemistry.drawing import draw
+from curation.chemistry.parsing import StructureError
+from curation.models import EditConflict, Record
+
+SIZES = {"small": (130, 70), "large": (360, 240)}
+
+
+def user_of(request: HttpRequest) -> User:
+    """Admin lets only signed-in users through."""
+    return cast(User, request.user)
+
+
+@contextmanager
+def refusals_shown(request: HttpRequest) -> Iterator[None]:
+    """Undoes the block and tells the user why, if it breaks a rule or meets someone else's edit."""
+    try:
+        with transaction.atomic():
+            yield
+    except EditConflict as error:
+        messages.error(request, str(error))
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+    except IntegrityError:
+        messages.error(request, "Nothing was changed, because that would put one record on record twice.")
+
+
+def picture(smiles: str, size: str = "large", marked: Sequence[int] = ()) -> SafeString:
+    query = urlencode({"smiles": smiles, "size": size, "mark": list(marked)}, doseq=True)
+    return format_html(
+        '<img class="structure" src="{}?{}" alt="{}" width="{}" height="{}" loading="lazy">',
+        reverse("admin:curation_drawing"),
+        query,
+        smiles,
+        *SIZES[size],
+    )
+
+
+def drawing_view(request: HttpRequest) -> HttpResponse:
+    try:
+        marked = [int(atom) for atom in request.GET.getlist("mark")]
+        svg = draw(request.GET["smiles"], marked, *SIZES[request.GET["size"]])
+    except (KeyError, ValueError, StructureError) as error:
+        raise Http404 from error
+    response = HttpResponse(svg, content_type="image/svg+xml")
+    patch_cache_control(response, private=True, max_age=86_400)
+    return response
+
+
+def admin_url(model: Model | type[Model], view: str, *arguments: object) -> str:
+    return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_{view}", args=arguments)
+
+
+def link(record: Model, text: object = None) -> SafeString:
+    return format_html('<a href="{}">{}</a>', admin_url(record, "change", record.pk), text or record)
+
+
+@dataclass(frozen=True)
+class Change:
+    field: str
+    before: object
+    after: object
+
+
+def changes(model: type[Record], before: Mapping[str, Any], after: Mapping[str, Any], user: User) -> list[Change]:
+    """The columns that differ, with a linked record's name in place of its id if the user may see it."""
+
+    def shown(field: Any, value: Any) -> object:
+        if value in (None, ""):
+            return "—"
+        if field in model.links():
+            return field.related_model.objects.visible_to(user).filter(pk=value).first() or f"number {value}"
+        return field.related_model.objects.filter(pk=value).first() or value if field.is_relation else value
+
+    return [
+        Change(_label(field), shown(field, before.get(field.attname)), shown(field, after[field.attname]))
+        for field in model._meta.fields
+        if field.attname in after and after[field.attname] != before.get(field.attname)
+        if before or after[field.attname] not in (None, "")
+    ]
+
+
+def _label(field: Any) -> str:
+    """Letter case tells the system parameter s from the descriptor S."""
+    return field.verbose_name if len(field.verbose_name) == 1 else capfirst(field.verbose_name)

@@ -1,0 +1,182 @@
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.text import Truncator
+from django.views.decorators.http import require_POST
+
+from curation.admin.display import admin_url, link, picture, refusals_shown, user_of
+from curation.admin.queues import QueueAdmin, state_filter
+from curation.admin.records import reason_given
+from curation.admin.solutes import SEARCH_HELP, solutes_matching
+from curation.chemistry.comparison import differing_atoms
+from curation.editing import require_curator
+from curation.findings import decisions
+from curation.findings.runs import request_checks
+from curation.models import CheckRun, Finding, Solute
+from curation.roles import is_curator
+
+MOST_MEASUREMENTS_SHOWN = 200
+
+
+@dataclass(frozen=True)
+class Card:
+    """A structure on a finding's page, with the decision that chooses it."""
+
+    heading: str
+    smiles: str
+    picture: str
+    option: decisions.Option | None = None
+
+
+@admin.register(Finding)
+class FindingAdmin(QueueAdmin):
+    actions = ["keep", "take_suggestion"]
+    change_list_template = "admin/curation/finding_list.html"
+    list_display = ["shown_gravity", "drawing", "title", "summary", "state"]
+    list_display_links = ["title"]
+    list_filter = [state_filter(Finding.State), "kind"]
+    list_select_related = ["solute"]
+    search_fields = ["solute__name"]
+    search_help_text = SEARCH_HELP
+    template = "admin/curation/finding.html"
+
+    def has_view_permission(self, request: HttpRequest, obj: Finding | None = None) -> bool:
+        """Findings speak of everyone's drafts."""
+        return is_curator(request.user)
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        if term := search_term.strip():
+            solutes = Solute.objects.filter(solutes_matching(term))
+            queryset = queryset.filter(Q(solute__in=solutes) | Q(other_solute__in=solutes))
+        return queryset, False
+
+    @admin.display(description="Gravity", ordering="gravity")
+    def shown_gravity(self, finding: Finding) -> str:
+        return f"{finding.gravity:.0f}"
+
+    @admin.display(description="Structure")
+    def drawing(self, finding: Finding) -> str:
+        return picture(finding.solute.smiles, "small") if finding.solute else "—"
+
+    @admin.display(description="Finding", ordering="kind")
+    def title(self, finding: Finding) -> str:
+        return str(finding)
+
+    @admin.display(description="Detail")
+    def summary(self, finding: Finding) -> str:
+        return Truncator(finding.detail).chars(220)
+
+    def evidence(self, request: HttpRequest, finding: Finding) -> dict[str, Any]:
+        offered = decisions.options(finding) if finding.state == Finding.State.OPEN else {}
+        measurements = finding.measurements.select_related("solute", "solvent", "against", "property", "reference")
+        return {
+            "cards": _cards(finding, offered),
+            "checks": finding.solute.checks.current()
+            if finding.solute and finding.kind in decisions.ABOUT_STRUCTURE
+            else [],
+            "sets": [
+                (one, [offered.pop(key) for key in (f"prefer-{one.pk}", f"reject-{one.pk}") if key in offered])
+                for one in finding.descriptor_sets.select_related("reference")
+            ],
+            "measurements": [
+                (one, offered.get(f"outlier-{one.pk}")) for one in measurements.order_by("pk")[:MOST_MEASUREMENTS_SHOWN]
+            ],
+            "options": [option for key, option in offered.items() if not key.startswith("outlier-")],
+            "others": finding.solute.findings.filter(state=Finding.State.OPEN).exclude(pk=finding.pk)
+            if finding.solute
+            else [],
+        }
+
+    def decide(self, request: HttpRequest, finding: Finding) -> HttpResponse:
+        choice = request.POST.get("choice", "")
+        with refusals_shown(request):
+            if choice == "reopen":
+                decisions.reopen(finding, user=user_of(request))
+            else:
+                decisions.decide(finding, choice, user=user_of(request), note=reason_given(request))
+                messages.success(request, f"Decided: {finding}.")
+                # Back to the list as it was filtered.
+                filters = QueryDict(request.GET.get("_changelist_filters", "")).urlencode()
+                return redirect(f"{admin_url(Finding, 'changelist')}?{filters}".rstrip("?"))
+        return redirect(request.get_full_path())
+
+    @admin.action(description="Keep as they are", permissions=["curate"])
+    def keep(self, request: HttpRequest, findings: QuerySet) -> None:
+        self._decide_all(request, list(findings), decisions.KEEP)
+
+    @admin.action(description="Take the suggestion, where there is just one", permissions=["curate"])
+    def take_suggestion(self, request: HttpRequest, findings: QuerySet) -> None:
+        self._decide_all(request, [finding for finding in findings if len(finding.suggestions) == 1], "take-0")
+
+    def _decide_all(self, request: HttpRequest, findings: list[Finding], choice: str) -> None:
+        decided = 0
+        for finding in findings:
+            with refusals_shown(request):
+                decisions.decide(finding, choice, user=user_of(request), note=reason_given(request))
+                decided += 1
+        messages.info(request, f"Findings decided: {decided:,}.")
+
+
+def _cards(finding: Finding, offered: dict[str, decisions.Option]) -> list[Card]:
+    """Takes the decisions that belong under a drawing out of `offered`."""
+    if not (solute := finding.solute):
+        return []
+    rivals = [
+        (suggestion["source"], suggestion["after"]["entered"], f"take-{number}")
+        for number, suggestion in enumerate(finding.suggestions)
+        if suggestion["source"]
+    ]
+    own_choice = decisions.KEEP if rivals else f"merge-{solute.pk}"
+    if other := finding.other_solute:
+        rivals.append((_heading(other), other.smiles, f"merge-{other.pk}"))
+    marks = [differing_atoms(solute.smiles, smiles) for _, smiles, _ in rivals]
+    own_marks = sorted({atom for ours, _ in marks for atom in ours})
+    return [
+        Card(_heading(solute), solute.smiles, picture(solute.smiles, marked=own_marks), offered.pop(own_choice, None)),
+        *(
+            Card(heading, smiles, picture(smiles, marked=theirs), offered.pop(choice, None))
+            for (heading, smiles, choice), (_, theirs) in zip(rivals, marks, strict=True)
+        ),
+    ]
+
+
+def _heading(solute: Solute) -> str:
+    return link(solute, " ".join(filter(None, ("On record:", solute.name, solute.cas or solute.other_id))))
+
+
+@admin.register(CheckRun)
+class CheckRunAdmin(admin.ModelAdmin):
+    change_list_template = "admin/curation/finding_list.html"
+    list_display = ["created_at", "created_by", "state", "outcome"]
+    list_display_links = None
+    list_select_related = ["created_by"]
+    Media = QueueAdmin.Media
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.start_view))
+        return [path("start/", view, name="curation_checkrun_start"), *super().get_urls()]
+
+    def start_view(self, request: HttpRequest) -> HttpResponse:
+        require_curator(user_of(request))
+        request_checks(user_of(request))
+        return redirect(admin_url(CheckRun, "changelist"))
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        response = super().changelist_view(request, extra_context)
+        if CheckRun.objects.filter(state__in=[CheckRun.State.QUEUED, CheckRun.State.RUNNING]).exists():
+            response["Refresh"] = "3"
+        return response
+
+    def outcome(self, run: CheckRun) -> str:
+        return run.error or run.summary or (f"{run.step} ({run.progress:.0%})" if run.step else "Waiting for a worker")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: CheckRun | None = None) -> bool:
+        return False

@@ -1,0 +1,78 @@
+"""What findings and proposals share: a list of open items, and a page that shows one and takes a decision."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet, TextChoices
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from curation.admin.display import user_of
+from curation.admin.records import ReasonedActionForm, RecordAdmin
+from curation.editing import require_curator
+from curation.roles import is_curator
+
+
+def state_filter(states: type[TextChoices]) -> type[admin.SimpleListFilter]:
+    class StateFilter(admin.SimpleListFilter):
+        """Shows the open items unless asked for others."""
+
+        title = parameter_name = "state"
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+            return [*states.choices, ("all", "All")]
+
+        def value(self) -> str:
+            return super().value() or "open"
+
+        def choices(self, changelist: Any) -> Iterator[Any]:
+            return islice(super().choices(changelist), 1, None)
+
+        def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+            return queryset if self.value() == "all" else queryset.filter(state=self.value())
+
+    return StateFilter
+
+
+class QueueAdmin(admin.ModelAdmin):
+    action_form = ReasonedActionForm
+    list_per_page = 50
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+    template: str
+    Media = RecordAdmin.Media
+
+    def evidence(self, request: HttpRequest, item: Any) -> dict[str, Any]:
+        """What the template shows beside the item."""
+        raise NotImplementedError
+
+    def decide(self, request: HttpRequest, item: Any) -> HttpResponse:
+        raise NotImplementedError
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if (item := self.get_object(request, object_id)) is None:
+            raise Http404
+        if request.method == "POST":
+            require_curator(user_of(request))
+            return self.decide(request, item)
+        context = {"title": str(item), "item": item, "opts": self.opts, "is_curator": is_curator(request.user)}
+        return TemplateResponse(
+            request, self.template, self.admin_site.each_context(request) | context | self.evidence(request, item)
+        )
+
+    def has_curate_permission(self, request: HttpRequest) -> bool:
+        return is_curator(request.user)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

@@ -1,0 +1,73 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from curation.admin.display import picture
+from curation.admin.records import RecordAdmin
+from curation.models import Solvent, SystemParameters
+
+
+def phase_filter(field: str) -> type[admin.SimpleListFilter]:
+    """Django's own filter would list every solvent, other people's drafts included."""
+
+    class PhaseFilter(admin.SimpleListFilter):
+        title = parameter_name = field
+        template = "admin/curation/long_filter.html"
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[int, str]]:
+            phases = Solvent.objects.visible_to(request.user).only("name", "wet").order_by("name")
+            return [(phase.pk, str(phase)) for phase in phases]
+
+        def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+            chosen = self.value() or ""
+            return queryset.filter(**{field: chosen}) if chosen.isdecimal() else queryset
+
+    return PhaseFilter
+
+
+@admin.register(Solvent)
+class SolventAdmin(RecordAdmin):
+    autocomplete_fields = ["compound"]
+    fields = ["drawing", "name", "synonyms", "kind", "compound", "cation", "anion", "wet", "state", "per_kilogram"]
+    list_display = ["drawing", "name", "kind", "wet", "state", "status"]
+    list_display_links = ["name"]
+    list_filter = ["kind", "wet", "state"]
+    list_select_related = ["compound"]
+    ordering = ["name", "pk"]
+    readonly_fields = ["drawing"]
+    search_fields = ["name", "synonyms", "=compound__cas", "=compound__smiles", "=cation", "=anion"]
+
+    @admin.display(description="Structure")
+    def drawing(self, solvent: Solvent) -> str:
+        smiles = solvent.compound.smiles if solvent.compound else f"{solvent.cation}.{solvent.anion}".strip(".")
+        return picture(smiles, "small") if smiles else "—"
+
+
+@admin.register(SystemParameters)
+class SystemParametersAdmin(RecordAdmin):
+    autocomplete_fields = ["solvent", "against", "reference"]
+    curators_fields = ("status", "pinned")
+    fields = [
+        "solvent",
+        "against",
+        "name",
+        "form",
+        ("e", "s", "a", "b"),
+        ("v", "l", "c"),
+        "covariance",
+        ("n", "rmse", "temperature"),
+        "reference",
+        "split",
+        "pinned",
+    ]
+    list_display = ["__str__", "equation", "n", "rmse", "pinned", "status"]
+    list_filter = ["form", "pinned", phase_filter("solvent"), phase_filter("against")]
+    list_select_related = ["solvent", "against"]
+    search_fields = ["name", "solvent__name", "against__name"]
+
+    @admin.display(description="log K")
+    def equation(self, system: SystemParameters) -> str:
+        terms = [f"{getattr(system, name.lower()):+.2f} {name}" for name in system.form]
+        return " ".join([*terms, f"{system.c:+.2f}"]).replace("-", "−")

@@ -1,0 +1,119 @@
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html
+from django.utils.text import Truncator
+
+from curation import editing
+from curation.admin.display import admin_url, refusals_shown, user_of
+from curation.admin.records import RecordAdmin, reason_given
+from curation.admin.solutes import SearchBySolute
+from curation.admin.solvents import phase_filter
+from curation.changes import update_records
+from curation.models import Citation, DescriptorSet, Measurement, Property
+
+
+@admin.display(description="Reference")
+def cited(record: DescriptorSet | Measurement | Citation) -> str:
+    return Truncator(record.reference.citation).chars(60)
+
+
+@admin.register(DescriptorSet)
+class DescriptorSetAdmin(SearchBySolute):
+    actions = [*RecordAdmin.actions, "prefer"]
+    autocomplete_fields = ["solute", "reference"]
+    curators_fields = ("status", "pinned")
+    fields = ["drawing", "solute", ("E", "S", "A", "B"), ("V", "L", "B0"), "method", "reference", "split", "pinned"]
+    list_display = ["drawing", "solute", "E", "S", "A", "B", "V", "L", "pinned", cited, "status"]
+    list_display_links = ["solute"]
+    list_filter = ["method", "pinned", "split"]
+    list_select_related = []
+    readonly_fields = ["drawing"]
+    sortable_by = ["E", "S", "A", "B", "V", "L"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        # Fetched for the page alone. A join would be made for every row before a sort.
+        return super().get_queryset(request).prefetch_related("solute", "reference")
+
+    @admin.action(description="Prefer this set", permissions=["curate"])
+    def prefer(self, request: HttpRequest, sets: QuerySet) -> None:
+        if len({chosen.solute_id for chosen in sets}) < len(sets):
+            messages.error(request, "Choose one set for each solute.")
+            return
+        with refusals_shown(request):
+            for chosen in sets:
+                editing.pin(chosen, user=user_of(request), reason=reason_given(request, "Preferred by a curator"))
+            messages.success(request, f"Pinned {self.counted(len(sets))}.")
+
+
+@admin.register(Measurement)
+class MeasurementAdmin(SearchBySolute):
+    actions = [*RecordAdmin.actions, "flag"]
+    autocomplete_fields = ["solute", "solvent", "against", "reference"]
+    fields = [
+        "drawing",
+        "solute",
+        ("solvent", "against"),
+        "property",
+        ("qualifier", "value", "uncertainty"),
+        ("temperature", "state"),
+        ("reported_value", "reported_unit"),
+        "derivation",
+        "outlier",
+        "reference",
+        "also_published",
+        "split",
+    ]
+    list_display = ["drawing", "solute", "quantity", "shown_value", "temperature", "outlier", cited, "status"]
+    list_display_links = ["solute"]
+    list_filter = ["property", "outlier", phase_filter("solvent"), phase_filter("against")]
+    list_select_related = []
+    readonly_fields = ["drawing", "also_published"]
+    sortable_by = ["shown_value", "temperature"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).prefetch_related("solute", "solvent", "against", "property", "reference")
+
+    @admin.display(description="Value", ordering="value")
+    def shown_value(self, measurement: Measurement) -> str:
+        return f"{measurement.qualifier}{measurement.value:.5g}"
+
+    @admin.display(description="Also published")
+    def also_published(self, measurement: Measurement) -> str:
+        url = admin_url(Citation, "changelist")
+        return (
+            format_html('<a href="{}?measurement={}">Further citations</a>', url, measurement.pk)
+            if measurement.pk
+            else "—"
+        )
+
+    @admin.action(description="Flag selected measurements as outliers", permissions=["curate"])
+    def flag(self, request: HttpRequest, measurements: QuerySet) -> None:
+        plain = self.chosen(measurements).filter(outlier=False)
+        count = update_records(plain, user=user_of(request), reason=reason_given(request, "Outlier"), outlier=True)
+        messages.success(request, f"Flagged {self.counted(count)}.")
+
+
+@admin.register(Citation)
+class CitationAdmin(RecordAdmin):
+    autocomplete_fields = ["measurement", "reference"]
+    fields = ["measurement", "reference", "split"]
+    list_display = ["measurement", cited, "status"]
+    list_select_related = [
+        "reference",
+        *(f"measurement__{name}" for name in ("solute", "solvent", "against", "property")),
+    ]
+    search_fields = ["measurement__solute__name", "reference__citation"]
+
+
+@admin.register(Property)
+class PropertyAdmin(admin.ModelAdmin):
+    autocomplete_fields = ["solvent", "against"]
+    list_display = ["key", "name", "unit", "solvent", "against"]
+    list_select_related = ["solvent", "against"]
+    ordering = ["key"]
+    search_fields = ["key", "name"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Property | None = None) -> list[str]:
+        """Changing these would give every stored value another meaning, with no history to show it."""
+        return ["key", "solvent", "against", *(["unit"] if obj.unit else [])] if obj else []

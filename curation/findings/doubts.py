@@ -1,0 +1,105 @@
+"""What a check reports, and how that becomes the queue of findings."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from django.db import transaction
+
+from curation.models import DescriptorSet, Finding, Measurement, Solute
+
+Kind = Finding.Kind
+_REFRESHED = ("gravity", "detail", "suggestions", "state")
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A correction to the doubt's descriptor set if it has one, and otherwise to its solute."""
+
+    label: str
+    before: Mapping[str, Any]
+    after: Mapping[str, Any]
+    source: str = ""
+    """Of a suggested structure."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    kind: Kind
+    gravity: float
+    """From 0 to 100: under 20 a remark, from 50 probably an error, from 80 almost surely a harmful one."""
+    detail: str
+    values: tuple[object, ...]
+    """The values in doubt, and nothing that a model computed. A curator's decision holds until they change."""
+    solute: int | None = None
+    other_solute: int | None = None
+    descriptor_sets: tuple[int, ...] = ()
+    measurements: tuple[int, ...] = ()
+    suggestions: tuple[Suggestion, ...] = ()
+
+    @property
+    def key(self) -> str:
+        parts = (self.kind.value, self.solute, self.other_solute, *self.values)
+        return hashlib.sha256("\t".join(map(str, parts)).encode()).hexdigest()
+
+
+def gravity_between(low: float, high: float, excess: float) -> float:
+    """`low` at a check's threshold, where `excess` is 1, and nearing `high` far beyond it."""
+    return high - (high - low) / max(excess, 1)
+
+
+@transaction.atomic
+def update_queue(doubts: Iterable[Doubt]) -> int:
+    """Make these the open findings, but for the ones a curator has kept. Returns how many are new."""
+    stored = {finding.key: finding for finding in Finding.objects.all()}
+    standing = _still_on_record({doubt.key: doubt for doubt in doubts})
+    new, changed, solutes_met = {}, [], set()
+    for key, doubt in sorted(standing.items(), key=lambda item: -item[1].gravity):
+        finding = stored.pop(key, None)
+        if finding and finding.state == Finding.State.KEPT:
+            continue
+        # A solute's further findings mostly have the same cause as its gravest, so they wait behind other solutes'.
+        gravity = doubt.gravity / 2 if doubt.solute and doubt.solute in solutes_met else doubt.gravity
+        solutes_met.add(doubt.solute)
+        fresh = Finding(
+            pk=finding and finding.pk,
+            key=key,
+            kind=doubt.kind,
+            gravity=round(gravity, 1),
+            detail=doubt.detail,
+            solute_id=doubt.solute,
+            other_solute_id=doubt.other_solute,
+            suggestions=[asdict(suggestion) for suggestion in doubt.suggestions],
+        )
+        if finding is None:
+            new[key] = fresh
+        elif any(getattr(fresh, name) != getattr(finding, name) for name in _REFRESHED):
+            changed.append(fresh)
+    for finding in stored.values():
+        if finding.state == Finding.State.OPEN:
+            finding.state = Finding.State.LAPSED
+            changed.append(finding)
+    Finding.objects.bulk_update(changed, _REFRESHED, batch_size=200)
+    Finding.objects.bulk_create(new.values(), batch_size=2_000)
+    for relation, column in (("descriptor_sets", "descriptorset_id"), ("measurements", "measurement_id")):
+        link = getattr(Finding, relation).through
+        link.objects.bulk_create(
+            (link(finding_id=new[key].pk, **{column: pk}) for key in new for pk in getattr(standing[key], relation)),
+            batch_size=2_000,
+        )
+    return len(new)
+
+
+def _still_on_record(doubts: dict[str, Doubt]) -> dict[str, Doubt]:
+    """The checks hold no lock, so a record may have been deleted while they ran."""
+    solutes, sets, measurements = (
+        {None, *model.objects.values_list("pk", flat=True)} for model in (Solute, DescriptorSet, Measurement)
+    )
+    return {
+        key: doubt
+        for key, doubt in doubts.items()
+        if {doubt.solute, doubt.other_solute} <= solutes
+        and sets.issuperset(doubt.descriptor_sets)
+        and measurements.issuperset(doubt.measurements)
+    }

@@ -1,0 +1,59 @@
+"""The records that checks read: drafts too, so that a curator sees the doubts before approving."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+from django.db.models import F, QuerySet
+
+from curation.models import DescriptorSet, Measurement, Solvent
+
+DESCRIPTORS = ["E", "S", "A", "B", "V", "L"]
+
+
+@dataclass(frozen=True)
+class Tables:
+    descriptor_sets: pd.DataFrame
+    """id, solute_id, form, E, S, A, B, V, L, method, pinned, year. Predicted sets are left out."""
+    measurements: pd.DataFrame
+    """id, solute_id, form, is_salt, solvent_id, against_id, key, value, temperature, state: the plain values.
+
+    A property's phases are 0, and the key of a log K is "".
+    """
+    phases: dict[int, str]
+
+    @classmethod
+    def read(cls) -> Self:
+        sets = DescriptorSet.objects.current().exclude(method=DescriptorSet.Method.PREDICTED)
+        plain = Measurement.objects.current().filter(outlier=False, qualifier="")
+        return cls(
+            _frame(
+                sets.annotate(form=F("solute__form"), year=F("reference__year")),
+                ["id", "solute_id", "form", *DESCRIPTORS, "method", "pinned", "year"],
+            ).astype(dict.fromkeys(DESCRIPTORS, float)),
+            _frame(
+                plain.annotate(form=F("solute__form"), is_salt=F("solute__is_salt"), key=F("property__key")),
+                [
+                    "id",
+                    "solute_id",
+                    "form",
+                    "is_salt",
+                    "solvent_id",
+                    "against_id",
+                    "key",
+                    "value",
+                    "temperature",
+                    "state",
+                ],
+            )
+            .fillna({"solvent_id": 0, "against_id": 0, "key": ""})
+            .astype({"solvent_id": int, "against_id": int, "value": float, "temperature": float, "is_salt": bool}),
+            {solvent.pk: str(solvent) for solvent in Solvent.objects.all()},
+        )
+
+    def quantity(self, key: str, solvent: int, against: int) -> str:
+        return key or f"log K({self.phases[solvent]}/{self.phases[against]})"
+
+
+def _frame(rows: QuerySet, columns: list[str]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows.order_by("pk").values_list(*columns)), columns=columns)

@@ -1,0 +1,1 @@
+"""Compares each structure with independent sources. No source's word ever overwrites a structure."""

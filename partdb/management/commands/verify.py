@@ -1,0 +1,33 @@
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from django.core.management import CommandError
+
+from curation.models import Finding
+from curation.readers.writing import TableWriter, WriteError
+from partdb.management.base import SiteCommand
+from predictions.checking import check_everything
+
+COLUMNS = {"kind": "kind", "name": "solute__name", "cas": "solute__cas", "smiles": "solute__smiles", "detail": "detail"}
+
+
+class Command(SiteCommand):
+    help = "Checks structures and values, offline, and writes the open findings, gravest first."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("-o", "--output", type=Path, help="a file, in the format of its extension (default: CSV)")
+
+    def handle(self, *args: Any, output: Path | None, **options: Any) -> None:
+        try:
+            # Opened first, so that a wrong file name is refused before the checks and not after them.
+            with TableWriter(output) if output else TableWriter(sys.stdout.buffer, ".csv") as writer:
+                with self.progress("Checking") as report:
+                    summary = check_everything(report)
+                findings = Finding.objects.filter(state=Finding.State.OPEN).values_list(*COLUMNS.values())
+                writer.write(pd.DataFrame(list(findings), columns=list(COLUMNS)).fillna(""))
+        except WriteError as error:
+            raise CommandError(str(error)) from error
+        self.say(str(summary))
