@@ -9,6 +9,7 @@ from curation.models.references import Reference
 from curation.models.solutes import Solute, Verification
 from curation.models.solvents import Solvent
 from curation.models.systems import SystemParameters
+from curation.models.tokens import Token
 
 __all__ = [
     "CheckRun",
@@ -30,5 +31,6 @@ __all__ = [
     "Status",
     "StructureCheck",
     "SystemParameters",
+    "Token",
     "Verification",
 ]

@@ -64,6 +64,8 @@ class DescriptorFit(Result):
     descriptors: list[FittedDescriptor]
     rmse: float
     values: list[Residual]
+    uses_estimates: bool
+    """Whether any of the equations is estimated. Such a fit cannot be submitted."""
 
 
 def fit_solute(predictor: Predictor, question: DescriptorQuestion) -> DescriptorFit:
@@ -98,7 +100,8 @@ def fit_solute(predictor: Predictor, question: DescriptorQuestion) -> Descriptor
         (f"Check {name}: it lies far from the fit." for name in far),
     )
     rmse = float(np.sqrt(np.mean((log_k - fit.log_k) ** 2)))
-    return DescriptorFit(predictor.snapshot.number, notes, compound.structure.smiles, descriptors, rmse, values)
+    smiles = compound.structure.smiles
+    return DescriptorFit(predictor.snapshot.number, notes, smiles, descriptors, rmse, values, bool(estimated))
 
 
 def _routes(predictor: Predictor, values: tuple[InPhase, ...]) -> list[Route]:

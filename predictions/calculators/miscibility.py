@@ -2,7 +2,7 @@
 
 In Flory–Huggins theory, liquids of equal size separate when χ, which is then ln K(itself/the other), passes 2.
 Liquids that associate break the symmetry (ethanol shuns hexane far more than hexane shuns ethanol), and the smaller
-of the two ratios decides.
+of the two ratios decides. It must clear its limit by its standard error.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,8 @@ from predictions.predictor.phases import Phase
 from predictions.predictor.predictor import Predictor
 
 CRITICAL_LOG_K = 2 / np.log(10)
-MARGIN = 0.1
+MISCIBLE_LOG_K = 0.7
+"""Between the two limits lie pairs of both kinds: water mixes with 2-butoxyethanol, but not with 2-butanone."""
 
 
 class Miscibility(StrEnum):
@@ -29,9 +30,8 @@ class Miscibility(StrEnum):
 def miscibilities(predictor: Predictor, liquids: Sequence[Phase], other: Phase) -> list[Miscibility]:
     """Of each liquid with the other, at 25 °C."""
     values, errors = self_preferences(predictor, liquids, other)
-    doubt = np.maximum(errors, MARGIN)
     verdicts = np.select(
-        [(values + doubt < CRITICAL_LOG_K).any(axis=1), (values - doubt > CRITICAL_LOG_K).all(axis=1)],
+        [(values + errors < MISCIBLE_LOG_K).any(axis=1), (values - errors > CRITICAL_LOG_K).all(axis=1)],
         [Miscibility.MISCIBLE, Miscibility.IMMISCIBLE],
         Miscibility.UNSURE,
     )

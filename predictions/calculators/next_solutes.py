@@ -9,9 +9,11 @@ from predictions.calculators.descriptor_fit import LOG_K
 from predictions.calculators.pairs import describe_all
 from predictions.calculators.questions import Asked, ask
 from predictions.calculators.results import Result, distinct
+from predictions.calculators.shelf import ORGANIC
 from predictions.lfer.calibration import MIN_SOLUTES
 from predictions.lfer.cycles import AIR, WATER
 from predictions.lfer.equations import DESCRIPTORS, STANDARD_TEMPERATURE
+from predictions.lfer.liquids import BOILING_MARGIN, ROOM_TEMPERATURE, boiling_point
 from predictions.lfer.planning import plan
 from predictions.predictor.answers import Answer, PredictionError
 from predictions.predictor.predictor import Predictor
@@ -29,7 +31,7 @@ class PlanQuestion(Asked):
     count: int = ask("Experiments", default=MIN_SOLUTES, within=(1, 100))
     measured: tuple[str, ...] = ask("Measured already", "Solutes beside those on record.", default=(), within=(0, 2000))
     candidates: tuple[str, ...] = ask(
-        "Choose among", "By default, the well-studied solutes on record.", default=(), within=(0, 2000)
+        "Choose among", "By default, well-studied organic liquids and solids.", default=(), within=(0, 2000)
     )
     min_log_k: float = ask("Lowest log K that you can measure", default=-3.0, within=LOG_K)
     max_log_k: float = ask("Highest log K that you can measure", default=7.0, within=LOG_K)
@@ -107,4 +109,7 @@ def _candidates(predictor: Predictor, question: PlanQuestion) -> list[str]:
     phases = records.partition_ratios.groupby("form").solvent.nunique()
     studied = phases.index[phases >= WELL_STUDIED]
     # A young site has few such solutes.
-    return list(studied if len(studied) >= 5 * question.count else records.complete_descriptors.form)
+    sets = records.complete_descriptors
+    sets = sets[sets.form.isin(studied)] if len(studied) >= 5 * question.count else sets
+    is_gas = boiling_point(sets[list(DESCRIPTORS)].fillna(0).to_numpy()) < ROOM_TEMPERATURE + BOILING_MARGIN
+    return sets.form[~is_gas & sets.form.str.contains(ORGANIC)].tolist()

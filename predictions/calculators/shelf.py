@@ -8,15 +8,20 @@ import numpy as np
 
 from predictions.calculators.miscibility import Miscibility, miscibilities
 from predictions.calculators.questions import Asked, ask
+from predictions.calculators.results import Interval
 from predictions.estimates import Basis
 from predictions.lfer.cycles import WATER
-from predictions.lfer.liquids import State, boiling_point
-from predictions.predictor.measured import MeasuredValues
+from predictions.lfer.liquids import BOILING_MARGIN, State, boiling_point
+from predictions.predictor.answers import BASES
 from predictions.predictor.phases import Phase, liquid_phase
 from predictions.predictor.predictor import Predictor
+from predictions.predictor.properties import predict_property
 from predictions.predictor.routes import Route
 
 REMEMBERED_PHASES = 8
+Z80 = 1.2816
+ORGANIC = r"C(?:[^adeflmorsu]|$)|c1"
+"""Finds a carbon atom in a SMILES."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Liquid:
     """Empty for an ionic liquid or a mixture."""
     solvent_id: int | None
     solute_id: int | None
-    boiling_point: float | None
+    boiling_point: Interval | None
     """In °C."""
     boiling_point_basis: Basis | None
     with_water: Miscibility
@@ -59,8 +64,8 @@ class Filters(Asked):
         boils, above, below = liquid.boiling_point, self.min_boiling_point, self.max_boiling_point
         return (
             self.with_water in (None, liquid.with_water)
-            and (above is None or (boils is not None and boils >= above))
-            and (below is None or (boils is not None and boils <= below))
+            and (above is None or (boils is not None and boils.value >= above))
+            and (below is None or (boils is not None and boils.value <= below))
         )
 
 
@@ -68,7 +73,7 @@ class Shelf:
     """The solvents on record that are liquid at 25 °C, and the organic solutes that are known to be."""
 
     def __init__(self, predictor: Predictor) -> None:
-        self.phases = _liquid_phases(predictor)
+        self.phases = liquid_phases(predictor)
         self.liquids = _described(predictor, self.phases)
         self._routes: dict[str, list[Route]] = {}
 
@@ -88,7 +93,7 @@ def shelf_of(predictor: Predictor) -> Shelf:
     return _SHELVES[predictor]
 
 
-def _liquid_phases(predictor: Predictor) -> list[Phase]:
+def liquid_phases(predictor: Predictor) -> list[Phase]:
     records = predictor.records
     solvents = {
         phase.key: phase
@@ -98,7 +103,7 @@ def _liquid_phases(predictor: Predictor) -> list[Phase]:
     # Their state must rest on something measured: their descriptors, or both their melting and boiling points.
     melted, boiled = (set(records.property_values(key).solute_id) for key in ("mp", "bp"))
     known = records.neutral_solutes.loc[sorted(set(records.complete_descriptors.solute_id) | (melted & boiled))]
-    known = known[~known.form.isin(list(solvents)) & known.form.str.contains(_CARBON)].drop_duplicates("form")
+    known = known[~known.form.isin(list(solvents)) & known.form.str.contains(ORGANIC)].drop_duplicates("form")
     others = [liquid_phase(predictor.solutes.of_record(key)) for key in known.index]
 
     unstated = [phase for phase in (*solvents.values(), *others) if phase.compound and not phase.state]
@@ -110,19 +115,17 @@ def _liquid_phases(predictor: Predictor) -> list[Phase]:
     ]
 
 
-_CARBON = r"C(?:[^adeflmorsu]|$)|c1"
-
-
 def _described(predictor: Predictor, phases: list[Phase]) -> list[Liquid]:
     compounds = {phase.key: phase.compound for phase in phases if phase.compound}
-    measured = MeasuredValues(predictor.records.property_values("bp"), assumed_error=0)
-    estimates = boiling_point(predictor.describe(list(compounds.values())).described.estimates.values)
-    points: dict[str, tuple[float, Basis]] = {}
-    for (key, compound), estimate in zip(compounds.items(), estimates, strict=True):
-        if found := measured.of(compound.tiers):
-            points[key] = (found.value, Basis.MEASURED)
-        elif np.isfinite(estimate):
-            points[key] = (float(estimate), Basis.ESTIMATED)
+    solutes = predictor.describe(list(compounds.values()))
+    answers = predict_property(predictor, solutes, "bp")
+    rough = boiling_point(solutes.described.estimates.values)
+    points: dict[str, tuple[Interval, Basis]] = {}
+    for row, key in enumerate(compounds):
+        if row not in answers.refusals:
+            points[key] = (Interval.about(answers.values[row], answers.errors[row]), BASES[answers.bases[row]])
+        elif np.isfinite(rough[row]):
+            points[key] = (Interval.about(rough[row], BOILING_MARGIN / Z80), Basis.ESTIMATED)
     return [
         Liquid(
             phase.name,

@@ -1,10 +1,13 @@
+from predictions.models.batches import BatchChunk, PredictionBatch
 from predictions.models.runs import Fit, Heartbeat, Run
 from predictions.models.snapshots import LivePointer, SnapshotEntry
 
 __all__ = [
+    "BatchChunk",
     "Fit",
     "Heartbeat",
     "LivePointer",
+    "PredictionBatch",
     "Run",
     "SnapshotEntry",
 ]

@@ -1,0 +1,1 @@
+"""Predictions for a pasted list or an uploaded file, run by workers."""

@@ -1,0 +1,65 @@
+"""How far a batch has come, and its answers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from tempfile import TemporaryFile
+from typing import IO
+
+import pandas as pd
+from django.core.files.storage import default_storage
+
+from curation.models import Job
+from curation.readers.writing import TableWriter
+from predictions.models import PredictionBatch
+from predictions.predictor.answers import PredictionError
+
+
+@dataclass(frozen=True)
+class Progress:
+    state: Job.State
+    rows: int
+    """0 until the file has been read."""
+    done: int
+    refused: int
+    """The answers so far that have an error in place of numbers."""
+    error: str
+    """Why the batch as a whole failed."""
+
+
+def progress_of(batch: PredictionBatch) -> Progress:
+    """Prefetch `chunks` to ask for many batches in one query."""
+    chunks = list(batch.chunks.all())
+    failed = [job for job in (batch, *chunks) if job.state == Job.State.FAILED]
+    done = [chunk for chunk in chunks if chunk.state == Job.State.DONE]
+    if failed:
+        state = Job.State.FAILED
+    elif chunks:
+        state = Job.State.DONE if len(done) == len(chunks) else Job.State.RUNNING
+    else:
+        state = Job.State(batch.state)
+    return Progress(
+        state,
+        sum(chunk.rows for chunk in chunks),
+        sum(chunk.rows for chunk in done),
+        sum(chunk.refused for chunk in done),
+        failed[0].error if failed else "",
+    )
+
+
+def answers_of(batch: PredictionBatch) -> Iterator[pd.DataFrame]:
+    """The answers, chunk by chunk, in the order of the input. Raises PredictionError until all are there."""
+    if (progress := progress_of(batch)).state != Job.State.DONE:
+        raise PredictionError(progress.error or "The batch has not finished yet.")
+    for name in list(batch.chunks.order_by("pk").values_list("answered", flat=True)):
+        with default_storage.open(name) as file:
+            yield pd.read_parquet(file)
+
+
+def result_file(batch: PredictionBatch, suffix: str) -> IO[bytes]:
+    """All the answers in that format, as an open file that vanishes when it is closed."""
+    file = TemporaryFile()  # noqa: SIM115
+    with TableWriter(file, suffix) as writer:
+        for answers in answers_of(batch):
+            writer.write(answers)
+    file.seek(0)
+    return file

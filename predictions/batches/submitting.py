@@ -1,0 +1,84 @@
+"""Takes a batch in. What can be refused at once is, and the rest is left to the workers."""
+
+import json
+import re
+from pathlib import PurePath
+
+import msgspec
+import pandas as pd
+from django.contrib.auth.models import AnonymousUser, User
+from django.core.files.base import ContentFile, File
+from django.core.files.storage import default_storage
+from django.db.models import Q
+
+from curation.chemistry.parsing import is_molfile
+from curation.readers import SUFFIXES, ReadError, Table
+from curation.readers.limits import check_size, quoted
+from curation.waking import wake
+from predictions.live import open_predictor
+from predictions.methods.catalogue import DEFAULT_METHOD
+from predictions.models import PredictionBatch
+from predictions.predictor.answers import PredictionError
+from predictions.predictor.questions import Question
+from predictions.predictor.tables import predict_table
+
+TASK = "predictions.tasks.run_batches"
+MAX_WAITING = 20
+"""Unfinished batches of one user, or of all anonymous users together."""
+
+
+def pasted(text: str) -> File:
+    """A pasted list as a file: a table with a header, molfiles, or one name or structure on each line."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    if not lines:
+        raise ReadError("The list is empty. Paste one name or structure on each line.")
+    if is_molfile(text):
+        return ContentFile(text.encode(), "pasted.sdf")
+    if Table(pd.DataFrame(columns=list(dict.fromkeys(re.split(r"[\t,;]", lines[0]))))).has_structures:
+        return ContentFile(text.encode(), "pasted.txt")
+    # A comma belongs to a name such as 1,2-dichloroethane, so only a tab sets a label apart.
+    rows = [dict(zip(("smiles", "label"), line.strip().split("\t", 1), strict=False)) for line in lines]
+    return ContentFile(json.dumps(rows).encode(), "pasted.json")
+
+
+def submit(
+    file: File,
+    question: Question,
+    user: User | AnonymousUser,
+    *,
+    method: str = DEFAULT_METHOD,
+    snapshot: int | None = None,
+    sheet: str = "",
+    encoding: str = "",
+) -> PredictionBatch:
+    """Queue the file, pinned to the snapshot. Raises ReadError, PredictionError or SnapshotError."""
+    name = PurePath(file.name or "").name[-500:]
+    if PurePath(name).suffix.lower() not in SUFFIXES:
+        raise ReadError(f"Cannot tell the format of {quoted(name)}. Save it as {', '.join(SUFFIXES)}.")
+    check_size(file.size)
+    if _unfinished(user) >= MAX_WAITING:
+        raise PredictionError(f"{MAX_WAITING} batches are waiting already. Try again when one has finished.")
+    predictor = open_predictor(snapshot, method)
+    if question.solvents or question.property:
+        # An unknown solvent or property would spoil every row.
+        predict_table(predictor, Table(pd.DataFrame({"smiles": []})), question)
+
+    batch = PredictionBatch(
+        created_by_id=user.pk,
+        file_name=name,
+        sheet=sheet,
+        encoding=encoding,
+        question=msgspec.to_builtins(question),
+        method=method,
+        snapshot=predictor.snapshot.number,
+    )
+    default_storage.save(f"{batch.folder}/upload", file)
+    batch.save()
+    wake(TASK)
+    return batch
+
+
+def _unfinished(user: User | AnonymousUser) -> int:
+    busy = [PredictionBatch.State.QUEUED, PredictionBatch.State.RUNNING]
+    own = PredictionBatch.objects.kept().filter(created_by=user.pk)
+    return own.filter(Q(state__in=busy) | Q(chunks__state__in=busy)).distinct().count()

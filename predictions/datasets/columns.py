@@ -1,0 +1,55 @@
+"""Turns the ids in a snapshot's tables into the columns that people read, and that `partdb load` reads again."""
+
+import pandas as pd
+
+from predictions.snapshots.records import Records
+
+IDENTITY = ["name", "cas", "other_id", "smiles", "inchikey"]
+
+
+def yes_no(flags: pd.Series) -> pd.Series:
+    return flags.map({True: "yes", False: "no"}).astype("str")
+
+
+def looked_up(table: pd.DataFrame, keys: pd.Series) -> pd.DataFrame:
+    """The row of `table` for each key. An absent key gives gaps."""
+    return table.reindex(keys.to_numpy()).set_axis(keys.index)
+
+
+def solute_columns(records: Records, ids: pd.Series) -> pd.DataFrame:
+    return looked_up(records["solutes"].set_index("id")[IDENTITY], ids)
+
+
+def reference_columns(records: Records, ids: pd.Series) -> pd.DataFrame:
+    references = records["references"].set_index("id").rename(columns={"citation": "reference"})
+    return looked_up(references[["reference", "doi", "year"]], ids).astype({"year": "Int64"})
+
+
+def phases(records: Records) -> pd.DataFrame:
+    """By solvent id: name, wet, kind, smiles, cas and per_kilogram."""
+    solvents = records.phases
+    compounds = solute_columns(records, solvents.compound_id)
+    ions = (solvents.cation + "." + solvents.anion).where(solvents.cation != "")
+    return solvents[["name", "kind"]].assign(
+        wet=yes_no(solvents.wet),
+        smiles=compounds.smiles.fillna(ions),
+        cas=compounds.cas,
+        per_kilogram=yes_no(solvents.per_kilogram),
+    )
+
+
+def pair_columns(described: pd.DataFrame, solvents: pd.Series, against: pd.Series) -> pd.DataFrame:
+    """Both phases of each row, from a table such as `phases` gives. The names come first."""
+    one, other = (
+        looked_up(described, solvents).add_prefix("solvent_"),
+        looked_up(described, against).add_prefix("against_"),
+    )
+    names = {"solvent_name": "solvent", "solvent_wet": "wet", "against_name": "against"}
+    both = pd.concat([one, other], axis=1).rename(columns=names)
+    return both[list(dict.fromkeys(["solvent", "wet", "against", *both.columns]))]
+
+
+def source_columns(records: Records, sources: pd.Series) -> pd.DataFrame:
+    """Two files of one name may have come with different terms, and then both are given."""
+    terms = records["sources"].groupby("source").agg(lambda texts: " ".join(dict.fromkeys(filter(None, texts))))
+    return pd.concat([sources.rename("source"), looked_up(terms.astype("str"), sources)], axis=1)

@@ -1,0 +1,108 @@
+"""The data sets that hold nothing but approved records."""
+
+import pandas as pd
+
+from predictions.datasets.columns import (
+    IDENTITY,
+    looked_up,
+    pair_columns,
+    phases,
+    reference_columns,
+    solute_columns,
+    source_columns,
+    yes_no,
+)
+from predictions.snapshots.snapshot import Snapshot
+
+_SET = ["E", "S", "A", "B", "B0", "V", "L", "method", "split"]
+
+
+def solutes(snapshot: Snapshot) -> pd.DataFrame:
+    """One row for each solute, with its preferred descriptor set, whose source it then names."""
+    records = snapshot.records
+    rows, sets = records["solutes"], records["descriptor_sets"]
+    preferred = looked_up(sets[sets.preferred].set_index("solute_id"), rows.id)
+    return _joined(
+        rows[["id", *IDENTITY, "synonyms", "verification"]],
+        preferred[_SET],
+        reference_columns(records, preferred.reference_id),
+        source_columns(records, preferred.source.fillna(rows.source)),
+    )
+
+
+def descriptor_sets(snapshot: Snapshot) -> pd.DataFrame:
+    records = snapshot.records
+    rows = records["descriptor_sets"]
+    return _joined(
+        rows[["id"]],
+        solute_columns(records, rows.solute_id),
+        rows[_SET].assign(preferred=yes_no(rows.preferred)),
+        reference_columns(records, rows.reference_id),
+        source_columns(records, rows.source),
+    )
+
+
+def solvents(snapshot: Snapshot) -> pd.DataFrame:
+    records = snapshot.records
+    rows = records["solvents"]
+    compounds = solute_columns(records, rows.compound_id).rename(columns={"name": "compound"})
+    return _joined(
+        rows[["id", "name", "kind"]].assign(
+            wet=yes_no(rows.wet), state=rows.state, per_kilogram=yes_no(rows.per_kilogram)
+        ),
+        rows[["synonyms"]],
+        compounds[["smiles", "cas", "other_id", "compound"]],
+        rows[["cation", "anion"]],
+        source_columns(records, rows.source),
+    )
+
+
+def measurements(snapshot: Snapshot) -> pd.DataFrame:
+    """A row between two phases has `log_k`; a row of a property has `property`, `value` and `unit`."""
+    records = snapshot.records
+    rows = records["measurements"]
+    is_ratio = rows.solvent_id > 0
+    values = pd.DataFrame(
+        {
+            "log_k": rows.value.where(is_ratio),
+            "property": rows.property,
+            "value": rows.value.mask(is_ratio),
+            "unit": looked_up(records["properties"].set_index("key"), rows.property).unit,
+            "qualifier": rows.qualifier,
+            "temperature_k": rows.temperature,
+            "outlier": yes_no(rows.outlier),
+        }
+    )
+    pairs = pair_columns(phases(records), rows.solvent_id, rows.against_id)
+    return _joined(
+        rows[["id"]],
+        solute_columns(records, rows.solute_id),
+        pairs.iloc[:, :3],
+        values,
+        rows[["uncertainty", "reported_value", "reported_unit", "state", "derivation", "split"]],
+        pairs.iloc[:, 3:],
+        reference_columns(records, rows.reference_id),
+        looked_up(_further_citations(snapshot), rows.id),
+        source_columns(records, rows.source),
+    )
+
+
+def references(snapshot: Snapshot) -> pd.DataFrame:
+    ids = snapshot.records["references"].id
+    return _joined(ids.to_frame(), reference_columns(snapshot.records, ids))
+
+
+def _further_citations(snapshot: Snapshot) -> pd.DataFrame:
+    """By measurement id, the column `also_in`: one citation on each line, with its DOI and its split."""
+    citations = snapshot.records["citations"]
+    cited = reference_columns(snapshot.records, citations.reference_id)
+    lines: dict[int, list[str]] = {}
+    columns = (citations.measurement_id, cited.reference, cited.doi, citations.split)
+    for key, text, doi, split in zip(*(column.tolist() for column in columns), strict=True):
+        line = " ".join(text.splitlines()) + (f" doi:{doi}" if doi.lower() not in text.lower() else "")
+        lines.setdefault(key, []).append(f"{line} [{split}]" if split else line)
+    return pd.Series(list(map("\n".join, lines.values())), list(lines), dtype="str").to_frame("also_in")
+
+
+def _joined(*parts: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat(parts, axis=1)
