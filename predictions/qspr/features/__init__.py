@@ -94,6 +94,8 @@ def _through(
     known = store.read(forms, columns)
     missing = [form for form in forms if form not in known.index]
     parts = [known]
+    if columns is not None and len(columns) > len(store.names) / 4:
+        columns = None  # The rest costs little more, and only a whole row can be kept.
     for start in range(0, len(missing), CACHE_EVERY):
         batch = missing[start : start + CACHE_EVERY]
         computed = features.compute(batch, columns).set_axis(batch)

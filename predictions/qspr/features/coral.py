@@ -1,7 +1,7 @@
 """CORAL's structural attributes of the hydrogen-filled graph (Aranda et al. 2016, tables 2 and 3).
 
 EC0   an atom's element and number of neighbours
-NNC   its element and 100·neighbours + 10·carbon neighbours + other neighbours
+NNC   its element and 100·neighbours + 10·neighbours of the same element + other neighbours
 NOSP  which of nitrogen, oxygen, sulfur and phosphorus the structure holds
 """
 
@@ -20,9 +20,9 @@ def attributes(form: str) -> Counter[str]:
     found: Counter[str] = Counter()
     for atom in atoms:
         neighbours = atom.GetDegree()
-        carbons = sum(neighbour.GetSymbol() == "C" for neighbour in atom.GetNeighbors())
+        alike = sum(neighbour.GetSymbol() == atom.GetSymbol() for neighbour in atom.GetNeighbors())
         found[f"EC0-{atom.GetSymbol()}-{neighbours}"] += 1
-        found[f"NNC-{atom.GetSymbol()}-{100 * neighbours + 10 * carbons + neighbours - carbons}"] += 1
+        found[f"NNC-{atom.GetSymbol()}-{100 * neighbours + 10 * alike + neighbours - alike}"] += 1
     elements = {atom.GetSymbol() for atom in atoms}
     found["NOSP" + "".join(str(int(element in elements)) for element in "NOSP")] = 1
     return found

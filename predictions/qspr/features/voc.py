@@ -7,7 +7,7 @@ Se      sum of Sanderson electronegativities, relative to carbon
 MorNNw  3D-MoRSE signal 01–32, Σ wᵢwⱼ·sin(s·rᵢⱼ)/(s·rᵢⱼ) with s = NN − 1 Å⁻¹, unweighted (u) or by mass (m)
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,28 +24,40 @@ FLAT = ("AMW", "ALOGP", "Pol", "Se")
 MORSE = tuple(f"Mor{signal + 1:02}{weight}" for weight in "um" for signal in range(SIGNALS))
 
 
-def compute(forms: Sequence[str], columns: Sequence[str] | None) -> pd.DataFrame:
+def force_field_geometry(form: str) -> np.ndarray | None:
+    molecule = conformer(form, CONFORMERS)
+    return None if molecule is None else molecule.GetConformer().GetPositions()
+
+
+def compute(
+    forms: Sequence[str],
+    columns: Sequence[str] | None,
+    geometry: Callable[[str], np.ndarray | None] = force_field_geometry,
+) -> pd.DataFrame:
+    """`geometry` gives the positions of the atoms of a canonical SMILES, hydrogens last."""
+    forms = [Chem.CanonSmiles(form) for form in forms]
     molecules = [Chem.AddHs(Chem.MolFromSmiles(form)) for form in forms]
     table = mordred.compute(forms, ["WPol", "Sse"]).set_axis(["Pol", "Se"], axis=1)
     table["AMW"] = [Descriptors.MolWt(molecule) / molecule.GetNumAtoms() for molecule in molecules]
     table["ALOGP"] = [Crippen.MolLogP(molecule) for molecule in molecules]
     if columns is not None and set(columns) <= set(FLAT):
         return table
-    return table[list(FLAT)].join(pd.DataFrame([_morse(form) for form in forms], columns=list(MORSE)))
+    signals = [_morse(molecule, geometry(form)) for form, molecule in zip(forms, molecules, strict=True)]
+    return table[list(FLAT)].join(pd.DataFrame(signals, columns=list(MORSE)))
 
 
-def _morse(form: str) -> np.ndarray:
-    molecule = conformer(form, CONFORMERS)
-    if molecule is None:
+def _morse(molecule: Chem.Mol, positions: np.ndarray | None) -> np.ndarray:
+    if positions is None:
         return np.full(len(MORSE), np.nan)
-    first, second = np.triu_indices(molecule.GetNumAtoms(), 1)
-    waves = np.sinc(np.outer(np.arange(SIGNALS), Chem.Get3DDistanceMatrix(molecule)[first, second]) / np.pi)
+    first, second = np.triu_indices(len(positions), 1)
+    distances = np.linalg.norm(positions[first] - positions[second], axis=1)
+    waves = np.sinc(np.outer(np.arange(SIGNALS), distances) / np.pi)
     masses = np.array([atom.GetMass() for atom in molecule.GetAtoms()]) / CARBON_MASS
     return np.concatenate([waves.sum(axis=1), waves @ (masses[first] * masses[second])])
 
 
 FEATURES = FeatureSet(
-    "AMW, ALOGP, Pol, Se and 3D-MoRSE signals",
+    "AMW, ALOGP, Pol, Se and 3D-MoRSE signals, from a force-field conformer",
     compute,
     version=lambda: f"1, {mordred.FEATURES.version()}",
     names=lambda: FLAT + MORSE,

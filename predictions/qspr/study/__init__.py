@@ -1,0 +1,1 @@
+"""A study: one property, some features and a learner, fitted and validated together. No Django."""

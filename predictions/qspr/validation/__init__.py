@@ -1,0 +1,1 @@
+"""Splits, statistics and diagnostics, for any model of one property."""
