@@ -19,6 +19,14 @@ from tests import sample
 from tests.processes import PASSWORD, Site
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """pytest-django makes a test database only if some test asks for one, and session fixtures cannot."""
+    for item in items:
+        if "scratch_database" in item.fixturenames and not item.get_closest_marker("django_db"):
+            item.add_marker(pytest.mark.django_db)
+
+
 @pytest.fixture(scope="session")
 def sources():
     """The folder of published data files."""
@@ -66,7 +74,7 @@ def _trained_sample(scratch_database):
 
 @pytest.fixture(scope="session")
 def sample_snapshot(_trained_sample):
-    """The core snapshot of the built-in records and tests/sample.py. Needs no database."""
+    """The core snapshot of the built-in records and tests/sample.py."""
     return _trained_sample[1]
 
 

@@ -1,0 +1,212 @@
+import numpy as np
+import pandas as pd
+import pytest
+from rdkit import Chem
+
+from predictions.predictor.answers import PredictionError
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.questions import Question
+from predictions.predictor.tables import predict_table
+from predictions.snapshots.building import store_tables
+from predictions.snapshots.manifest import Manifest
+from predictions.snapshots.parts import MemoryStore
+from predictions.snapshots.snapshot import Snapshot, starter
+from tests import sample
+
+NEW = "CCCOCCCC#N"
+
+
+@pytest.fixture(scope="module")
+def predictor(sample_snapshot):
+    return Predictor(sample_snapshot)
+
+
+def ask(predictor, *structures, **question):
+    return predict_table(predictor, pd.DataFrame({"smiles": structures}), Question(**question))
+
+
+def log_k(predictor, structure, solvent, against="", **question):
+    return ask(predictor, structure, solvents=(solvent,), against=against, **question).iloc[0]
+
+
+def with_tables(snapshot, **tables):
+    """The same models, over other records."""
+    store = MemoryStore()
+    for part in snapshot.manifest.parts():
+        store.put(snapshot.store.get(part))
+    manifest = Manifest(store_tables(snapshot.records.replace(**tables), store), snapshot.manifest.models)
+    return Predictor(Snapshot(2, manifest, store))
+
+
+def test_the_columns_are_the_documented_ones(predictor):
+    frame = pd.DataFrame({"id": ["007"], "SMILES": ["CCO"], "note": ["mine"], "log_k": ["1"], "Solvent": ["hexane"]})
+    answers = predict_table(predictor, frame, Question())
+    assert answers.columns.tolist() == [
+        *("id", "SMILES", "note_input", "log_k_input", "Solvent"),
+        *("log_k", "log_k_low", "log_k_high", "log_k_ul", "log_k_basis"),
+        *("smiles_used", "snapshot", "note", "error", "wet_used", "temperature_k"),
+    ]
+    assert answers.iloc[0, :5].tolist() == frame.iloc[0].tolist()
+
+
+def test_a_bad_row_gets_an_error_and_no_numbers_and_the_others_go_on(predictor):
+    answers = ask(predictor, "CCO", "c1cccn1", "", NEW, "CCO")
+    assert (answers.error != "").tolist() == [False, True, True, False, False]
+    assert answers.filter(regex="^[ESABVL](_low|_high|_ul)?$").iloc[1:3].isna().all(axis=None)
+    assert answers.S_basis.tolist() == ["measured", "", "", "estimated", "measured"]
+    assert answers.iloc[0].equals(answers.iloc[4])
+
+
+def test_a_table_with_no_good_row_or_no_row_still_has_its_columns(predictor):
+    for structures in ((), ("C*",)):
+        assert "log_k_low" in ask(predictor, *structures, solvents=("hexane",))
+        assert "S_low" in ask(predictor, *structures)
+
+
+def test_the_best_basis_is_taken_and_named(predictor):
+    measured = sample.ratios().query("smiles == 'c1ccccc1'").set_index("solvent").log_k
+    assert log_k(predictor, "benzene", "toluene")[["log_k", "log_k_basis"]].tolist() == [measured.toluene, "measured"]
+    assert log_k(predictor, "benzene", "air", "toluene").log_k == -measured.toluene
+    assert log_k(predictor, "benzene", "toluene", "water").log_k_basis == "calculated"
+    assert log_k(predictor, "benzene", "toluene", estimate=True).log_k_basis == "estimated"
+    assert log_k(predictor, NEW, "toluene").log_k_basis == "estimated"
+    assert log_k(predictor, "benzene", "CCCOCCOCCC").log_k_basis == "estimated"
+
+
+def test_a_calculated_value_follows_the_equation_that_made_the_sample(predictor):
+    solute = sample.descriptors().set_index("smiles").loc["Oc1ccccc1"]
+    net = np.subtract(sample.SOLVENTS["toluene"][1], sample.SOLVENTS["water"][1])
+    answer = log_k(predictor, "phenol", "toluene", "water")
+    assert answer.log_k == pytest.approx(net @ [*solute[list("SABVL")], 1], abs=0.15)
+    assert answer.log_k_low < answer.log_k < answer.log_k_high
+
+
+@pytest.mark.parametrize("third", ["water", "ethanol", "CCCOCCOCCC", "wet octanol", "soil organic carbon"])
+def test_cycles_close(predictor, third):
+    steps = [("hexane", third), (third, "air"), ("air", "hexane")]
+    assert sum(log_k(predictor, NEW, *step).log_k for step in steps) == pytest.approx(0, abs=2e-4)
+
+
+def test_octanol_against_water_is_wet_unless_told_otherwise(predictor):
+    usual = log_k(predictor, NEW, "octanol", "water")
+    dry = log_k(predictor, NEW, "CCCCCCCCO", "water", wet=False)
+    assert (usual.wet_used, dry.wet_used) == ("yes", "no")
+    assert usual.log_k != dry.log_k == log_k(predictor, NEW, "Dry octanol", "water").log_k
+    assert log_k(predictor, NEW, "water", "111-87-5").log_k == -usual.log_k
+    assert log_k(predictor, NEW, "octanol").wet_used == log_k(predictor, NEW, "hexane", "water").wet_used == "no"
+
+
+@pytest.mark.parametrize(
+    ("solvent", "against", "question", "reason"),
+    [
+        ("hexane", "water", {"wet": True}, "no equation for wet hexane"),
+        ("dry octanol", "water", {"wet": True}, "contradict"),
+        ("hexane", "", {"temperature": 310.15}, "hold at 298.15 K, not at 310.15 K"),
+        ("membrane lipid", "water", {"temperature": 298.15}, "hold at 310.15 K"),
+        ("membrane lipid", "air", {}, "at one temperature"),
+        ("storage lipid", "water", {"temperature": 298.15}, "no stated temperature"),
+        ("hexane", "CCCCCC", {}, "Both phases"),
+        ("[Na+].[O-]C(C)=O", "", {}, "salt"),
+        ("wet air", "water", {}, "wet or dry"),
+    ],
+)
+def test_what_no_equation_covers_is_refused(predictor, solvent, against, question, reason):
+    answer = log_k(predictor, NEW, solvent, against, **question)
+    assert reason in answer.error
+    assert pd.isna(answer.log_k)
+
+
+def test_a_tissue_answers_at_its_own_temperature_and_in_its_own_unit(predictor):
+    answer = log_k(predictor, NEW, "albumin", "water")
+    assert answer.temperature_k == 310.15
+    assert "L/kg" in answer.note
+
+
+def test_each_row_can_have_its_own_conditions(predictor):
+    frame = pd.DataFrame(
+        {
+            "smiles": NEW,
+            "solvent": ["octanol", "octanol", "muscle protein", "hexane", "", "hexane"],
+            "against": ["water", "water", "water", "", "", ""],
+            "wet": ["", "No", "", "", "", "perhaps"],
+            "Temperature (°C)": ["", "25", "37", "37", "", ""],
+        }
+    )
+    answers = predict_table(predictor, frame, Question())
+    assert answers.wet_used.tolist() == ["yes", "no", "no", "", "", ""]
+    assert answers.log_k.notna().tolist() == [True] * 3 + [False] * 3
+
+
+def test_an_option_never_silently_loses_to_a_column(predictor):
+    frame = pd.DataFrame({"smiles": NEW, "solvent": ["hexane", "", "Toluene"]})
+    answers = predict_table(predictor, frame, Question(solvents=("toluene",)))
+    assert "but toluene was asked for" in answers.error[0]
+    assert answers.log_k[1] == answers.log_k[2]
+
+
+@pytest.mark.parametrize("question", [{"against": "water"}, {"solvents": ("hexane",), "property": "mp"}])
+def test_a_question_that_makes_no_sense_is_refused(predictor, question):
+    with pytest.raises(PredictionError):
+        ask(predictor, NEW, **question)
+
+
+def test_several_solvents_give_what_each_gives_alone(predictor):
+    both = ask(predictor, NEW, "benzene", solvents=("hexane", "CCCOCCOCCC"))
+    assert both.log_k.tolist() == [
+        log_k(predictor, *pair).log_k for pair in zip(both.smiles, both.solvent, strict=True)
+    ]
+    assert both.solvent.tolist() == ["hexane", "CCCOCCOCCC"] * 2
+
+
+def test_spelling_and_atom_order_never_change_a_prediction(predictor):
+    for smiles in (NEW, "Oc1ccccc1", "CC(=O)Nc1ccc(O)cc1", "Cc1c[nH]cn1", "C[C@H](N)C(=O)O"):
+        mol = Chem.MolFromSmiles(smiles)
+        spellings = [*Chem.MolToRandomSmilesVect(mol, 5, randomSeed=1), Chem.MolToInchi(mol), Chem.MolToMolBlock(mol)]
+        for question in ({}, {"solvents": ("toluene",)}):
+            answers = ask(predictor, *spellings, **question).drop(columns=["smiles", "note"])
+            assert len(answers.drop_duplicates()) == 1
+
+
+def test_a_salt_gets_its_parents_descriptors_and_says_so(predictor):
+    salt, acid = ask(predictor, "[Na+].[O-]C(=O)c1ccccc1", "OC(=O)c1ccccc1").itertuples()
+    assert (salt.A, salt.smiles_used) == (acid.A, acid.smiles_used)
+    assert "neutral form" in salt.note
+
+
+def test_a_solid_is_said_to_be_no_liquid_and_is_out_of_domain(predictor):
+    answer = log_k(predictor, "benzene", "O=C(O)c1ccc2cc3cc(C(=O)O)ccc3cc2c1")
+    assert "is a solid, not a liquid" in answer.note
+    assert answer.log_k_ul >= 2
+
+
+def test_a_measurement_far_from_the_equation_is_shown_with_both(sample_snapshot, predictor):
+    rows = sample_snapshot.records["measurements"]
+    answer = log_k(with_tables(sample_snapshot, measurements=rows.assign(value=rows.value + 2)), "benzene", "toluene")
+    assert answer.log_k == pytest.approx(log_k(predictor, "benzene", "toluene").log_k + 2)
+    assert "next-best route (calculated)" in answer.note
+
+
+@pytest.mark.parametrize("flaw", [{"outlier": True}, {"qualifier": "<"}, {"temperature": 323.15}])
+def test_a_measurement_that_does_not_answer_the_question_is_not_served(sample_snapshot, flaw):
+    flawed = with_tables(sample_snapshot, measurements=sample_snapshot.records["measurements"].assign(**flaw))
+    assert log_k(flawed, "benzene", "toluene").log_k_basis == "calculated"
+
+
+def test_isomers_drawn_flat_keep_their_own_values(sample_snapshot):
+    solutes, sets = (sample_snapshot.records[name] for name in ("solutes", "descriptor_sets"))
+    flat = {"smiles": "CC=CC", "form": "CC=CC", "inchikey": "IAQRGUVFOMOMEM-UHFFFAOYSA-N"}
+    twins = solutes.head(2).assign(id=[9001, 9002], name=["cis", "trans"], cas=["590-18-1", "624-64-6"], **flat)
+    values = sets.head(2).assign(id=[9001, 9002], solute_id=[9001, 9002], L=[1.7, 1.6])
+    both = with_tables(sample_snapshot, solutes=pd.concat([solutes, twins]), descriptor_sets=pd.concat([sets, values]))
+    answers = ask(both, "590-18-1", "TRANS", "CC=CC", "C/C=C/C", "[2H]CC=CC")
+    assert answers.L[:4].tolist() == [1.7, 1.6, 1.65, 1.65]
+    assert "pooled" in answers.note[2]
+    assert "without stereo" in answers.note[3]
+    assert answers.L_basis[4] == "estimated"
+
+
+def test_the_starter_answers_any_pair_and_says_that_it_did():
+    answer = log_k(Predictor(starter()), "CCOc1ccccc1", "CCCCC#N")
+    assert 4 < answer.log_k < 6
+    assert (answer.snapshot, answer.log_k_basis) == (0, "estimated")
+    assert "starter" in answer.note
