@@ -1,9 +1,11 @@
 """A random forest: the baseline that needs no selection."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from predictions.qspr.formulas import Formula, Trees
 from predictions.qspr.learners.base import Learner, setting
@@ -30,28 +32,31 @@ class RandomForest(Learner):
         return self.forest_.predict(z)
 
     def _formula(self) -> Formula:
-        trees = [estimator.tree_ for estimator in self.forest_.estimators_]
-        counts = [tree.node_count for tree in trees]
-        roots = np.cumsum([0, *counts[:-1]])
-
-        def joined(name: str) -> np.ndarray:
-            return np.concatenate([getattr(tree, name).ravel() for tree in trees])
-
-        is_leaf, offset, own = joined("children_left") < 0, np.repeat(roots, counts), np.arange(sum(counts))
-        forest = Trees(
-            roots=roots,
-            column=joined("feature").clip(0).astype(np.int32),
-            threshold=joined("threshold"),
-            left=np.where(is_leaf, own, joined("children_left") + offset).astype(np.int32),
-            right=np.where(is_leaf, own, joined("children_right") + offset).astype(np.int32),
-            value=joined("value"),
-            size=joined("n_node_samples").astype(np.int32),
-        )
-        return Formula(0.0, np.zeros(len(self.columns_)), trees=forest)
+        return Formula(0.0, np.zeros(len(self.columns_)), trees=as_trees(self.forest_.estimators_))
 
     def importances(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Each descriptor's share of the variance that the splits remove: shuffling thousands would take minutes."""
         return self.forest_.feature_importances_
+
+
+def as_trees(estimators: Sequence[DecisionTreeRegressor]) -> Trees:
+    trees = [estimator.tree_ for estimator in estimators]
+    counts = [tree.node_count for tree in trees]
+    roots = np.cumsum([0, *counts[:-1]])
+
+    def joined(name: str) -> np.ndarray:
+        return np.concatenate([getattr(tree, name).ravel() for tree in trees])
+
+    is_leaf, offset, own = joined("children_left") < 0, np.repeat(roots, counts), np.arange(sum(counts))
+    return Trees(
+        roots=roots,
+        column=joined("feature").clip(0).astype(np.int32),
+        threshold=joined("threshold"),
+        left=np.where(is_leaf, own, joined("children_left") + offset).astype(np.int32),
+        right=np.where(is_leaf, own, joined("children_right") + offset).astype(np.int32),
+        value=joined("value"),
+        size=joined("n_node_samples").astype(np.int32),
+    )
 
 
 LEARNER = RandomForest
