@@ -1,11 +1,12 @@
 """Opens the site's snapshots: the live one, or any by its number."""
 
 import logging
+from contextlib import suppress
 from functools import lru_cache
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import storages
-from django.db import connection
+from django.db import InterfaceError, OperationalError, connection
 
 from predictions.methods.catalogue import DEFAULT_METHOD
 from predictions.models import LivePointer, SnapshotEntry
@@ -18,6 +19,10 @@ logger = logging.getLogger(__name__)
 
 OPEN_SNAPSHOTS = 3
 """How many snapshots a process keeps in memory."""
+STAND_INS = 20
+"""How far back to look for a whole snapshot, before the starter stands in for a damaged one."""
+
+_last_served: Snapshot | None = None
 
 
 class NoSuchSnapshot(SnapshotError):
@@ -46,23 +51,30 @@ def live_number() -> int | None:
 def open_snapshot(number: int | None = None) -> Snapshot:
     """The snapshot of that number, or the live one. Until a site has its own, the starter is live.
 
-    While the live one is damaged, the last good one stands in for it. Raises SnapshotError.
+    While the live one is damaged, or the database is away, the last good one stands in. Raises SnapshotError.
     """
+    global _last_served
     if number is not None:
         return starter() if number == STARTER_NUMBER else _open(*_identity(number))
+    try:
+        _last_served = _last_good()
+    except (OperationalError, InterfaceError):
+        if _last_served is None:
+            raise
+    return _last_served
+
+
+def _last_good() -> Snapshot:
     live = LivePointer.objects.values_list("snapshot", "snapshot__created_at").first()
     if not live or live[0] is None:
         return starter()
-    try:
+    with suppress(SnapshotError):
         return _open(*live)
-    except SnapshotError:
-        logger.error("Snapshot %d is damaged. An earlier one answers until a worker has mended it.", live[0])
+    logger.error("Snapshot %d is damaged. An earlier one answers until a worker has mended it.", live[0])
     earlier = SnapshotEntry.objects.filter(number__lt=live[0], held="")
-    for identity in earlier.values_list("number", "created_at")[:20]:
-        try:
+    for identity in earlier.values_list("number", "created_at")[:STAND_INS]:
+        with suppress(SnapshotError):
             return _open(*identity)
-        except SnapshotError:
-            continue
     return starter()
 
 

@@ -6,6 +6,7 @@ from typing import IO
 
 from django.core.exceptions import ValidationError
 
+from predictions.datasets.catalogue import release_files
 from predictions.live import open_snapshot
 from predictions.models import SnapshotEntry
 
@@ -26,7 +27,7 @@ def bundle(entry: SnapshotEntry) -> IO[bytes]:
     """A snapshot file that also holds the data sets, references, terms and checksums."""
     snapshot = open_snapshot(entry.number)
     manifest = snapshot.manifest.as_json().encode()
-    files = {"CITATION.txt": _citation(entry, manifest).encode()}
+    files = release_files(snapshot) | {"CITATION.txt": _citation(entry, manifest).encode()}
     sums = {
         name: hashlib.sha256(content).hexdigest() for name, content in (files | {"manifest.json": manifest}).items()
     }

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -17,13 +16,9 @@ import redis
 import requests
 
 from tests import sample
+from tests.servers import free_port
 
 PASSWORD = "correct horse battery"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def eventually(look, seconds=120):
@@ -70,9 +65,8 @@ class Site:
             self._on_server(f"DROP DATABASE {self._database} WITH (FORCE)")
 
     def run(self, *arguments, check=True, **options):
-        done = subprocess.run(
-            self._command(arguments), env=self.variables, cwd=self.home, capture_output=True, text=True, **options
-        )
+        command = [sys.executable, "-m", "partdb", *map(str, arguments)]
+        done = subprocess.run(command, env=self.variables, cwd=self.home, capture_output=True, text=True, **options)
         assert not check or done.returncode == 0, done.stderr
         return done
 
@@ -80,13 +74,12 @@ class Site:
         """Run code in the site's Django shell, where every model is imported. Returns what it prints."""
         return self.run("shell", "--verbosity=0", "--command", code).stdout.strip()
 
-    def start(self, *arguments, **variables):
+    def start(self, *arguments, program=("-m", "partdb"), **variables):
         """Start a command. Its output goes to the file `process.log`."""
+        command = [sys.executable, *program, *map(str, arguments)]
         log = self.home / f"process-{next(self._logs)}.log"
         with log.open("w") as output:
-            process = psutil.Popen(
-                self._command(arguments), env=self.variables | variables, cwd=self.home, stdout=output, stderr=output
-            )
+            process = psutil.Popen(command, env=self.variables | variables, cwd=self.home, stdout=output, stderr=output)
         process.log = log
         self._processes.append(process)
         return process
@@ -127,10 +120,6 @@ class Site:
             table.to_csv(self.home / name, index=False)
             self.run("load", name, "--approve")
         self.run("train")
-
-    @staticmethod
-    def _command(arguments):
-        return [sys.executable, "-m", "partdb", *map(str, arguments)]
 
     @staticmethod
     def _on_server(statement):
