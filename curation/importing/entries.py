@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
+from curation.chemistry.structures import Structure
 from curation.models import DescriptorSet, Solvent
 from curation.readers.units import STANDARD_TEMPERATURE
 
@@ -48,10 +49,10 @@ class Publication:
 
     @classmethod
     def cited(cls, text: str) -> Self:
-        """A citation in free text, with the DOI and the year that it shows."""
-        doi = _DOI.search(text)
+        """A citation in free text, with its year and DOI. Several citations, between bars, have no one DOI."""
+        dois = _DOI.findall(text) if " | " not in text else []
         year = _YEAR.search(_DOI.sub("", text))
-        return cls(text.strip(), doi[0] if doi else "", int(year[0]) if year else None)
+        return cls(text.strip(), dois[0] if len(dois) == 1 else "", int(year[0]) if year else None)
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,10 @@ class Contents:
     rows: Sequence[Row]
     distinct: bool = False
     """Whether the author has told the rows apart already, so that two that look alike are both kept."""
+    properties: Sequence[Quantity] = ()
+    """Those to create, if they are new and some row is stored for them."""
+    structures: Mapping[str, Structure] = field(default_factory=dict)
+    """By `Compound.entered`, those that are standardised already."""
 
 
 def compounds_of(entry: Entry | None) -> list[Compound]:

@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from rdkit import Chem
-
+from curation.chemistry.comparison import leaves_stereo_open
 from curation.chemistry.structures import Structure, StructureError
 from curation.importing.entries import Compound, Phase, Publication, Quantity
 from curation.importing.plans import Plan, RowError, among
@@ -77,7 +76,7 @@ class Solutes:
         if compound.cas or compound.other_id:
             alone = len(same) == 1 and len(self._identifiers[structure.inchikey]) == 1
             return self._identify(same[0], compound) if alone and not (same[0].cas or same[0].other_id) else None
-        if len(same) > 1 and _leaves_stereo_open(structure.smiles):
+        if len(same) > 1 and leaves_stereo_open(structure.smiles):
             # They may be cis and trans, and only a name can say which this is.
             same = [solute for solute in same if solute.name.casefold() == compound.name.casefold() != ""]
         return same[0] if same else None
@@ -111,11 +110,6 @@ class Solutes:
         return solute
 
 
-def _leaves_stereo_open(smiles: str) -> bool:
-    elements = Chem.FindPotentialStereo(Chem.MolFromSmiles(smiles))
-    return any(element.specified != Chem.StereoSpecified.Specified for element in elements)
-
-
 class Phases:
     def __init__(self, solutes: Solutes) -> None:
         self._solutes = solutes
@@ -145,7 +139,7 @@ class Phases:
                 own = [solvent for solvent in liquids if _same(solvent.compound, solute)]
                 # Cis and trans drawn flat are two liquids, told apart by their CAS numbers.
                 isomers = phase.compound.cas and all(solvent.compound and solvent.compound.cas for solvent in liquids)
-                liquids = own or ([] if isomers and _leaves_stereo_open(structure.smiles) else liquids)
+                liquids = own or ([] if isomers and leaves_stereo_open(structure.smiles) else liquids)
         elif phase.cation:
             liquids = [solvent for solvent in alike if (solvent.cation, solvent.anion) == (phase.cation, phase.anion)]
         else:
@@ -184,7 +178,9 @@ class References:
             self._remember(reference)
 
     def __getitem__(self, publication: Publication) -> Reference:
-        reference = self._known.get(publication.doi.casefold() or publication.citation.casefold())
+        reference = self._known.get(publication.citation.casefold())
+        if publication.doi and (reference is None or reference.doi):
+            reference = self._known.get(publication.doi.casefold())
         if reference is None:
             reference = Reference(citation=publication.citation, doi=publication.doi, year=publication.year)
             self._remember(reference)

@@ -1,13 +1,19 @@
 """Loads a published source or a file in the foreground."""
 
+from dataclasses import asdict, dataclass
 from datetime import timedelta
+from pathlib import Path
 
 from django.utils import timezone
 
 from curation.builtin import install
+from curation.importing.files import open_table, read_batch
+from curation.importing.options import Options
 from curation.importing.reports import Report
 from curation.importing.storing import Progress, preview, silent, store
+from curation.importing.tabulated import Reading
 from curation.models import ImportBatch
+from curation.readers import Table
 from curation.sources import get_source
 from curation.sources.source import DownloadError
 
@@ -47,3 +53,24 @@ def is_repeat(batch: ImportBatch) -> bool:
         source=batch.source, checksum=batch.checksum, imported_at__isnull=False, undone_at=None
     )
     return (loaded.filter(approve=True) if batch.approve else loaded).exists()
+
+
+@dataclass(frozen=True)
+class Loaded:
+    table: Table
+    reading: Reading
+    report: Report
+
+
+def load_file(
+    path: Path, options: Options, *, approve: bool = False, dry_run: bool = False, progress: Progress = silent
+) -> Loaded:
+    """Raises ReadError if the file as a whole cannot be loaded."""
+    install()
+    batch = ImportBatch(file_name=path.name, options=asdict(options), approve=approve)
+    progress("Reading", 0)
+    with path.open("rb") as file:
+        table = open_table(batch, file)
+    reading = read_batch(batch, table, progress)
+    report = (preview if dry_run else store)(batch, reading.contents, progress)
+    return Loaded(table, reading, report)

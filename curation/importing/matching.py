@@ -31,14 +31,19 @@ Decision = Callable[[], Verdict]
 def match(plan: Plan, contents: Contents, structures: Mapping[Compound, Structure | StructureError]) -> Report:
     """Fill the plan from the rows. This reads the database and writes nothing."""
     matcher = _Matcher(plan, structures, contents.distinct)
+    for quantity in contents.properties:
+        matcher.properties.define(quantity, "")
     # Two passes, so that a record which some row repeats is never taken for the earlier version of another row.
     decisions = [_attempt(row.label, partial(matcher.consider, row.entry, row.label)) for row in contents.rows]
     verdicts = []
     for row, decision in zip(contents.rows, decisions, strict=True):
         verdict = decision if isinstance(decision, Verdict) else _attempt(row.label, decision)
         verdicts.append(replace(verdict, reason=f"{verdict.reason} {row.note}".strip()) if row.note else verdict)
+    if contents.properties:
+        used = {id(getattr(record, "property", None)) for record in plan.new[Measurement]}
+        plan.properties = [quantity for quantity in plan.properties if id(quantity) in used]
     created = {str(model._meta.verbose_name_plural): len(new) for model, new in plan.new.items() if new}
-    return Report(verdicts, created | ({"properties": len(plan.properties)} if plan.properties else {}))
+    return Report(verdicts, created, [quantity.key for quantity in plan.properties])
 
 
 def _attempt(row: str, step: Callable[[], Any]) -> Any:
@@ -177,7 +182,7 @@ class _Matcher:
             verdict, holder = self.measurements.add(new, entry, row, same)
             for reference, split in further:
                 if reference is not holder.reference:
-                    self.measurements.cite(holder, reference, split, row)
+                    self.measurements.cite(Citation(measurement=holder, reference=reference, split=split), row)
             return verdict
 
         return decide

@@ -5,15 +5,18 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
+from django.contrib.auth.models import User
 from django.db import models
 
 from curation.changes import create_records, update_records
+from curation.editing import edit
 from curation.models import (
     Citation,
     DescriptorSet,
     ImportBatch,
     Measurement,
     Property,
+    Proposal,
     Record,
     Reference,
     Solute,
@@ -37,6 +40,7 @@ class Plan:
         self.batch = batch
         self.new: dict[type[Record], list[Record]] = {model: [] for model in MODELS}
         self.properties: list[Property] = []
+        self._proposals: list[tuple[Record, dict[str, Any]]] = []
         self._kept: set[int] = set()
         self._edits: dict[Record, dict[str, Any]] = defaultdict(dict)
 
@@ -60,6 +64,10 @@ class Plan:
             return True
         return False
 
+    @property
+    def is_empty(self) -> bool:
+        return not (any(self.new.values()) or self._edits or self._proposals)
+
     def may_edit(self, record: Record) -> bool:
         own_draft = record.status == Status.DRAFT and record.created_by_id == self.batch.created_by_id
         return self.batch.approve or record.pk is None or own_draft
@@ -70,6 +78,9 @@ class Plan:
             setattr(record, name, value)
         if record.pk is not None:
             self._edits[record].update(values)
+
+    def propose(self, record: Record, values: dict[str, Any]) -> None:
+        self._proposals.append((record, values))
 
     def visible(self, model: type[R]) -> models.QuerySet[R]:
         """The records that rows are compared with: all but other people's drafts and rejections."""
@@ -87,12 +98,25 @@ class Plan:
             for record in records:
                 record.batch_id, record.created_by_id = batch.pk, batch.created_by_id
             create_records(records, user=batch.created_by, reason=batch.reason)
-        alike: dict[tuple[type[Record], str], list[Record]] = defaultdict(list)
-        for record, values in self._edits.items():
-            alike[type(record), repr(values)].append(record)
-        for (model, _), records in alike.items():
-            for chosen in among(model._default_manager.all(), "pk", [record.pk for record in records]):
-                update_records(chosen, user=batch.created_by, reason=batch.reason, **self._edits[records[0]])
+        apply_edits(self._edits, user=batch.created_by, reason=batch.reason)
+        for record, values in self._proposals:
+            waiting = Proposal.objects.filter(
+                record_id=record.pk, created_by=batch.created_by, state=Proposal.State.OPEN
+            )
+            if batch.created_by and not any(proposal.after == values for proposal in waiting):
+                edit(
+                    type(record)._default_manager.get(pk=record.pk), values, user=batch.created_by, reason=batch.reason
+                )
+
+
+def apply_edits(edits: Mapping[R, Mapping[str, Any]], *, user: User | None, reason: str) -> None:
+    """Give each record its new values, with one query for all that get the same."""
+    alike: dict[tuple[type[R], str], list[R]] = defaultdict(list)
+    for record, values in edits.items():
+        alike[type(record), repr(values)].append(record)
+    for (model, _), records in alike.items():
+        for chosen in among(model._default_manager.all(), "pk", [record.pk for record in records]):
+            update_records(chosen, user=user, reason=reason, **edits[records[0]])
 
 
 def among(records: models.QuerySet[R], field: str, values: Collection[Any]) -> Iterator[models.QuerySet[R]]:

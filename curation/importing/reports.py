@@ -28,6 +28,8 @@ class Report:
     verdicts: Sequence[Verdict]
     created: Mapping[str, int]
     """How many records of each kind are new, by the kind's plural name."""
+    properties: Sequence[str] = ()
+    """The keys of the new properties."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -40,4 +42,5 @@ class Report:
     def __str__(self) -> str:
         rows = ", ".join(f"{count:,} {outcome}" for outcome, count in self.counts.items())
         records = ", ".join(f"{count:,} {kind}" for kind, count in self.created.items())
-        return f"Rows: {rows or 'none'}. New records: {records or 'none'}."
+        properties = "".join(f" New property: {key}." for key in self.properties)
+        return f"Rows: {rows or 'none'}. New records: {records or 'none'}.{properties}"

@@ -42,6 +42,9 @@ def store(
         plan = Plan(batch)
         report = match(plan, contents, structures)
         progress("Storing", 0.75)
+        if plan.is_empty and batch.pk is None and not batch.source:
+            return report
+        batch.summary["properties"] = list(report.properties)
         batch.record(report.counts)
         plan.commit()
         _list_structures(batch, structures)
@@ -71,8 +74,8 @@ def _list_structures(batch: ImportBatch, structures: Mapping[Compound, Structure
 
 def _standardised(contents: Contents, progress: Progress) -> Mapping[Compound, Structure | StructureError]:
     compounds = {compound: None for row in contents.rows for compound in compounds_of(row.entry)}
-    texts = list(dict.fromkeys(compound.entered for compound in compounds))
-    structures: dict[str, Structure | StructureError] = {}
+    texts = list({compound.entered for compound in compounds}.difference(contents.structures))
+    structures: dict[str, Structure | StructureError] = dict(contents.structures)
     for done, text in enumerate(texts):
         if done % 200 == 0:
             progress("Checking structures", 0.1 + 0.5 * done / len(texts))

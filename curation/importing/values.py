@@ -9,7 +9,7 @@ from curation.importing.entries import Measured
 from curation.importing.identities import could_be_one, skeleton
 from curation.importing.plans import Plan, R
 from curation.importing.reports import Outcome, Verdict
-from curation.models import Citation, ImportBatch, Measurement, Record, Reference, Status
+from curation.models import Citation, ImportBatch, Measurement, Record, Status
 
 LOG_ROUND_OFF = 0.0105
 """How far two printings of one logarithm can differ: each is rounded to 0.01, perhaps in another unit."""
@@ -53,6 +53,9 @@ def repeat(plan: Plan, record: R, row: str) -> Verdict:
     """The verdict on a row that says what `record` says."""
     if record.status == Status.REJECTED:
         return Verdict(row, Outcome.DUPLICATE, "A curator has rejected it.")
+    if not plan.may_edit(record) and record.status == Status.DRAFT:
+        # Another person's draft: that it exists is not this user's to know.
+        return Verdict(row, Outcome.NEW)
     if plan.keep(record, row):
         return Verdict(row, Outcome.CHANGED, "Approves the draft.") if record.pk else Verdict(row, Outcome.NEW)
     return Verdict(row, Outcome.DUPLICATE, "Already on record." if record.pk else f"The same as {record.row}.")
@@ -62,8 +65,11 @@ def correct(plan: Plan, old: R, new: R, values: Mapping[str, Any], row: str) -> 
     changes = _changes(old, values)
     summary = "; ".join(f"{name} {_shown(getattr(old, name))} → {_shown(value)}" for name, value in changes.items())
     if not plan.may_edit(old):
-        plan.keep(new, row)
-        return Verdict(row, Outcome.CHANGED, f"{summary}. Kept as a draft beside the approved record.")
+        if plan.batch.created_by_id is None:
+            plan.keep(new, row)
+            return Verdict(row, Outcome.CHANGED, f"{summary}. Kept as a draft beside the approved record.")
+        plan.propose(old, changes)
+        return Verdict(row, Outcome.CHANGED, f"{summary}. Proposed to the curators.")
     plan.edit(old, **changes)
     plan.keep(old, row)
     return Verdict(row, Outcome.CHANGED, summary)
@@ -99,7 +105,9 @@ class Measurements:
         self._matched: set[int] = set()
         for measurement in on_record:
             self._known[_subject(measurement)].append(measurement)
-        uploads = ImportBatch.objects.filter(source="", file_name=plan.batch.file_name)
+        uploads = ImportBatch.objects.filter(
+            source="", file_name=plan.batch.file_name, created_by=plan.batch.created_by_id
+        )
         self._same_file = set(uploads.values_list("pk", flat=True))
 
     def reserve(self, new: Measurement) -> Measurement | None:
@@ -131,11 +139,9 @@ class Measurements:
         known.append(new)
         return Verdict(row, Outcome.NEW), new
 
-    def cite(self, measurement: Measurement, reference: Reference, split: str, row: str) -> Verdict:
-        key = id(measurement), id(reference)
-        if key not in self._citations:
-            self._citations[key] = Citation(measurement=measurement, reference=reference, split=split)
-        return repeat(self._plan, self._citations[key], row)
+    def cite(self, citation: Citation, row: str) -> Verdict:
+        key = id(citation.measurement), id(citation.reference)
+        return repeat(self._plan, self._citations.setdefault(key, citation), row)
 
     def _earlier_version(
         self, known: list[Measurement], new: Measurement, entry: Measured, same: Measurement | None
@@ -179,7 +185,11 @@ class Measurements:
         return other.status == Status.APPROVED or (other.status == Status.DRAFT and not self._plan.batch.approve)
 
     def _republish(self, original: Measurement, new: Measurement, row: str) -> Verdict:
-        verdict = self.cite(original, new.reference, new.split, row)
+        citation = Citation(
+            measurement=original, reference=new.reference, split=new.split, value=_turned(new, original)
+        )
+        citation.reported_value, citation.reported_unit = new.reported_value, new.reported_unit
+        verdict = self.cite(citation, row)
         if verdict.outcome is not Outcome.NEW:
             return verdict
         return Verdict(row, Outcome.REPUBLISHED, f"{_turned(original, new):g} is on record from {original.reference}")

@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from uuid import uuid4
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -17,6 +18,7 @@ class ImportBatch(Job):
     class Action(models.TextChoices):
         PREVIEW = "preview"
         IMPORT = "import"
+        APPROVE = "approve"
         UNDO = "undo"
 
     source = models.CharField(max_length=50, blank=True, help_text="The key of a published source.")
@@ -30,8 +32,11 @@ class ImportBatch(Job):
     action = models.CharField(
         max_length=7, choices=Action, default=Action.IMPORT, help_text="What a worker does, or did last."
     )
+    action_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
     counts = models.JSONField(default=dict, blank=True, help_text="How many rows had each outcome.")
-    examples = models.JSONField(default=list, blank=True, help_text="The first rows of each outcome.")
+    summary = models.JSONField(
+        default=dict, blank=True, help_text="How the file was read, and some rows of each outcome."
+    )
     refusals = models.FileField(upload_to=_private_path, blank=True, help_text="The rows left out, with reasons.")
     imported_at = models.DateTimeField(null=True, blank=True)
     undone_at = models.DateTimeField(null=True, blank=True)
@@ -59,4 +64,4 @@ class ImportBatch(Job):
             self.state, self.progress, self.finished_at = self.State.DONE, 1, self.imported_at
             self.save()
         else:
-            self.save(update_fields=["counts", "imported_at", "retry_at", "checksum"])
+            self.save(update_fields=["counts", "imported_at", "retry_at", "checksum", "credit", "terms", "summary"])

@@ -102,6 +102,11 @@ class Citation(Record):
 
     measurement = models.ForeignKey(Measurement, models.CASCADE, related_name="citations")
     reference = models.ForeignKey(Reference, models.PROTECT, related_name="citations")
+    value = models.FloatField(
+        null=True, blank=True, help_text="As given there, in the measurement's unit and direction."
+    )
+    reported_value = models.CharField(max_length=100, blank=True)
+    reported_unit = models.CharField(max_length=100, blank=True)
     split = models.CharField(max_length=8, choices=Split, blank=True)
 
     def __str__(self) -> str:

@@ -21,7 +21,14 @@ class Column(StrEnum):
 
     SOLVENT = auto()
     SOLVENT_SMILES = auto()
+    SOLVENT_CAS = auto()
+    SOLVENT_KIND = auto()
+    SOLVENT_PER_KILOGRAM = auto()
     AGAINST = auto()
+    AGAINST_SMILES = auto()
+    AGAINST_CAS = auto()
+    AGAINST_KIND = auto()
+    AGAINST_PER_KILOGRAM = auto()
     WET = auto()
     AGAINST_WET = auto()
     TEMPERATURE = auto()
@@ -81,7 +88,10 @@ class Column(StrEnum):
     YEAR = auto()
     ALSO_IN = auto()
     SPLIT = auto()
+    CREDIT = auto()
+    TERMS = auto()
     ID = auto()
+    SNAPSHOT = auto()
 
 
 DESCRIPTORS = (Column.E, Column.S, Column.A, Column.B, Column.B0, Column.V, Column.L)
@@ -102,7 +112,7 @@ _SPELLINGS = {
     Column.INCHIKEY: "stdinchikey",
     Column.NAME: "solutename compoundname chemicalname substancename preferredname solute compound chemical substance "
     "molecule moleculename iupacname title",
-    Column.SOLVENT: "solventname phase phase1 solventcas",
+    Column.SOLVENT: "solventname phase phase1",
     Column.SOLVENT_SMILES: "smilessolvent",
     Column.AGAINST: "phase2 referencephase versus vs",
     Column.WET: "iswet wetdry drywet watersaturated solventwet",
@@ -137,8 +147,10 @@ _MEASURES = [
     (Column.LOG_KOC, "K", "koc"),
     (Column.LOG_S, "", "solubility watersolubility aqueoussolubility ws sw"),
     (Column.LOG_VP, "", "vp vapourpressure vaporpressure psat"),
-    (Column.MP, "°C", "mp meltingpoint tm"),
-    (Column.BP, "°C", "bp boilingpoint tb"),
+    (Column.MP, "°C", "mp meltingpoint"),
+    (Column.MP, "", "tm"),
+    (Column.BP, "°C", "bp boilingpoint"),
+    (Column.BP, "", "tb"),
     (Column.LOG_P_LIVER, "K", "pliver"),
 ]
 _STEMS = {stem: (column, unit) for column, unit, stems in _MEASURES for stem in stems.split()}

@@ -15,6 +15,10 @@ from curation.readers.numbers import DecimalMark, is_gap
 _PAIR = re.compile(r"\{(solute|solvent)\}([^{]*)", re.IGNORECASE)
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff]")
 _NUMERIC = (Column.LOG_K, Column.VALUE, Column.TEMPERATURE, *PROPERTIES, *DESCRIPTORS, *COEFFICIENTS)
+_GIVEN_BY = {
+    Column.SOLVENT: [Column.SOLVENT_SMILES, Column.SOLVENT, Column.SOLVENT_CAS],
+    Column.AGAINST: [Column.AGAINST_SMILES, Column.AGAINST, Column.AGAINST_CAS],
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,19 +86,18 @@ class Table:
         return best[0] if best else None
 
     def has(self, column: Column) -> bool:
-        if column is Column.SOLVENT:
-            return bool(self.header(column) or self.header(Column.SOLVENT_SMILES) or self._pairs)
-        return self.header(column) is not None
+        return any(map(self.header, _GIVEN_BY.get(column, [column]))) or bool(column is Column.SOLVENT and self._pairs)
 
     def heading(self, column: Column) -> Heading:
         header = self.header(column)
         return self.headings[header] if header else Heading(column)
 
     def texts(self, column: Column) -> list[str]:
-        """A column's cells, tidied; all empty if there is no such column. IFSQSAR's pairs are taken apart."""
-        cells = self._cells(column)
-        if column is Column.SOLVENT and self.header(Column.SOLVENT_SMILES):
-            cells = [smiles or name for smiles, name in zip(self._cells(Column.SOLVENT_SMILES), cells, strict=True)]
+        """As `cells`, but a phase is the best that a row gives of it, and IFSQSAR's pairs are taken apart."""
+        first, *others = _GIVEN_BY.get(column, [column])
+        cells = self.cells(first)
+        for other in others:
+            cells = [best or cell for best, cell in zip(cells, self.cells(other), strict=True)]
         if column in (Column.SMILES, Column.SOLVENT):
             for row, pair in self._pairs.items():
                 cells[row] = pair.get("solute" if column is Column.SMILES else "solvent", cells[row])
@@ -120,7 +123,8 @@ class Table:
         """Pass this to the parsers, so that 1,234 is read as the table's other numbers show."""
         return DecimalMark.of(self.frame.to_numpy().ravel())
 
-    def _cells(self, column: Column) -> list[str]:
+    def cells(self, column: Column) -> list[str]:
+        """A column's cells, tidied; all empty if there is no such column."""
         header = self.header(column)
         return [tidy(cell) for cell in self.frame[header].tolist()] if header else [""] * len(self)
 
@@ -128,7 +132,7 @@ class Table:
     def _pairs(self) -> dict[int, dict[str, str]]:
         return {
             row: {role.lower(): smiles.strip() for role, smiles in _PAIR.findall(cell)}
-            for row, cell in enumerate(self._cells(Column.SMILES))
+            for row, cell in enumerate(self.cells(Column.SMILES))
             if cell.startswith("{") and not _PAIR.sub("", cell) and cell.count("{") == len(dict(_PAIR.findall(cell)))
         }
 

@@ -13,7 +13,7 @@ from curation.chemistry.cas import normalise_cas
 from curation.importing.entries import Compound, Measured, Publication, Refused, Row
 from curation.models import Solute
 from curation.readers.units import ZERO_CELSIUS
-from curation.sources.handbooks import handbook_table
+from curation.sources.handbooks import ORGANIC, handbook_table
 from curation.sources.source import Source
 
 _CRC = Publication("CRC Handbook of Chemistry and Physics, as tabulated in the chemicals package.")
@@ -31,12 +31,11 @@ class _Table:
     names: str = ""
 
 
-_ORGANIC = "Misc/Physical Constants of Organic Compounds.csv"
 _TABLES = (
     _Table("Syracuse log Kow", "Environment/Syrres logP data.csv.gz", "logP", "log_kow", _SYRACUSE, "Chemical"),
     _Table("CRC log Kow", "Environment/CRC logP table.tsv", "logP", "log_kow", _CRC, "Name"),
-    _Table("CRC melting points", _ORGANIC, "Tm", "mp", _CRC, "Name"),
-    _Table("CRC boiling points", _ORGANIC, "Tb", "bp", _CRC, "Name"),
+    _Table("CRC melting points", ORGANIC, "Tm", "mp", _CRC, "Name"),
+    _Table("CRC boiling points", ORGANIC, "Tb", "bp", _CRC, "Name"),
     _Table("Open Notebook melting points", "Phase Change/OpenNotebook Melting Points.tsv", "Tm", "mp", _OPEN_NOTEBOOK),
 )
 

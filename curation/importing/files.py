@@ -1,0 +1,46 @@
+"""From a user's file to a report, and back to a file of the rows that were left out."""
+
+import hashlib
+from collections import defaultdict
+from typing import BinaryIO
+
+import pandas as pd
+
+from curation.importing.options import Options
+from curation.importing.reports import Outcome, Report
+from curation.importing.storing import Progress
+from curation.importing.tabulated import Reading, mapped, read_entries
+from curation.models import ImportBatch
+from curation.readers import Table, read_table
+
+REASON = "refused_because"
+
+
+def open_table(batch: ImportBatch, file: BinaryIO) -> Table:
+    options = Options(**batch.options)
+    table = read_table(file, batch.file_name, sheet=options.sheet, encoding=options.encoding)
+    file.seek(0)
+    batch.checksum = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return mapped(table, options)
+
+
+def read_batch(batch: ImportBatch, table: Table, progress: Progress) -> Reading:
+    reading = read_entries(table, Options(**batch.options), batch, progress)
+    batch.credit, batch.terms = reading.credit, reading.terms
+    return reading
+
+
+def refused_rows(report: Report, table: Table | None) -> pd.DataFrame:
+    """The refused rows as they stood, with their reasons, ready to be mended and loaded again."""
+    reasons: dict[str, list[str]] = defaultdict(list)
+    for verdict in report.rows(Outcome.REFUSED):
+        reasons[verdict.row].append(verdict.reason)
+    why = [f"{label}: {' '.join(dict.fromkeys(texts))}" for label, texts in reasons.items()]
+    if table is None:
+        return pd.DataFrame({REASON: why}, dtype=object)
+    rows = table.frame.loc[list(reasons)]
+    if table.molfiles:
+        rows = rows.assign(molfile=[table.molfiles.get(label, "") for label in reasons])
+    return rows.rename(columns={header: f"{header} ({unit})" for header, unit in table.units.items() if unit}).assign(
+        **{REASON: why}
+    )

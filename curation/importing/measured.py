@@ -1,0 +1,238 @@
+"""Reads a row's measured value, and converts it to the standard unit. The reported value is kept."""
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from rdkit import Chem
+from rdkit.Chem import Descriptors
+
+from curation.chemistry.structures import Structure
+from curation.importing.cells import Cells, Columns
+from curation.importing.entries import Compound, Measured, Phase, Publication, Quantity
+from curation.importing.naming import Names, Subjects
+from curation.importing.options import Options
+from curation.models import Measurement, Property, Solvent
+from curation.readers import Column, ReadError
+from curation.readers.limits import quoted
+from curation.readers.numbers import Reported
+from curation.readers.units import (
+    PARTITIONING,
+    STANDARD_TEMPERATURE,
+    ZERO_CELSIUS,
+    Conditions,
+    Dimension,
+    Scale,
+    Unit,
+    parse_unit,
+    tidy_unit,
+)
+from curation.sources import handbooks
+
+
+@dataclass(frozen=True)
+class _Standard:
+    """A quantity that partdb converts to, and the range beyond which a value must be in another unit."""
+
+    unit: str
+    dimensions: tuple[Dimension, ...]
+    lowest: float
+    highest: float
+
+
+_LOG_K = _Standard("log K", PARTITIONING, -50, 50)
+_CELSIUS = _Standard("°C", (Dimension.TEMPERATURE,), -ZERO_CELSIUS, 6000)
+_STANDARDS = {
+    "log_s": _Standard("log mol/L", (Dimension.SOLUBILITY,), -30, 2.5),
+    "log_vp": _Standard("log Pa", (Dimension.PRESSURE,), -40, 9),
+    "log_p_liver": _Standard("log P", (Dimension.RATIO,), -10, 10),
+    "mp": _CELSIUS,
+    "bp": _CELSIUS,
+}
+_QUALIFIERS = {"=": "", "<": "<", "<=": "<", "≤": "<", ">": ">", ">=": ">", "≥": ">", "~": "~", "≈": "~"}
+_REVERSED = {"<": ">", ">": "<"}
+_KEY = re.compile(r"[A-Za-z][A-Za-z0-9_-]{1,49}")
+
+
+class Values:
+    def __init__(
+        self, columns: Columns, names: Names, subjects: Subjects, options: Options, *, may_define: bool
+    ) -> None:
+        self._columns, self._names, self._subjects, self._options = columns, names, subjects, options
+        self._may_define = may_define
+        self._properties = {
+            found.key.casefold(): found for found in Property.objects.select_related("solvent", "against")
+        }
+        self.new_properties: list[Quantity] = []
+
+    def find(self, key: str) -> Property | None:
+        """The property with that key, in any letter case. Raises ReadError if there is none, nor can be."""
+        if key.casefold() in self._properties:
+            return self._properties[key.casefold()]
+        if not self._may_define:
+            raise ReadError(f"There is no property {quoted(key)}. Ask a curator to add it.")
+        if not _KEY.fullmatch(key) or key.casefold() in ("log_k", "b0", "smiles", "note", "error", "snapshot"):
+            raise ReadError(f"{quoted(key)} cannot be a key. Use 2 to 50 letters, digits and _, as in log_bcf.")
+        return None
+
+    def _define(self, key: str, unit: str) -> Property:
+        if len(unit) > 50:
+            raise ReadError(f"The unit {quoted(unit)} is longer than 50 characters. Shorten it.")
+        self.new_properties.append(Quantity(key, key, unit))
+        return self._properties.setdefault(key.casefold(), Property(key=key, unit=unit))
+
+    def read(self, cells: Cells, column: Column, key: str, reference: Publication) -> Measured:
+        """`key` is that of the property; without one, the value is a partition ratio between the row's phases."""
+        reported = cells.reported(column)
+        if reported is None:
+            raise ReadError(f"There is no value under {quoted(self._columns.table.header(column) or column)}.")
+        if reported.is_sentinel and not self._columns.is_export:
+            raise ReadError(f"{cells[column]} usually marks a missing value. If it is real, write its unit after it.")
+        heading = self._columns.table.heading(column)
+        stated = reported.unit or cells[Column.UNIT] or ("" if heading.unit else self._options.unit)
+        entry = Measured(
+            self._subjects.solute(cells),
+            reported.value,
+            reference,
+            qualifier=reported.qualifier or _QUALIFIERS.get(cells.choice(Column.QUALIFIER, _QUALIFIERS), ""),
+            temperature=cells.temperature() or STANDARD_TEMPERATURE,
+            uncertainty=cells.number(Column.UNCERTAINTY) if reported.uncertainty is None else reported.uncertainty,
+            state=cells.choice(Column.STATE, Measurement.State.values) if key in ("log_s", "log_vp") else "",
+            derivation=cells[Column.DERIVATION],
+            outlier=bool(cells.flag(Column.OUTLIER)),
+            split=cells.split(),
+            also_in=dict(map(_further, filter(None, cells[Column.ALSO_IN].splitlines()))),
+            replaces=cells.count(Column.ID, 2**53) if self._columns.is_export else None,
+        )
+        if entry.uncertainty is not None and entry.uncertainty < 0:
+            raise ReadError("The uncertainty cannot be negative.")
+        unit = heading.full_unit(stated)
+        if key:
+            if not (key == self._options.property or self._columns.is_export or key.casefold() in self._properties):
+                raise ReadError(f"There is no property {quoted(key)}. Try {', '.join(self._properties)}.")
+            quantity = self.find(key) or self._define(key, (stated or heading.unit).strip("-"))
+            entry = replace(entry, property=quantity.key)
+            kinds = [phase.kind for phase in (quantity.solvent, quantity.against) if phase]
+            standard = _LOG_K if kinds else _STANDARDS.get(quantity.key)
+        else:
+            solvent, against = self._subjects.pair(cells)
+            entry, kinds, standard = (
+                replace(entry, solvent=solvent, against=against),
+                [solvent.kind, against.kind],
+                _LOG_K,
+            )
+        if standard is None:
+            unit = self._own_unit(quantity, stated or heading.unit)
+        elif not self._columns.is_export:
+            unit = unit or (standard.unit if column is Column.VALUE else "")
+            entry = self._converted(entry, cells, self._unit(column, unit, standard, key), standard, kinds)
+        if self._columns.is_export or cells[Column.REPORTED_VALUE]:
+            return replace(
+                entry, reported_value=cells[Column.REPORTED_VALUE], reported_unit=cells[Column.REPORTED_UNIT]
+            )
+        return replace(entry, reported_value=cells[column], reported_unit=unit)
+
+    def _own_unit(self, quantity: Property, stated: str) -> str:
+        if stated not in ("", "-") and tidy_unit(stated) != tidy_unit(quantity.unit):
+            held = quoted(quantity.unit) if quantity.unit else "no unit"
+            raise ReadError(f"{quantity.key} is held in {held}, and partdb cannot convert {quoted(stated)} to that.")
+        return quantity.unit
+
+    def _unit(self, column: Column, text: str, standard: _Standard, key: str) -> Unit:
+        heading, header = self._columns.table.heading(column), quoted(self._columns.table.header(column) or column)
+        if not text:
+            raise ReadError(
+                f"The column {header} needs a unit. Put one in brackets after its header, or give it as an option."
+            )
+        unit = parse_unit(text, standard.dimensions)
+        if unit.dimension is Dimension.RATIO and column is not Column.VALUE and not heading.usual_unit.endswith("K"):
+            raise ReadError(f"Without a unit, {header} could be either way up. Head the column Kaw or Kwa.")
+        if (
+            column is Column.VALUE
+            and key.startswith("log_")
+            and unit.scale is Scale.LINEAR
+            and self._could_be_logs(key, text)
+        ):
+            raise ReadError(
+                f"The values in {text} may be logarithms or not. Write the unit as log {text}, or head the column "
+                "with the quantity, as in vapour pressure (Pa), solubility (mol/L) or Koc."
+            )
+        return unit
+
+    def _could_be_logs(self, key: str, unit: str) -> bool:
+        """log_vp is said to be "in Pa", so that unit alone does not tell 4.1 Pa from 12,600 Pa."""
+        if tidy_unit(unit) != tidy_unit(self._properties[key.casefold()].unit):
+            return False
+        return min(self._numbers) <= 0 or (key != "log_s" and max(self._numbers) < 8)
+
+    @cached_property
+    def _numbers(self) -> list[float]:
+        found: list[Reported | None] = []
+        for cells in self._columns.rows():
+            with suppress(ReadError):
+                found.append(cells.reported(Column.VALUE))
+        return [reported.value for reported in found if reported and not reported.is_sentinel] or [math.inf]
+
+    def _converted(self, entry: Measured, cells: Cells, unit: Unit, standard: _Standard, kinds: list[str]) -> Measured:
+        sign = 1
+        if unit.dimension in (Dimension.ENERGY, Dimension.HENRY, Dimension.ACTIVITY):
+            if Solvent.Kind.AIR not in kinds and unit.dimension is not Dimension.ENERGY:
+                raise ReadError("A Henry's constant or an activity coefficient is between a liquid and air.")
+            sign = -1 if kinds[0] == Solvent.Kind.AIR else 1
+        conditions = Conditions(entry.temperature)
+        if unit.by_mass:
+            conditions = replace(
+                conditions, molar_mass=Descriptors.MolWt(Chem.MolFromSmiles(self._structure(entry.solute).smiles))
+            )
+        if unit.dimension is Dimension.ACTIVITY:
+            conditions = self._of_activity(entry, cells)
+            entry = replace(entry, derivation=entry.derivation or derivation_from_activity(conditions))
+        value = sign * unit.to_standard(entry.value, conditions) + 0.0
+        if not standard.lowest <= value <= standard.highest:
+            raise ReadError(f"The value comes to {value:.4g} in {standard.unit}, which cannot be. Check its unit.")
+        return replace(
+            entry,
+            value=value,
+            qualifier=_REVERSED.get(entry.qualifier, entry.qualifier)
+            if unit.reverses_order != (sign < 0)
+            else entry.qualifier,
+            uncertainty=entry.uncertainty and unit.spread(entry.value, entry.uncertainty, conditions),
+        )
+
+    def _structure(self, compound: Compound) -> Structure:
+        return self._names.structures[compound.entered]
+
+    def _of_activity(self, entry: Measured, cells: Cells) -> Conditions:
+        """The row's own vapour pressure and molar volume, or else a handbook's."""
+        table = self._columns.table
+        if (given := cells.number(Column.LOG_VP)) is None:
+            pressure = handbooks.vapour_pressure(self._structure(entry.solute).inchikey, entry.temperature)
+        else:
+            log = parse_unit(table.heading(Column.LOG_VP).full_unit(), (Dimension.PRESSURE,)).to_standard(given)
+            pressure = 10**log if abs(log) < 40 else None
+        if pressure is None:
+            raise ReadError("No vapour pressure is known for the liquid solute. Add a column vapour pressure (Pa).")
+        if tidy_unit(table.heading(Column.MOLAR_VOLUME).unit).casefold() not in ("", "cm3/mol", "ml/mol"):
+            raise ReadError("Give the solvent's molar volume in cm³/mol.")
+        volume = cells.number(Column.MOLAR_VOLUME)
+        liquid: Phase | None = next((p for p in (entry.solvent, entry.against) if p and p.compound), None)
+        if volume is None and liquid and liquid.compound:
+            volume = handbooks.molar_volume(self._structure(liquid.compound).inchikey)
+        if volume is None or not 10 <= volume <= 5000:
+            raise ReadError("The solvent's molar volume is needed. Add a column molar volume, in cm³/mol.")
+        return Conditions(entry.temperature, vapour_pressure=pressure, molar_volume=volume)
+
+
+def derivation_from_activity(conditions: Conditions) -> str:
+    return (
+        f"From the activity coefficient at infinite dilution, as RT/(γ·p·V) with p = {conditions.vapour_pressure:.4g} "
+        f"Pa and V = {conditions.molar_volume:.1f} cm³/mol."
+    )
+
+
+def _further(line: str) -> tuple[Publication, str]:
+    """A line of `also_in`: a citation, perhaps followed by [train] or [validate]."""
+    split = re.search(r" \[(train|validate)\]$", line)
+    return Publication.cited(line[: split.start()] if split else line), split[1] if split else ""

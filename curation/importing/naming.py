@@ -1,0 +1,233 @@
+"""Turns what a table writes for a solute or a phase, be it a structure, a number or a name, into an entry."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from django.db.models import Q
+from rdkit import Chem
+
+from curation.chemistry.cas import cas_problem, normalise_cas
+from curation.chemistry.identifiers import identify_all
+from curation.chemistry.structures import Structure, StructureError, standardise_ion
+from curation.importing.cells import Cells, Columns
+from curation.importing.entries import AIR, Compound, Phase
+from curation.importing.options import Options
+from curation.importing.storing import Progress
+from curation.models import Solute, Solvent, Status, SystemParameters
+from curation.readers import Column, ReadError
+from curation.readers.columns import IDENTIFIERS
+from curation.readers.limits import quoted
+
+ON_RECORD = "partdb"
+_WATER = "XLYOFNOQVPJJNP-UHFFFAOYSA-N"
+
+
+@dataclass(frozen=True)
+class _Side:
+    """The columns that describe one phase."""
+
+    name: Column
+    smiles: Column
+    cas: Column
+    kind: Column
+    per_kilogram: Column
+
+
+_SOLVENT = _Side(
+    Column.SOLVENT, Column.SOLVENT_SMILES, Column.SOLVENT_CAS, Column.SOLVENT_KIND, Column.SOLVENT_PER_KILOGRAM
+)
+_AGAINST = _Side(
+    Column.AGAINST, Column.AGAINST_SMILES, Column.AGAINST_CAS, Column.AGAINST_KIND, Column.AGAINST_PER_KILOGRAM
+)
+
+
+class Names:
+    """What texts mean, to a user who sees the approved records and their own drafts."""
+
+    def __init__(self, user_id: int | None) -> None:
+        self._visible = Q(status=Status.APPROVED) | Q(status=Status.DRAFT, created_by=user_id)
+        self._identified: dict[str, Structure | StructureError] = {}
+        self.structures: dict[str, Structure] = {}
+
+    def identify(self, texts: Iterable[str], progress: Progress | None = None) -> None:
+        """Look texts up ahead of their rows, as a batch of names costs little more than one."""
+        wanted = [text for text in dict.fromkeys(texts) if text not in self._identified]
+        for start in range(0, len(wanted), 5_000):
+            if progress:
+                progress("Checking structures", 0.1 + 0.5 * start / len(wanted))
+            chunk = wanted[start : start + 5_000]
+            self._identified |= zip(chunk, identify_all(chunk, self._known), strict=True)
+
+    def compound(self, text: str, *, name: str = "", cas: str = "") -> Compound:
+        self.identify([text])
+        structure = self._identified[text]
+        if isinstance(structure, StructureError):
+            raise ReadError(str(structure))
+        if not structure.looked_up_in:
+            self.structures[text] = structure
+            return Compound(text, "" if name == text else name, normalise_cas(cas) or cas)
+        self.structures[structure.smiles] = structure
+        number = normalise_cas(text) or ""
+        name = name or ("" if number or text.endswith(structure.inchikey) else text)
+        return Compound(
+            structure.smiles, name, number or normalise_cas(cas) or cas, looked_up_in=structure.looked_up_in
+        )
+
+    def _known(self, key: str) -> Structure | None:
+        structures = self._solutes.get(key, {})
+        return next(iter(structures.values())) if len(structures) == 1 else None
+
+    @cached_property
+    def _solutes(self) -> dict[str, dict[str, Structure]]:
+        found: dict[str, dict[str, Structure]] = defaultdict(dict)
+        fields = ("name", "synonyms", "cas", "smiles", "inchikey", "form", "is_salt")
+        for name, synonyms, cas, *drawn in Solute.objects.filter(self._visible).values_list(*fields):
+            structure = Structure(*drawn, looked_up_in=ON_RECORD)
+            for key in (cas, structure.inchikey, name.casefold(), *synonyms.casefold().splitlines()):
+                found[key][structure.inchikey] = structure
+        return found
+
+    @cached_property
+    def phases(self) -> dict[str, Phase]:
+        """The phases on record, taken as dry, by casefolded name or synonym."""
+        solvents = list(Solvent.objects.filter(self._visible).select_related("compound").order_by("-wet"))
+        named = [(synonym, solvent) for solvent in solvents for synonym in solvent.synonyms.splitlines()]
+        return {
+            _key(name.strip()): self._phase(solvent)
+            for name, solvent in (*named, *((solvent.name, solvent) for solvent in solvents))
+        }
+
+    def _phase(self, solvent: Solvent) -> Phase:
+        compound = None
+        if solute := solvent.compound:
+            compound = Compound(solute.smiles, solute.name, solute.cas, solute.other_id, looked_up_in=ON_RECORD)
+            self.structures[solute.smiles] = Structure(solute.smiles, solute.inchikey, solute.form)
+        return Phase(solvent.name, solvent.kind, compound, solvent.cation, solvent.anion, False, solvent.per_kilogram)
+
+    def identity(self, phase: Phase) -> str:
+        return self.structures[phase.compound.entered].form if phase.compound else phase.name.casefold()
+
+    def is_water(self, phase: Phase) -> bool:
+        return phase.compound is not None and self.structures[phase.compound.entered].inchikey == _WATER
+
+    @cached_property
+    def wet_by_default(self) -> set[str]:
+        """The identities of the liquids that have a wet equation."""
+        systems = SystemParameters.objects.approved().filter(solvent__wet=True).select_related("solvent__compound")
+        return {self.identity(self._phase(system.solvent)) for system in systems}
+
+
+class Subjects:
+    """Each row's solute and phases."""
+
+    def __init__(self, columns: Columns, names: Names, options: Options) -> None:
+        self._columns, self._names, self._options = columns, names, options
+
+    @cached_property
+    def solute_texts(self) -> list[str]:
+        table = self._columns.table
+        texts = table.structures()
+        for column in IDENTIFIERS:
+            self._columns[column]
+        if self._columns.is_export:
+            # The SMILES is the record, and an SDF file's drawing was only made from it.
+            return [smiles or text for smiles, text in zip(table.texts(Column.SMILES), texts, strict=True)]
+        return texts
+
+    def solute(self, cells: Cells) -> Compound:
+        text, name, cas = self.solute_texts[cells.index], " ".join(cells[Column.NAME].split()), cells[Column.CAS]
+        compound = self._names.compound(text, name=name, cas=cas)
+        if text == name and text in ("CO", "NO"):
+            raise ReadError(f"The name {text} could be a formula or a SMILES. Give a smiles column, or the full name.")
+        if compound.looked_up_in and compound.looked_up_in != ON_RECORD:
+            cells.notes.append(f"The structure {compound.entered} is from {compound.looked_up_in}.")
+        if compound.cas and not self._columns.is_export and (problem := cas_problem(compound.cas)):
+            cells.notes.append(problem)
+        return replace(compound, other_id=cells[Column.OTHER_ID], synonyms=cells[Column.SYNONYMS])
+
+    def pair(self, cells: Cells) -> tuple[Phase, Phase]:
+        """Against water, a solvent is wet where a wet equation exists, unless the row says otherwise."""
+        solvent, against = self._side(cells, _SOLVENT), self._side(cells, _AGAINST)
+        if solvent is None:
+            raise ReadError("The row names no solvent.")
+        phases = [solvent[0], against[0] if against else AIR]
+        named = [solvent[1], against[1] if against else None]
+        stated = [cells.flag(Column.WET), cells.flag(Column.AGAINST_WET)]
+        can_be_wet = [_can_be_wet(phase) and not self._names.is_water(phase) for phase in phases]
+        if not can_be_wet[0] and stated[1] is None:
+            stated.reverse()
+        for end, other in ((0, 1), (1, 0)):
+            if None not in (named[end], stated[end]) and named[end] != stated[end]:
+                raise ReadError("The solvent's name and the wet column disagree.")
+            wet = stated[end] if named[end] is None else named[end]
+            if wet is None and self._names.is_water(phases[other]):
+                wet = self._names.identity(phases[end]) in self._names.wet_by_default
+            phases[end] = replace(phases[end], wet=bool(wet and can_be_wet[end]))
+        return phases[0], phases[1]
+
+    @cached_property
+    def _phase_texts(self) -> dict[_Side, list[str]]:
+        given = {_SOLVENT: self._options.solvent, _AGAINST: self._options.against}
+        texts = {side: [text or given[side] for text in self._columns.table.texts(side.name)] for side in given}
+        bare = {self._split(text)[0] for column in texts.values() for text in set(column) if text}
+        self._names.identify(sorted(text for text in bare if _key(text) not in self._names.phases))
+        return texts
+
+    def _split(self, text: str) -> tuple[str, bool | None]:
+        word, _, rest = text.partition(" ")
+        if word.casefold() in ("wet", "dry") and rest and _key(text) not in self._names.phases:
+            return rest.strip(), word.casefold() == "wet"
+        return text, None
+
+    def _side(self, cells: Cells, side: _Side) -> tuple[Phase, bool | None] | None:
+        """The phase, and whether its name says wet or dry."""
+        text, wet = self._split(self._phase_texts[side][cells.index])
+        name, cas, kind = cells[side.name], cells[side.cas], cells.choice(side.kind, Solvent.Kind.values)
+        if not text:
+            return None
+        if cells[side.smiles]:
+            name, wet = self._split(name)
+        elif known := self._names.phases.get(_key(text)):
+            return known, wet
+        else:
+            name = ""
+        return self.phase(text, name, cas, kind, bool(cells.flag(side.per_kilogram))), wet
+
+    def phase(self, text: str, name: str, cas: str, kind: str, per_kilogram: bool) -> Phase:
+        """From a structure or an identifier; or from a name alone, for a kind of phase that has no structure."""
+        if kind not in ("", Solvent.Kind.LIQUID, Solvent.Kind.IONIC_LIQUID):
+            return Phase(name or text, kind, per_kilogram=per_kilogram)
+        if kind == Solvent.Kind.IONIC_LIQUID or (not kind and "." in text and "+" in text and " " not in text):
+            return ionic_liquid(text, name)
+        try:
+            compound = self._names.compound(text, name=name, cas=cas)
+        except ReadError as error:
+            raise ReadError(f"Solvent: {error} For a mixture, tissue or sorbent, give a solvent_kind column.") from None
+        return Phase(name, compound=compound, per_kilogram=per_kilogram)
+
+
+def ionic_liquid(smiles: str, name: str = "") -> Phase:
+    """From the SMILES of a salt with one kind of cation and one kind of anion."""
+    try:
+        ions = {standardise_ion(ion) for ion in set(smiles.split("."))}
+    except StructureError as error:
+        raise ReadError(f"Ionic liquid {quoted(smiles)}: {error}") from None
+    anion, *_, cation = sorted(ions, key=charge) * 2
+    if len(ions) != 2 or not charge(anion) < 0 < charge(cation):
+        raise ReadError(f"The ionic liquid {quoted(smiles)} must have one kind of cation and one kind of anion.")
+    return Phase(name, Solvent.Kind.IONIC_LIQUID, cation=cation, anion=anion)
+
+
+def charge(ion: str) -> int:
+    return Chem.GetFormalCharge(Chem.MolFromSmiles(ion))
+
+
+def _key(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+
+
+def _can_be_wet(phase: Phase) -> bool:
+    return phase.kind in (Solvent.Kind.LIQUID, Solvent.Kind.IONIC_LIQUID, Solvent.Kind.MIXTURE)
