@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 DEFAULT_SOURCES = ("brown2022", "opera", "chemicals", "solvatum", "freesolv", "dgsolvdb", "aqsoldb", "bradley")
 """In the order of loading. Those with CAS numbers come first, so that the others' rows find those solutes."""
-SOURCES = (*DEFAULT_SOURCES, "blood_liver")
+SOURCES = (*DEFAULT_SOURCES, "ilthermo", "blood_liver")
 
 
 def get_source(key: str) -> "Source":
