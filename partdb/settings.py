@@ -43,7 +43,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
-    "django_filters",
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -168,5 +167,33 @@ AXES_VERBOSE = False
 
 # REST API
 
-REST_FRAMEWORK: dict = {}
-SPECTACULAR_SETTINGS: dict = {}
+PARTDB_API_RATE = number("PARTDB_API_RATE", 30_000)
+"""Requests a minute, for each user or address and each web process."""
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "partdb.api.access.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["partdb.api.access.MayRead"],
+    "DEFAULT_THROTTLE_CLASSES": ["partdb.api.access.RateLimit"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "partdb.api.formats.AlwaysJson",
+    "DEFAULT_PARSER_CLASSES": ["partdb.api.formats.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["partdb.api.formats.JsonRenderer"],
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "partdb.api.schema.Schema",
+    "EXCEPTION_HANDLER": "partdb.api.errors.respond",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "partdb",
+    "DESCRIPTION": "Curated partitioning data, predictions with intervals, and calculators.",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "POSTPROCESSING_HOOKS": [],
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": ["partdb.api.access.MayRead"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}

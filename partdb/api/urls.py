@@ -1,3 +1,32 @@
-from django.urls import URLPattern
+from django.urls import path, re_path
+from rest_framework.routers import SimpleRouter
 
-urlpatterns: list[URLPattern] = []
+from partdb.api import batches, calculators, docs, downloads, equations, predict, records, search, snapshots, tokens
+
+router = SimpleRouter(use_regex_path=False)
+router.register("solutes", records.Solutes, "api-solute")
+router.register("descriptor-sets", records.DescriptorSets, "api-descriptor-set")
+router.register("solvents", records.Solvents, "api-solvent")
+router.register("systems", records.Systems, "api-system")
+router.register("measurements", records.Measurements, "api-measurement")
+router.register("references", records.References, "api-reference")
+router.register("snapshots", snapshots.Snapshots, "api-snapshot")
+router.register("batches", batches.Batches, "api-batch")
+
+urlpatterns = [
+    path("predict/", predict.Predict.as_view(), name="api-predict"),
+    *router.urls,
+    path("search/", search.Search.as_view(), name="api-search"),
+    path("equation/", equations.Equation.as_view(), name="api-equation"),
+    path("properties/", predict.Properties.as_view(), name="api-properties"),
+    *calculators.urls(),
+    path("batches/<slug:key>/result.<slug:extension>", batches.BatchResult.as_view(), name="api-batch-result"),
+    path("datasets/<slug:name>.<slug:extension>", downloads.Dataset.as_view(), name="api-dataset"),
+    path("snapshots/<int:number>/file/", downloads.SnapshotFile.as_view(), name="api-snapshot-file"),
+    path("tokens/", tokens.tokens, name="api-tokens"),
+    path("schema/", docs.Schema.as_view(), name="api-schema"),
+    path("docs/", docs.Docs.as_view(), name="api-docs"),
+    path("", docs.Root.as_view(), name="api-root"),
+    # An address without its last slash is left to Django, which redirects it.
+    re_path(r"^.*/$", docs.Nowhere.as_view()),
+]

@@ -1,7 +1,9 @@
 """A calculator's inputs, declared once as a dataclass. The web forms and the API's parameters are made from it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass
+from enum import StrEnum
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
@@ -56,6 +58,18 @@ class Asked:
             if not each.minimum <= (len(value) if each.many else value) <= each.maximum:
                 what = "rows" if each.many else "as the value"
                 raise PredictionError(f"{each.label}: give between {each.minimum:g} and {each.maximum:g} {what}.")
+
+
+def build(question: type, values: Mapping[str, Any]) -> Any:
+    """The question from plain values: text for an enum, and a list of mappings for rows."""
+    arguments = {name: value for name, value in values.items() if value is not None}
+    for each in inputs(question):
+        if each.name in arguments and each.many:
+            rows = arguments[each.name]
+            arguments[each.name] = tuple(build(each.kind, row) if isinstance(row, Mapping) else row for row in rows)
+        elif each.name in arguments and issubclass(each.kind, StrEnum):
+            arguments[each.name] = each.kind(arguments[each.name])
+    return question(**arguments)
 
 
 def read_rows(asked: Input, text: str) -> tuple[Any, ...]:

@@ -1,0 +1,67 @@
+"""`equation/`: the equation by which partdb answers for two phases, be it published, calibrated or estimated."""
+
+from dataclasses import dataclass
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from partdb.api.parameters import PredictorQuery, validated
+from partdb.api.shapes import result_serializer
+from predictions.calculators.results import Result
+from predictions.lfer.equations import Origin
+from predictions.lfer.shared_errors import summed_covariance
+from predictions.live import open_predictor
+from predictions.predictor.answers import PredictionError
+
+
+class PairQuery(PredictorQuery):
+    solvent = serializers.CharField(help_text="A name, CAS number or SMILES. A name may begin with wet or dry.")
+    against = serializers.CharField(default="air")
+
+
+@dataclass(frozen=True)
+class Term:
+    """One of the equations that sum to the whole."""
+
+    sign: int
+    origin: Origin
+    system: int | None
+    coefficients: list[float]
+    n: int | None
+    rmse: float
+    level: int
+
+
+@dataclass(frozen=True)
+class NetEquation(Result):
+    """`coefficients` and `covariance` are over e, s, a, b, v, l and c."""
+
+    solvent: str
+    against: str
+    unit: str
+    temperature_k: float | None
+    coefficients: list[float]
+    covariance: list[list[float]]
+    terms: list[Term]
+
+
+class Equation(APIView):
+    @extend_schema(parameters=[PairQuery], responses=result_serializer(NetEquation))
+    def get(self, request: Request) -> Response:
+        """The coefficients e, s, a, b, v, l and c of log K between any two phases, and the equations behind them."""
+        asked = validated(PairQuery, request.query_params)
+        predictor = open_predictor(asked.get("snapshot"), asked["method"])
+        route = predictor.routes([predictor.phase(asked["solvent"])], predictor.phase(asked["against"]))[0]
+        if route.problem:
+            raise PredictionError(route.problem)
+        terms = []
+        for leg in route.legs:
+            own = leg.system.equation
+            record = leg.system.record_id or None
+            terms.append(Term(leg.sign, own.origin, record, own.coefficients.tolist(), own.n, own.rmse, own.level))
+        pair = route.solvent.label, route.against.label, route.unit, route.temperature
+        numbers = route.coefficients.tolist(), summed_covariance(route.legs).tolist()
+        return Response(NetEquation(predictor.snapshot.number, route.notes, *pair, *numbers, terms))

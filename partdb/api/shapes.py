@@ -1,0 +1,64 @@
+"""Serializers made from the calculators' dataclasses, so that inputs and results are each declared once."""
+
+from dataclasses import is_dataclass
+from enum import StrEnum
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+from rest_framework import serializers
+
+from partdb.api.parameters import Number, Strict
+from predictions.calculators.questions import Input, build, inputs
+
+_FIELDS: dict[type, Any] = {
+    str: serializers.CharField,
+    float: Number,
+    int: serializers.IntegerField,
+    bool: serializers.BooleanField,
+}
+
+
+@cache
+def question_serializer(question: type, base: type[Strict] = Strict, suffix: str = "") -> type[Strict]:
+    return type(question.__name__ + suffix, (base,), {each.name: _input_field(each) for each in inputs(question)})
+
+
+def question_from(question: type, validated: dict[str, Any]) -> Any:
+    """The question, from data that may hold other parameters too."""
+    return build(question, {each.name: validated.get(each.name) for each in inputs(question)})
+
+
+@cache
+def result_serializer(result: type) -> type[serializers.Serializer]:
+    """Only for the schema: the renderer writes dataclasses itself."""
+    declared = {name: _result_field(kind) for name, kind in get_type_hints(result).items()}
+    return type(result.__name__, (serializers.Serializer,), declared)
+
+
+def _input_field(asked: Input) -> serializers.Field:
+    options: dict[str, Any] = {"help_text": f"{asked.label}. {asked.help}".strip(), "required": asked.required}
+    if asked.many:
+        child = question_serializer(asked.kind)() if is_dataclass(asked.kind) else serializers.CharField()
+        return serializers.ListField(child=child, min_length=asked.minimum, max_length=asked.maximum, **options)
+    if asked.default is not None:
+        options["default"] = str(asked.default) if isinstance(asked.default, StrEnum) else asked.default
+    if asked.minimum is not None:
+        options |= {"min_value": asked.minimum, "max_value": asked.maximum}
+    if asked.kind is str:
+        options |= {"allow_blank": not asked.required, "trim_whitespace": False}
+    return _field(asked.kind, allow_null=not asked.required and asked.default is None, **options)
+
+
+def _result_field(kind: Any) -> serializers.Field:
+    if nullable := isinstance(kind, UnionType):
+        kind = next(part for part in get_args(kind) if part is not NoneType)
+    if get_origin(kind) in (list, tuple):
+        return serializers.ListField(child=_result_field(get_args(kind)[0]))
+    return result_serializer(kind)(allow_null=nullable) if is_dataclass(kind) else _field(kind, allow_null=nullable)
+
+
+def _field(kind: Any, **options: Any) -> serializers.Field:
+    if issubclass(kind, StrEnum):
+        return serializers.ChoiceField([member.value for member in kind], **options)
+    return _FIELDS[kind](**options)

@@ -1,0 +1,114 @@
+"""The Python interface. It reads a snapshot of the site in PARTDB_HOME, or a snapshot file, and needs no server."""
+
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from curation.readers import read_table
+from predictions.methods.catalogue import DEFAULT_METHOD
+from predictions.predictor.answers import PredictionError
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.questions import Question
+from predictions.predictor.tables import predict_table
+from predictions.snapshots.parts import SnapshotError
+from predictions.snapshots.snapshot import STARTER_NUMBER, Snapshot, starter
+
+__all__ = ["PredictionError", "SnapshotError", "calculate", "dataset", "predict"]
+
+SnapshotChoice = int | str | os.PathLike[str] | None
+"""A number, the path of a snapshot file, or None for the site's live one."""
+DatasetName = Literal["solutes", "descriptor_sets", "solvents", "systems", "measurements", "references"]
+
+
+def predict(
+    structures: str | Iterable[str] | pd.DataFrame | os.PathLike[str],
+    *,
+    solvent: str | Iterable[str] = (),
+    against: str = "",
+    wet: bool | None = None,
+    temperature: float | None = None,
+    property: str = "",
+    estimate: bool = False,
+    method: str = DEFAULT_METHOD,
+    snapshot: SnapshotChoice = None,
+) -> pd.DataFrame:
+    """log K in `solvent`, a `property`, or else the descriptors, with the columns that `partdb predict` writes.
+
+    `structures` are SMILES, InChI, CAS numbers or names; or a table, as a DataFrame or a file's Path. `temperature`
+    is in kelvin. With several solvents each row is answered once for each. A bad row gets an `error` and no numbers;
+    what spoils every row raises PredictionError or SnapshotError.
+    """
+    if wet not in (None, True, False):
+        raise PredictionError("`wet` is True, False or None.")
+    solvents = tuple(filter(None, [solvent] if isinstance(solvent, str) else solvent))
+    question = Question(solvents, against, wet, temperature, property, estimate)
+    predictor = _predictor(_open(snapshot), method)
+    if isinstance(structures, os.PathLike):
+        return predict_table(predictor, read_table(Path(structures)), question)
+    if not isinstance(structures, pd.DataFrame):
+        listed = [structures] if isinstance(structures, str) else structures
+        structures = pd.DataFrame({"smiles": listed if isinstance(listed, pd.Series) else list(listed)})
+    return predict_table(predictor, structures, question).set_axis(structures.index.repeat(len(solvents) or 1))
+
+
+def dataset(name: DatasetName, *, snapshot: SnapshotChoice = None) -> pd.DataFrame:
+    """A data set, with the columns that `partdb export` writes."""
+    from predictions.datasets import catalogue
+
+    return catalogue.dataset(_open(snapshot), name)
+
+
+def calculate(calculator: str, *, method: str = DEFAULT_METHOD, snapshot: SnapshotChoice = None, **inputs: Any) -> Any:
+    """Run a calculator, such as "extraction", on the inputs that the REST API takes. Returns a frozen dataclass."""
+    from predictions.calculators.catalogue import CALCULATORS
+    from predictions.calculators.questions import build
+
+    if calculator not in CALCULATORS:
+        raise PredictionError(f"There is no calculator “{calculator}”. Choose from: {', '.join(CALCULATORS)}.")
+    chosen = CALCULATORS[calculator]
+    return chosen.run(_predictor(_open(snapshot), method), build(chosen.question, inputs))
+
+
+_predictor = lru_cache(maxsize=2)(Predictor)
+
+
+def _open(snapshot: SnapshotChoice) -> Snapshot:
+    if isinstance(snapshot, str | os.PathLike):
+        return _of_file(path := Path(snapshot).resolve(), path.stat().st_mtime_ns)
+    # Django refuses to query from a thread that runs an event loop, as a notebook's does.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(_of_site, None if snapshot is None else int(snapshot)).result()
+
+
+@lru_cache(maxsize=2)
+def _of_file(path: Path, changed: int) -> Snapshot:
+    return Snapshot.open(path)
+
+
+def _of_site(number: int | None) -> Snapshot:
+    import django
+    from django.apps import apps
+    from django.conf import settings
+    from django.db import connection
+
+    if not apps.ready:
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", "partdb.settings")
+        settings.LOGGING_CONFIG = None  # The caller's logging is the caller's.
+        django.setup()
+    from predictions.live import has_database, open_snapshot
+
+    try:
+        if has_database():
+            return open_snapshot(number)
+    finally:
+        connection.close()
+    if number not in (None, STARTER_NUMBER):
+        raise SnapshotError(
+            f"There is no snapshot {number}: the site in {settings.PARTDB_HOME} has not been initialised."
+        )
+    return starter()
