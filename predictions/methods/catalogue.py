@@ -18,6 +18,8 @@ _RECIPE_MODULES: tuple[str, ...] = (
     "predictions.methods.systems",
     "predictions.methods.brown2022.training",
     "predictions.methods.best",
+    "predictions.methods.properties",
+    "predictions.training.studies",
 )
 """Each has a function `recipes(records)`."""
 

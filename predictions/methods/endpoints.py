@@ -1,5 +1,6 @@
 """What a property's key stands for in a snapshot: its measurements, their error, and the name of its model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,8 +21,8 @@ ASSUMED_ERRORS = {
     "log_koc": 0.3,
     "log_s": 0.4,
     "log_vp": 0.2,
-    "mp": 4.0,
-    "bp": 4.0,
+    "mp": 5.0,
+    "bp": 5.0,
     "log_p_liver": 0.15,
 }
 """One standard deviation between laboratories, for the built-in properties."""
@@ -30,6 +31,21 @@ ERROR_SHARE = 0.1
 ENOUGH_REPLICATES = 5
 OF_A_STATE = ("log_s", "log_vp")
 """The properties that differ between a solid and its subcooled liquid."""
+
+
+@dataclass(frozen=True)
+class Analogue:
+    """A training compound like the one asked about."""
+
+    form: str
+    similarity: float
+    value: float
+    """The median of its measurements."""
+
+
+def nearest_analogues(similarity: np.ndarray, forms: Sequence[str], values: np.ndarray, count: int) -> list[Analogue]:
+    nearest = np.argsort(-similarity, kind="stable")[:count]
+    return [Analogue(forms[row], float(similarity[row]), float(values[row])) for row in nearest]
 
 
 @dataclass(frozen=True)

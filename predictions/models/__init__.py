@@ -1,6 +1,7 @@
 from predictions.models.batches import BatchChunk, PredictionBatch
 from predictions.models.runs import Fit, Heartbeat, Run
 from predictions.models.snapshots import LivePointer, SnapshotEntry
+from predictions.models.studies import Study
 
 __all__ = [
     "BatchChunk",
@@ -10,4 +11,5 @@ __all__ = [
     "PredictionBatch",
     "Run",
     "SnapshotEntry",
+    "Study",
 ]

@@ -9,11 +9,12 @@ import pandas as pd
 
 from curation.chemistry.structures import StructureError
 from curation.readers import Table
-from predictions.lfer.equations import DESCRIPTORS, STANDARD_TEMPERATURE
+from predictions.lfer.equations import DESCRIPTORS
 from predictions.predictor.answers import PredictionError
 from predictions.predictor.descriptors import Solutes
 from predictions.predictor.phases import Phase
 from predictions.predictor.predictor import Predictor
+from predictions.predictor.properties import find_subjects, quantity
 from predictions.predictor.questions import Conditions, Question, Rows, read_rows
 from predictions.predictor.routes import Route
 from predictions.predictor.sheet import Sheet, picked
@@ -66,6 +67,8 @@ def answer_rows(predictor: Predictor, rows: Rows) -> pd.DataFrame:
 
 
 def _find(predictor: Predictor, rows: Rows) -> Sequence[Compound | StructureError]:
+    if rows.question.property:
+        return find_subjects(predictor, rows.question.property, rows.structures)
     return predictor.solutes.find_all(rows.structures)
 
 
@@ -89,16 +92,17 @@ def _answer_log_k(predictor: Predictor, rows: Rows, solutes: Solutes, sheet: She
 
 
 def _answer_property(predictor: Predictor, rows: Rows, solutes: Solutes, sheet: Sheet) -> None:
-    from predictions.predictor.properties import predict_property
+    modelled = quantity(predictor, rows.question.property)
 
     def problem(asked: Conditions | PredictionError) -> str:
         kelvin = isinstance(asked, Conditions) and asked.temperature
-        if kelvin and abs(kelvin - STANDARD_TEMPERATURE) >= SAME_TEMPERATURE:
-            return f"Properties are not modelled at {kelvin:g} K. Leave the temperature out."
+        if kelvin and abs(kelvin - modelled.temperature) >= SAME_TEMPERATURE:
+            return f"This property is modelled at {modelled.temperature:g} K, not at {kelvin:g} K."
         return ""
 
     sheet.fail(picked(list(map(problem, rows.conditions)), rows.conditions_of))
-    sheet.enter(rows.question.property, predict_property(predictor, solutes, rows.question.property))
+    sheet.enter(rows.question.property, modelled.answer(predictor, solutes))
+    sheet.note_solutes(solutes.ionisation_notes)
 
 
 def _routes(

@@ -22,6 +22,7 @@ from curation.models import (
     SystemParameters,
 )
 from curation.preference import preferred_sets
+from predictions.models import Study
 from predictions.snapshots.records import TABLES, Records, as_table
 
 
@@ -37,6 +38,7 @@ def freeze() -> Records:
             "measurements": _approved("measurements", Measurement, "property_id"),
             "citations": _approved("citations", Citation),
             "properties": _read("properties", Property.objects.all(), "id"),
+            "studies": _studies(),
         }
         batches = _read("sources", ImportBatch.objects.all(), "id", "file_name")
 
@@ -77,6 +79,11 @@ def consistent_view() -> Iterator[None]:
 
 def _approved(name: str, model: Any, *extra: str) -> pd.DataFrame:
     return _read(name, model.objects.filter(status=Status.APPROVED), "batch_id", *extra)
+
+
+def _studies() -> pd.DataFrame:
+    studies = Study.objects.filter(enabled=True).select_related("property")
+    return pd.DataFrame([(each.pk, each.key, each.as_json()) for each in studies], columns=list(TABLES["studies"]))
 
 
 def _read(name: str, rows: QuerySet[Model], *extra: str) -> pd.DataFrame:

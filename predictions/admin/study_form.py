@@ -1,0 +1,119 @@
+"""The form that defines a study."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.html import format_html, format_html_join
+
+from curation.models import ImportBatch, Property
+from predictions.lfer.equations import DESCRIPTORS
+from predictions.models import Study
+from predictions.qspr.features import feature_sets
+from predictions.qspr.learners import learners
+from predictions.qspr.study.definition import Selection, Split
+
+SPLITS = {
+    Split.RANK: "Evenly down the ranking of values",
+    Split.RANDOM: "At random",
+    Split.SKELETON: "By skeleton, so that a compound keeps its side",
+    Split.GIVEN: "As the source published it",
+    Split.NONE: "None: cross-validation alone",
+}
+SELECTIONS = {
+    Selection.ALL: "All reach the learner",
+    Selection.VOTE: "The folds vote, and pins are added",
+    Selection.PINNED: "Only the pinned ones",
+}
+
+
+class LinesField(forms.CharField):
+    """A list of names, one on each line."""
+
+    widget = forms.Textarea({"rows": 3})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list | tuple) else value
+
+    def to_python(self, value: Any) -> Any:
+        return [line.strip() for line in (super().to_python(value) or "").splitlines() if line.strip()]
+
+    def validate(self, value: Any) -> None:
+        """An empty list is a value too."""
+
+
+class SettingsField(LinesField):
+    """Numbers by name, one on each line."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(f"{name} = {number}" for name, number in value.items()) if isinstance(value, dict) else value
+
+    def to_python(self, value: Any) -> Any:
+        settings = {}
+        for line in super().to_python(value):
+            name, _, number = (part.strip() for part in line.partition("="))
+            try:
+                settings[name] = int(number) if number.lstrip("+-").isdecimal() else float(number)
+            except ValueError:
+                raise ValidationError(f"“{line}” is not of the form name = number.") from None
+        return settings
+
+
+class StudyForm(forms.ModelForm):
+    source = forms.ChoiceField(required=False)
+    features = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    predicted = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    members = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    learner = forms.ChoiceField()
+    split = forms.ChoiceField(choices=list(SPLITS.items()))
+    selection = forms.ChoiceField(choices=list(SELECTIONS.items()))
+    pins = LinesField(required=False)
+    bans = LinesField(required=False)
+    settings = SettingsField(required=False)
+    reason = forms.CharField(required=False, max_length=200, help_text="Why. It is kept in the history.")
+    seen = forms.IntegerField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["seen"] = self._latest_version()
+        if not self.instance.pk and not self.initial.get("features"):
+            self.initial["features"] = ["rdkit"]
+        batches = ImportBatch.objects.filter(imported_at__isnull=False).values_list("source", "file_name")
+        sources = {source or file for source, file in batches} | {self.instance.source}
+        choices: dict[str, Any] = {
+            "source": [("", "Any"), *((source, source) for source in sorted(sources - {""}))],
+            "features": [(name, f"{name}: {each.title}") for name, each in feature_sets().items()],
+            "predicted": [*((name, name) for name in DESCRIPTORS), *Property.objects.values_list("key", "name")],
+            "members": Study.objects.exclude(pk=self.instance.pk).values_list("key", "title"),
+            "learner": [(name, each.title) for name, each in learners().items()],
+        }
+        for name in self.declared_fields.keys() & self.fields.keys() - {"reason", "seen"}:
+            field, column = self.fields[name], Study._meta.get_field(name).formfield()  # type: ignore[union-attr]
+            field.label, field.help_text = column.label, column.help_text
+            if name in choices:
+                field.choices = choices[name]  # type: ignore[attr-defined]
+        if "settings" in self.fields:
+            self.fields["settings"].help_text = _settings_help()
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.instance.pk and self.cleaned_data.get("seen") != self._latest_version():
+            raise ValidationError("Someone else changed this study since you opened it. Open it again.")
+        return super().clean()
+
+    def _latest_version(self) -> int | None:
+        return Study.history.filter(id=self.instance.pk).values_list("history_id", flat=True).first()
+
+
+def _settings_help() -> str:
+    def listed(kind: Any) -> str:
+        rows = ((name, each.default, each.meaning) for name, each in kind.settings().items())
+        return format_html_join("", "<br><code>{} = {}</code> {}", rows)
+
+    each = format_html_join(
+        "",
+        "<p><strong>{}</strong>{}</p>",
+        ((kind.title, listed(kind)) for kind in learners().values() if kind.settings()),
+    )
+    return format_html(
+        "One on each line, as name = value. <details><summary>Each learner's settings</summary>{}</details>", each
+    )

@@ -1,0 +1,1 @@
+"""Studies: models that a curator defines, from a subset of the records, a split, features and a learner."""

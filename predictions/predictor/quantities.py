@@ -1,0 +1,190 @@
+"""Answers a property: a measurement, then log K from measured inputs where that is surer, then its model."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from curation.chemistry.structures import StructureError
+from predictions.estimates import Z95, Basis
+from predictions.lfer.equations import STANDARD_TEMPERATURE
+from predictions.lfer.liquids import ROOM_TEMPERATURE, State
+from predictions.methods.endpoints import OF_A_STATE, Analogue, Endpoint, endpoints
+from predictions.predictor.answers import BASES, DISAGREEMENT, Answers
+from predictions.predictor.descriptors import Solutes
+from predictions.predictor.measured import Measured, MeasuredValues
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.solutes import Compound
+from predictions.snapshots.parts import SnapshotError
+from predictions.snapshots.records import SAME_TEMPERATURE
+from predictions.snapshots.snapshot import Snapshot
+
+STATE_NOTES = {
+    State.SOLID: "Of the solid, not the subcooled liquid.",
+    State.LIQUID: "Of the liquid.",
+    State.GAS: "This is a gas at 25 °C: a solubility is under about 1 atm of it, and a pressure is over its liquid.",
+    State.UNSURE: "Of the solid if it melts above 25 °C, which is uncertain; not of a subcooled liquid.",
+}
+SUBCOOLED_NOTE = "Of the subcooled liquid, not the solid."
+_MEASURED, _CALCULATED = BASES.index(Basis.MEASURED), BASES.index(Basis.CALCULATED)
+
+
+class Quantity(ABC):
+    """What a key stands for."""
+
+    name: str
+    unit: str
+    model_name: str
+
+    @property
+    @abstractmethod
+    def temperature(self) -> float:
+        """In kelvin."""
+
+    @abstractmethod
+    def answer(self, predictor: Predictor, solutes: Solutes) -> Answers: ...
+
+    @abstractmethod
+    def load(self, snapshot: Snapshot) -> Any:
+        """The model, which has `estimate` and `neighbours`. Raises SnapshotError."""
+
+    def has_model(self, snapshot: Snapshot) -> bool:
+        return self.model_name in snapshot
+
+    def find_all(self, predictor: Predictor, texts: Sequence[str]) -> list[Compound | StructureError]:
+        return predictor.solutes.find_all(texts)
+
+    def neighbours(self, snapshot: Snapshot, form: str, count: int) -> list[Analogue]:
+        with suppress(SnapshotError):
+            return self.load(snapshot).neighbours(form, count)
+        return []
+
+    def estimated(self, snapshot: Snapshot, solutes: Solutes) -> Answers:
+        """The model's answers, or for every row the reason why it has none."""
+        if self.model_name not in snapshot:
+            failure = snapshot.manifest.failures.get(self.model_name)
+            reason = failure or "it has too few approved measurements, or is still being trained."
+            return Answers.refused(len(solutes), f"There is no model of {self.name} yet: {reason}")
+        try:
+            answers = Answers.of(self.load(snapshot).estimate(solutes.described.forms))
+        except SnapshotError as error:
+            return Answers.refused(len(solutes), str(error))
+        for row, reason in solutes.refusals.items():
+            answers.refuse(row, reason)
+        return answers
+
+    def remark_temperature(self, answers: Answers) -> None:
+        if abs(self.temperature - STANDARD_TEMPERATURE) >= SAME_TEMPERATURE:
+            for row in range(len(answers.values)):
+                remark(answers, row, f"At {self.temperature:g} K.")
+
+
+class PropertyQuantity(Quantity):
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self.name, self.unit, self.model_name = endpoint.name, endpoint.unit, endpoint.model_name
+
+    @property
+    def temperature(self) -> float:
+        return self.endpoint.temperature
+
+    def has_model(self, snapshot: Snapshot) -> bool:
+        return self.model_name in snapshot or self.endpoint.phases is not None
+
+    def load(self, snapshot: Snapshot) -> Any:
+        from predictions.methods.properties import PropertyModel
+
+        return snapshot.model(self.model_name, PropertyModel)
+
+    def answer(self, predictor: Predictor, solutes: Solutes) -> Answers:
+        endpoint, answers = self.endpoint, self.without_measurements(predictor, solutes)
+        remarks = [""] * len(solutes)
+        if endpoint.key in OF_A_STATE:
+            remarks = [STATE_NOTES[state] for state in self._states(predictor, solutes)]
+        for row in solutes.on_record:
+            tiers = solutes.compounds[row].tiers
+            if found := self._measured.of(tiers):
+                self._prefer(answers, row, found)
+            elif (found := self._subcooled.of(tiers)) and row in answers.refusals:
+                self._prefer(answers, row, found)
+                remarks[row] = SUBCOOLED_NOTE
+            elif found:
+                remarks[row] += f" A measurement of the subcooled liquid gives {found.value:.2f}."
+        self.remark_temperature(answers)
+        for row, compound in enumerate(solutes.compounds):
+            if compound.structure.is_salt and not endpoint.is_partitioning:
+                reason = f"A salt does not share its {endpoint.name} with its neutral form, and only that is modelled."
+                answers.refuse(row, f"{reason} For the neutral form, ask for {compound.form}")
+            remark(answers, row, remarks[row])
+        return answers
+
+    def without_measurements(self, predictor: Predictor, solutes: Solutes) -> Answers:
+        """The next-best route. A partition ratio with no model is answered as log K, measurements and all."""
+        answers = self.estimated(predictor.snapshot, solutes)
+        has_failed = len(answers.refusals) == len(solutes)
+        ratio = self._as_log_k(predictor, solutes) if has_failed or solutes.on_record else None
+        if ratio is None or has_failed:
+            return ratio or answers
+        for row in np.flatnonzero((ratio.bases == _CALCULATED) & (ratio.errors < answers.errors)).tolist():
+            ids, note = ratio.measurement_ids.get(row, ()), ratio.notes.get(row, "")
+            answers.prefer(row, Measured(ratio.values[row], ratio.errors[row], ids, note), Basis.CALCULATED)
+        return answers
+
+    def _prefer(self, answers: Answers, row: int, found: Measured) -> None:
+        if answers.bases[row] == _MEASURED and row not in answers.refusals:
+            answers.errors[row] = found.error
+        elif self.endpoint.is_logarithm:
+            answers.prefer(row, found, tolerance=DISAGREEMENT)
+        else:
+            answers.prefer(row, found, tolerance=Z95 * math.hypot(found.error, answers.errors[row]))
+
+    def _as_log_k(self, predictor: Predictor, solutes: Solutes) -> Answers | None:
+        phases = [predictor.phases.on_record.get(phase) for phase in self.endpoint.phases or ()]
+        # The property says which of a liquid's two phases it means, wet or dry.
+        named = [replace(phase, wetness_named=True) for phase in phases if phase]
+        if len(named) < 2:
+            return None
+        (route,) = predictor.routes(named[:1], named[1], estimate=solutes.estimate)
+        if abs((route.temperature or STANDARD_TEMPERATURE) - self.temperature) >= SAME_TEMPERATURE:
+            (route,) = predictor.routes(named[:1], named[1], None, self.temperature, solutes.estimate)
+        answers = predictor.log_k(solutes, route)
+        for row in np.flatnonzero(answers.bases != _MEASURED).tolist():
+            remark(answers, row, " ".join(route.notes))
+        return answers
+
+    def _states(self, predictor: Predictor, solutes: Solutes) -> list[State]:
+        """By the melting point, measured or estimated, where there is one. Else by the descriptors alone."""
+        states = predictor.states(solutes)
+        if self._melting is None:
+            return states
+        points, room = self._melting.answer(predictor, solutes), ROOM_TEMPERATURE
+        estimated = np.isfinite(points.values) & (points.bases != _MEASURED)
+        verdicts = np.select([points.low > room, points.high < room], [State.SOLID, State.LIQUID], State.UNSURE)
+        return [
+            State(verdict) if is_estimated and state is not State.GAS else state
+            for state, verdict, is_estimated in zip(states, verdicts, estimated, strict=True)
+        ]
+
+    @cached_property
+    def _melting(self) -> "PropertyQuantity | None":
+        melting = endpoints(self.endpoint.records).get("mp")
+        return melting and PropertyQuantity(melting)
+
+    @cached_property
+    def _measured(self) -> MeasuredValues:
+        return MeasuredValues(self.endpoint.rows, self.endpoint.assumed_error)
+
+    @cached_property
+    def _subcooled(self) -> MeasuredValues:
+        rows = self.endpoint.all_rows
+        return MeasuredValues(rows[rows.subcooled], self.endpoint.assumed_error)
+
+
+def remark(answers: Answers, row: int, text: str) -> None:
+    if text and row not in answers.refusals:
+        answers.notes[row] = f"{answers.notes.get(row, '')} {text}".strip()

@@ -1,0 +1,1 @@
+"""What a snapshot says about its models, in the formats of regulators and archives. No Django."""

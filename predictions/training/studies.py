@@ -1,0 +1,11 @@
+"""The recipes of a site's studies, with their slow features cached in its data folder."""
+
+from django.conf import settings
+
+from predictions.methods.studies.recipes import study_recipes
+from predictions.snapshots.recipes import Recipe
+from predictions.snapshots.records import Records
+
+
+def recipes(records: Records) -> list[Recipe]:
+    return study_recipes(records, settings.PARTDB_HOME / "features" if settings.configured else None)
