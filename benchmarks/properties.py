@@ -1,0 +1,117 @@
+"""The default property models on held-out compounds. `python -m benchmarks.studies` prints these rows with the rest."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rdkit import Chem
+from rdkit.Chem import Crippen
+from sklearn.ensemble import RandomForestRegressor
+
+from benchmarks.site import default_records
+from benchmarks.study_table import Row, print_rows
+from predictions.estimates import Estimates
+from predictions.lfer.equations import DESCRIPTORS
+from predictions.methods.best.descriptors import DESCRIPTORS as DESCRIPTOR_MODEL
+from predictions.methods.best.descriptors import ESTIMATES, FEATURES
+from predictions.methods.endpoints import endpoints
+from predictions.methods.properties import PropertyModel, fit_default
+from predictions.methods.studies.model import Guides
+from predictions.methods.studies.plans import Plan
+from predictions.methods.studies.subsets import Subset, Target
+from predictions.methods.upstream import Describer
+from predictions.qspr.features import describe
+from predictions.qspr.validation.splits import by_skeleton
+from predictions.qspr.validation.statistics import agreement, coverage
+
+OPERA = {"log_koc": ("log Koc", 0.45, "0.61"), "log_koa": ("log Koa", 0.30, "0.68"), "log_kaw": ("Henry", 0.58, "1.82")}
+"""Each split's name, target and OPERA's own test RMSE."""
+BY_SKELETON = {"log_kow": "log Kow", "log_s": "log S", "mp": "Melting point, °C"}
+HELD_OUT = 0.2
+
+
+@lru_cache(maxsize=2)
+def _upstream(without: frozenset[str]) -> dict[str, Any]:
+    """The descriptor model of the default sources, less those compounds."""
+    records, fitted = default_records().without(without), dict[str, Any]()
+    for recipe in (FEATURES, DESCRIPTOR_MODEL, ESTIMATES):
+        fitted[recipe.name] = recipe.fit(recipe.rows(records), fitted).model
+    return fitted
+
+
+def _fit(rows: pd.DataFrame, without: Collection[str]) -> PropertyModel:
+    values = rows.groupby("form").value.median()
+    return fit_default(values.index.tolist(), values.to_numpy(), _upstream(frozenset(without))).model
+
+
+def _tested(rows: pd.DataFrame, without: Collection[str] = ()) -> tuple[np.ndarray, Estimates]:
+    """The test rows' values and estimates. A structure that is on both sides does not train."""
+    test = rows[rows.held_out]
+    return test.value.to_numpy(), _fit(rows[~rows.form.isin(test.form)], without).estimate(test.form.tolist())
+
+
+def default_rmse(
+    forms: Sequence[str], values: Sequence[float] | np.ndarray, held_out: np.ndarray, unseen: bool = False
+) -> float:
+    """Of the default model fitted to the other rows. With `unseen`, the descriptor model lacks the test set too."""
+    rows = pd.DataFrame({"form": list(forms), "value": np.asarray(values), "held_out": np.asarray(held_out)})
+    measured, estimates = _tested(rows, rows.form[rows.held_out].tolist() if unseen else ())
+    return agreement(measured, estimates.values[:, 0]).rmse
+
+
+def upstream_estimates(names: Sequence[str], forms: Sequence[str], without: Collection[str] = ()) -> pd.DataFrame:
+    """A study's `predicted` descriptors, from models that never saw the compounds `without`."""
+    known = endpoints(default_records().without(without))
+    models = {name: _fit(known[name].rows, without) for name in names if name not in DESCRIPTORS}
+    return Guides(Describer.among(_upstream(frozenset(without))), models).table(names, forms)
+
+
+def _row(data: str, method: str, tested: tuple[np.ndarray, Estimates], *goal: Any) -> Row:
+    measured, estimates = tested
+    misses, errors = measured - estimates.values[:, 0], estimates.errors[:, 0]
+    hardest = errors >= np.quantile(errors, 0.8)
+    note = (
+        f"n = {len(misses)}; intervals cover {coverage(misses, errors):.1%}, "
+        f"and {coverage(misses[hardest], errors[hardest]):.1%} of the hardest fifth"
+    )
+    return Row(data, method, agreement(measured, estimates.values[:, 0]).rmse, *goal, note=note)
+
+
+def opera_rows() -> Iterator[Row]:
+    """Published descriptors were partly derived from Koa and Henry's constants, which flatters the first three rows."""
+    splits = {key: Plan(Target(key), Subset("opera")).rows(default_records()) for key in OPERA}
+    for key, (name, target, published) in OPERA.items():
+        yield _row("OPERA's splits", f"{name}, default model", _tested(splits[key]), target, published)
+    for key, rows in splits.items():
+        tested = _tested(rows, rows.form[rows.held_out].tolist())
+        yield _row("OPERA's splits", f"{OPERA[key][0]}, test set removed from every upstream source", tested)
+
+
+def skeleton_rows() -> Iterator[Row]:
+    records = default_records()
+    forms = records["solutes"].form.drop_duplicates()
+    unseen = forms[by_skeleton(forms.tolist(), HELD_OUT)].tolist()
+    data = "A fifth held out by skeleton, from every upstream source too"
+    for key, name in BY_SKELETON.items():
+        rows = endpoints(records)[key].rows.groupby("form").value.median().reset_index()
+        rows["held_out"] = rows.form.isin(unseen)
+        train, test = rows[~rows.held_out], rows[rows.held_out]
+        yield _row(data, f"{name}, default model", _tested(rows, unseen))
+        table = describe(rows.form.tolist(), ["rdkit"]).clip(-1e30, 1e30)
+        forest = RandomForestRegressor(100, max_features=0.33, random_state=0).fit(table[~rows.held_out], train.value)
+        rmse = agreement(test.value, forest.predict(table[rows.held_out])).rmse
+        yield Row(data, f"{name}, random forest on RDKit's descriptors", rmse)
+        if key == "log_kow":
+            crippen = np.array([Crippen.MolLogP(Chem.MolFromSmiles(form)) for form in test.form])
+            yield Row(data, f"{name}, RDKit's Crippen log P", agreement(test.value, crippen).rmse)
+
+
+def own_rows() -> Iterator[Row]:
+    yield from opera_rows()
+    yield from skeleton_rows()
+
+
+if __name__ == "__main__":
+    print_rows(own_rows())
