@@ -17,14 +17,16 @@ from curation.chemistry.identifiers import INCHIKEY, identify
 from curation.chemistry.parsing import MAX_ATOMS, check_length, is_molfile, shorten
 from curation.chemistry.structures import Structure, StructureError, standardise
 from predictions.lfer.equations import DESCRIPTORS
-from predictions.search.fingerprints import Shard, morgan_bits, open_shard, pattern_bits, shard_structures
+from predictions.search.fingerprints import Shard, morgan_bits, open_shard, shard_structures
 from predictions.search.names import NameIndex
+from predictions.search.substructures import Substructure, read_substructure
 from predictions.snapshots.snapshot import Snapshot
 
 TIME_LIMIT = 5.0
 """Seconds that one search may take."""
 MAX_HITS = 1000
 MIN_SIMILARITY = 0.4
+_MATCHED_AT_ONCE = 250
 _SKELETON = 14
 """The first block of an InChIKey, which isomers and isotopologues of one connectivity share."""
 
@@ -71,7 +73,7 @@ def search(snapshot: Snapshot, query: Query, limit: int = MAX_HITS) -> Hits:
         if not query.text.strip():
             rows = np.flatnonzero(allowed)
         elif query.mode == Mode.SUBSTRUCTURE:
-            rows = index.containing(index.pattern(query.text), allowed, limit + 1, deadline)
+            rows = index.containing(index.substructure(query.text), allowed, limit + 1, deadline)
         elif query.mode == Mode.SIMILARITY:
             scores = index.similarity(index.structure(query.text), deadline)
             rows = np.flatnonzero(allowed & (scores >= query.min_similarity))
@@ -146,64 +148,46 @@ class _Index:
             others = np.concatenate([np.flatnonzero(table.inchikey.str.startswith(key)), others])
         return np.concatenate([np.flatnonzero(table.other_id == word), same]), others
 
-    def structure(self, text: str) -> Chem.Mol:
-        """The molecule of a structure, or of a name or number that the records or partdb's other sources know."""
+    def structure(self, text: str) -> Structure:
+        """That of a SMILES, InChI or molfile, or of a name or number that partdb knows."""
 
         def known(label: str) -> Structure | None:
             same = self.matching(label)[0]
             forms = self._solutes.form.iloc[same]
             return standardise(self._solutes.smiles.iloc[same[0]]) if forms.nunique() == 1 else None
 
-        return Chem.MolFromSmiles(identify(text, known).smiles)
+        return identify(text, known)
 
-    def pattern(self, text: str) -> Chem.Mol:
-        """Text is read as SMILES if it can be, so that C1=CC=CC=C1 finds benzene rings, and otherwise as SMARTS."""
+    def substructure(self, text: str) -> Substructure:
         check_length(text)
-        word, pattern = text.strip(), None
-        if is_molfile(text):
-            pattern = Chem.MolFromMolBlock(text)
-        elif word.isascii() and len(word.split()) == 1:
-            # A bracket atom's hydrogen count means something in SMARTS, and is ignored in a SMILES used as a query.
-            readers = (
-                (Chem.MolFromSmarts,)
-                if any(mark in word for mark in "[*~")
-                else (Chem.MolFromSmiles, Chem.MolFromSmarts)
-            )
-            pattern = next(filter(None, (read(word) for read in readers)), None)
-        if pattern is None:
-            with suppress(StructureError):
-                pattern = self.structure(text)
-        if pattern is None or not 0 < pattern.GetNumAtoms() <= MAX_ATOMS:
+        found = read_substructure(text)
+        with suppress(StructureError):
+            found = found or read_substructure(self.structure(text).smiles)
+        if found is None:
             raise SearchError(
-                f"Cannot read “{shorten(word)}” as a substructure. Give SMILES, SMARTS, a molfile or a compound's "
-                f"name, with at most {MAX_ATOMS} atoms."
+                f"Cannot read “{shorten(text.strip())}” as a substructure. Give SMILES, SMARTS, a molfile or a "
+                f"compound's name, with at most {MAX_ATOMS} atoms."
             )
-        return Chem.MergeQueryHs(pattern)
+        return found
 
-    def containing(self, pattern: Chem.Mol, allowed: np.ndarray, limit: int, deadline: float) -> np.ndarray:
-        shards, bits = self._shards(deadline), pattern_bits(pattern)
-        if not shards:
+    def containing(self, wanted: Substructure, allowed: np.ndarray, limit: int, deadline: float) -> np.ndarray:
+        """The smallest structures first, until there are `limit` or more."""
+        if not (shards := self._shards(deadline)):
             return np.zeros(0, int)
-        rows = np.flatnonzero(allowed & np.concatenate([shard.may_contain(bits) for shard in shards]))
-        rows = rows[
-            np.argsort(np.concatenate([shard.atoms for shard in shards])[rows].astype(np.uint16), kind="stable")
-        ]
-        options = Chem.SubstructMatchParameters()
-        # One match can take hours, and RDKit cannot be interrupted. Past the deadline no atom matches, which ends it.
-        options.setExtraAtomCheckFunc(lambda *_: time.monotonic() < deadline)
-        found = []
-        for row in rows.tolist():
-            mol = Chem.MolFromSmiles(self._smiles[row])
-            if mol is not None and mol.HasSubstructMatch(pattern, options):
-                found.append(row)
+        rows = np.flatnonzero(allowed & np.concatenate([shard.may_contain(wanted.bits) for shard in shards]))
+        atoms = np.concatenate([shard.atoms for shard in shards])[rows].astype(np.uint16)
+        rows, found = rows[np.argsort(atoms, kind="stable")], []
+        for start in range(0, len(rows), _MATCHED_AT_ONCE):
+            batch = rows[start : start + _MATCHED_AT_ONCE].tolist()
+            found += [batch[place] for place in wanted.matches([self._smiles[row] for row in batch], deadline)]
             if time.monotonic() >= deadline:
                 raise SearchError(f"The search passed the limit of {TIME_LIMIT:g} s. Try a more specific substructure.")
-            if len(found) == limit:
+            if len(found) >= limit:
                 break
         return np.array(found, dtype=int)
 
-    def similarity(self, mol: Chem.Mol, deadline: float) -> np.ndarray:
-        bits = morgan_bits(mol)
+    def similarity(self, structure: Structure, deadline: float) -> np.ndarray:
+        bits = morgan_bits(Chem.MolFromSmiles(structure.smiles))
         return np.concatenate([np.zeros(0), *(shard.similarity(bits) for shard in self._shards(deadline))])
 
     def _shards(self, deadline: float) -> list[Shard]:

@@ -1,8 +1,12 @@
 // Conveniences only: every page works without this file.
 
 // A result's address names its snapshot, so that a copied link gives the same numbers for ever.
-const result = document.querySelector("[data-permalink]");
-if (result) history.replaceState(null, "", result.dataset.permalink + location.hash);
+function pinAddress() {
+  const result = document.querySelector("[data-permalink]");
+  if (result) history.replaceState(null, "", result.dataset.permalink + location.hash);
+}
+pinAddress();
+document.addEventListener("htmx:afterSettle", pinAddress);
 
 // A structure box is a text area, so that it can take a molfile, but Enter sends it like a one-line field.
 document.addEventListener("keydown", (event) => {
@@ -18,6 +22,7 @@ document.addEventListener("click", async (event) => {
   const source = document.getElementById(button.dataset.copy);
   getSelection().selectAllChildren(source);
   // A site without HTTPS has no clipboard; the text is then left selected.
-  await navigator.clipboard?.writeText(source.textContent.trim());
-  if (navigator.clipboard) button.textContent = "Copied";
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(source.textContent.trim());
+  button.textContent = "Copied";
 });

@@ -1,0 +1,102 @@
+"""Predictions for a pasted list or an uploaded file, which workers answer."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from curation.models import Job
+from curation.readers import SUFFIXES, ReadError
+from curation.readers.writing import FORMATS
+from partdb.web.controls import VERBATIM, PhaseField, QuestionForm, TemperatureField
+from partdb.web.predict_forms import estimate_field, property_options, wet_field
+from partdb.web.visits import Visit, reads_snapshot
+from predictions.batches.results import answers_of, progress_of
+from predictions.batches.submitting import pasted, submit
+from predictions.batches.work import discard
+from predictions.models import PredictionBatch
+from predictions.predictor.answers import PredictionError
+from predictions.predictor.questions import Question
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 20, 60
+LISTED = 20
+
+
+class BatchForm(QuestionForm):
+    text = forms.CharField(
+        label="Paste a list",
+        required=False,
+        strip=False,
+        help_text="One name, CAS number or structure on each line, or a table with its header.",
+        widget=forms.Textarea({"class": "lines", "rows": 6, "wrap": "off", **VERBATIM}),
+    )
+    file = forms.FileField(
+        label="Or upload a file", required=False, widget=forms.FileInput({"accept": ",".join(SUFFIXES)})
+    )
+    solvent = PhaseField(required=False, help_text="Leave empty for descriptors, or if the table has a solvent column.")
+    against = PhaseField("air", required=False)
+    property = forms.ChoiceField(label="Or a property", required=False)
+    wet = wet_field()
+    temperature = TemperatureField()
+    estimate = estimate_field()
+    sheet = forms.CharField(required=False, max_length=200, help_text="Of a workbook that has several.")
+    encoding = forms.CharField(required=False, max_length=50, widget=forms.TextInput({"placeholder": "UTF-8"}))
+
+    main = ("text", "file", "solvent", "against", "property")
+
+    def __init__(self, visit: Visit) -> None:
+        request = visit.request
+        super().__init__(visit, request.POST.dict() if request.method == "POST" else None, request.FILES or None)
+        self.fields["property"].choices = [("", "None"), *property_options(visit)]  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        if not self.errors and bool(self.cleaned_data["text"].strip()) == bool(self.cleaned_data["file"]):
+            self.add_error(None, "Either paste a list or choose a file.")
+
+    def question(self) -> Question:
+        asked = self.cleaned_data
+        solvents = (asked["solvent"],) if asked["solvent"] else ()
+        return Question(
+            solvents, asked["against"], asked["wet"], asked["temperature"], asked["property"], asked["estimate"]
+        )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@reads_snapshot
+def new_batch(visit: Visit) -> HttpResponse:
+    form, user = BatchForm(visit), visit.request.user
+    if form.is_valid():
+        asked = form.cleaned_data
+        options: dict[str, Any] = {name: asked[name] for name in ("method", "sheet", "encoding") if asked[name]}
+        try:
+            file = asked["file"] or pasted(asked["text"])
+            return redirect("batch", submit(file, form.question(), user, snapshot=visit.number, **options).key)
+        except (PredictionError, ReadError) as error:
+            form.add_error(None, str(error))
+    earlier = PredictionBatch.objects.owned_by(user).order_by("-pk").prefetch_related("chunks")[:LISTED]
+    return visit.render("new_batch", form=form, batches=[(each, progress_of(each)) for each in earlier])
+
+
+@require_safe
+@never_cache
+def batch(request: HttpRequest, key: str) -> HttpResponse:
+    found = _opened(request, key)
+    progress = progress_of(found)
+    shown = {"batch": found, "progress": progress, "formats": [suffix[1:] for suffix in FORMATS]}
+    if progress.state == Job.State.DONE and (first := next(answers_of(found), None)) is not None:
+        cells = first.iloc[:PREVIEW_ROWS, -PREVIEW_COLUMNS:]
+        shown |= {"headers": list(cells.columns), "rows": cells.astype("str").fillna("").to_numpy().tolist()}
+    return render(request, "web/parts/batch.html" if "HX-Request" in request.headers else "web/batch.html", shown)
+
+
+@require_POST
+def discard_batch(request: HttpRequest, key: str) -> HttpResponse:
+    discard(_opened(request, key))
+    return redirect("new-batch")
+
+
+def _opened(request: HttpRequest, key: str) -> PredictionBatch:
+    return get_object_or_404(PredictionBatch.objects.with_key(key, request.user))

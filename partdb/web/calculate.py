@@ -1,0 +1,153 @@
+"""A page for each calculator. Its form comes from the calculator's own inputs, and its template shows the result."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods
+
+from curation.chemistry.structures import StructureError
+from curation.roles import is_contributor
+from partdb.web.controls import QuestionForm
+from partdb.web.visits import Visit, page, reads_snapshot
+from predictions.calculators.catalogue import CALCULATORS, Calculator
+from predictions.calculators.questions import inputs
+from predictions.calculators.results import Interval
+from predictions.calculators.system_fit import SystemFit, SystemQuestion
+from predictions.drafts import SUBMITTABLE, submit_fit
+from predictions.plots import Points, plot
+from predictions.predictor.answers import PredictionError
+
+
+def _scale(intervals: Iterable[Interval]) -> tuple[float, float]:
+    bounds = [bound for each in intervals for bound in (each.low, each.high)]
+    return min(bounds, default=0), max(bounds, default=1)
+
+
+def _ranking(result: Any) -> dict[str, object]:
+    is_separation = any(row.log_selectivity for row in result.solvents)
+    return {
+        "is_separation": is_separation,
+        "scale": _scale(row.log_selectivity or row.log_k for row in result.solvents),
+    }
+
+
+def _substitutes(result: Any) -> dict[str, object]:
+    return {"scale": (0, _scale(row.distance for row in result.solvents)[1])}
+
+
+def _parity(result: Any) -> dict[str, object]:
+    series = []
+    for name, used in (("fitted", True), ("left out", False)):
+        rows = [row for row in result.values if row.used is used]
+        series.append(
+            Points([row.fitted for row in rows], [row.measured for row in rows], name, [row.name for row in rows])
+        )
+    title = "Measured against fitted log K"
+    return {"plot": plot(series, title=title, x_label="fitted log K", y_label="measured log K", parity=True)}
+
+
+def _falling_error(result: Any) -> dict[str, object]:
+    errors, names = [row.error_after for row in result.solutes], [row.name or row.smiles for row in result.solutes]
+    points = Points(range(1, len(errors) + 1), errors, labels=names, joined=True)
+    title = "The equation’s error after each experiment"
+    return {"plot": plot([points], title=title, x_label="experiments", y_label="standard error of log K")}
+
+
+@dataclass(frozen=True)
+class Layout:
+    main: str
+    """The inputs in plain sight. The others fold away."""
+    example: dict[str, object]
+    extras: Callable[[Any], dict[str, object]] = lambda result: {}
+    """What the template needs beside the result."""
+
+
+LAYOUTS = {
+    "rank": Layout(
+        "solute second_solute against with_water max_boiling_point",
+        {"solute": "caffeine", "against": "water"},
+        _ranking,
+    ),
+    "substitutes": Layout("solvent with_water min_boiling_point max_boiling_point", {"solvent": "ClCCl"}, _substitutes),
+    "extraction": Layout(
+        "solute solvent against solvent_volume feed_volume repeats",
+        {"solute": "phenol", "solvent": "toluene", "solvent_volume": 30, "feed_volume": 100, "repeats": 3},
+    ),
+    "shares": Layout("solute phases", {"solute": "benzene", "phases": "water; 0.010\nair; 0.012"}),
+    "fit-descriptors": Layout("solute values", {}, _parity),
+    "fit-system": Layout("values solvent against", {}, _parity),
+    "next-solutes": Layout("solvent against count measured", {"solvent": "CC1CCC(=O)O1"}, _falling_error),
+}
+
+
+class CalculatorForm(QuestionForm):
+    def __init__(self, visit: Visit, calculator: Calculator) -> None:
+        given = visit.request.GET.dict()
+        required = {each.name for each in inputs(calculator.question) if each.required}
+        is_asked = given.keys() - {"snapshot"} and required <= given.keys()
+        super().__init__(visit, given if is_asked else None)
+        self.initial = given | dict(self.initial)
+        self.add_inputs(calculator.question)
+        self.main = LAYOUTS[calculator.key].main.split()
+
+
+class DraftForm(forms.Form):
+    reference = forms.CharField(max_length=2000, help_text="Where the measured values are published or written down.")
+
+
+@page
+def calculators(visit: Visit) -> HttpResponse:
+    return visit.render("calculators", calculators=CALCULATORS.values())
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@reads_snapshot
+def calculator(visit: Visit, key: str) -> HttpResponse:
+    """A POST to a fit's address submits that fit as a draft."""
+    if key not in CALCULATORS:
+        raise Http404
+    request, chosen, layout = visit.request, CALCULATORS[key], LAYOUTS[key]
+    may_submit = key in SUBMITTABLE and is_contributor(request.user)
+    if request.method == "POST" and not may_submit:
+        raise PermissionDenied
+    form, draft = CalculatorForm(visit, chosen), DraftForm(request.POST if request.method == "POST" else None)
+    shown: dict[str, object] = {}
+    if form.is_valid():
+        predictor = visit.predictor(form.cleaned_data["method"])
+        try:
+            question = form.answers_to(chosen.question)
+            result = chosen.run(predictor, question)
+            shown = {"question": question, "result": result, "method": predictor.method_name, **layout.extras(result)}
+            if isinstance(result, SystemFit):
+                shown["use_it"] = _own_equation_link(visit, question, result)
+            if draft.is_valid():
+                record = submit_fit(predictor, question, draft.cleaned_data["reference"], request.user)  # type: ignore[arg-type]
+                messages.success(request, f"“{record}” is now a draft. It will show here once a curator approves it.")
+                return redirect(visit.permalink)
+        except (PredictionError, StructureError) as error:
+            if shown:
+                draft.add_error(None, str(error))
+            else:
+                shown = {"problem": error}
+    return visit.render(
+        f"calculate/{key}",
+        calculators=CALCULATORS.values(),
+        calculator=chosen,
+        form=form,
+        draft=draft if may_submit else None,
+        example=layout.example and visit.link("calculator", key, **layout.example),
+        sources=visit.lookup.all_sources,
+        **shown,
+    )
+
+
+def _own_equation_link(visit: Visit, question: SystemQuestion, fit: SystemFit) -> str:
+    numbers = {each.name: each.estimate.value for each in fit.coefficients} | {"rmse": fit.rmse}
+    rounded = {name: f"{number:.4f}" for name, number in numbers.items()}
+    return visit.link("own-equation", against=question.against, temperature=f"{question.temperature:g} K", **rounded)

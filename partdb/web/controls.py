@@ -1,0 +1,148 @@
+"""Form fields that several pages share, and forms made from a calculator's declared inputs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import is_dataclass
+from enum import StrEnum
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+
+from curation.chemistry.parsing import MAX_LINE, MAX_MOLFILE
+from curation.readers import ReadError
+from curation.readers.numbers import parse_number, parse_temperature
+from partdb.web.visits import Visit
+from predictions.calculators.questions import Input, inputs, read_rows
+from predictions.methods.catalogue import DEFAULT_METHOD, METHODS
+from predictions.predictor.answers import PredictionError
+
+VERBATIM = {"spellcheck": "false", "autocapitalize": "none", "autocomplete": "off"}
+_METHOD_TITLES = {"best": "best: the most accurate", "brown2022": "brown2022: published, by fragments"}
+_SOLUTE_INPUTS = ("solute", "second_solute")
+_PHASE_INPUTS = ("solvent", "against")
+
+
+class StructureField(forms.CharField):
+    """A box that looks like one line, but keeps the lines of a pasted molfile."""
+
+    def __init__(self, **options: Any) -> None:
+        widget = forms.Textarea({"class": "structure", "rows": 1, "enterkeyhint": "go", **VERBATIM})
+        super().__init__(widget=widget, max_length=MAX_MOLFILE, **options)
+
+
+class PhaseField(forms.CharField):
+    """Suggests the phases on record, from web/parts/phases.html, and takes any liquid."""
+
+    def __init__(self, placeholder: str = "", **options: Any) -> None:
+        widget = forms.TextInput({"list": "phases", "placeholder": placeholder, **VERBATIM})
+        super().__init__(widget=widget, max_length=MAX_LINE, **options)
+
+
+class NumberField(forms.Field):
+    """Reads numbers as the file readers do, so that one copied from a page, with its true minus sign, is understood."""
+
+    def __init__(self, within: tuple[float, float] | None = None, **options: Any) -> None:
+        bounds = [MinValueValidator(within[0]), MaxValueValidator(within[1])] if within else []
+        super().__init__(validators=bounds, **options)
+
+    def to_python(self, value: Any) -> float | None:
+        try:
+            return self.parse(str(value)) if value not in self.empty_values else None
+        except ReadError as error:
+            raise ValidationError(str(error)) from None
+
+    @staticmethod
+    def parse(text: str) -> float | None:
+        return parse_number(text)
+
+
+class TemperatureField(NumberField):
+    """Gives kelvin."""
+
+    def __init__(self, label: str = "Temperature", placeholder: str = "such as 37 °C") -> None:
+        super().__init__(label=label, required=False, widget=forms.TextInput({"placeholder": placeholder}))
+
+    @staticmethod
+    def parse(text: str) -> float | None:
+        return parse_temperature(text)
+
+
+class YesNoField(forms.TypedChoiceField):
+    """Gives True, False or, when it is left open, None."""
+
+    def __init__(self, open_: str = "either", yes: str = "yes", no: str = "no", **options: Any) -> None:
+        choices = [("", open_), ("yes", yes), ("no", no)]
+        super().__init__(choices=choices, coerce="yes".__eq__, empty_value=None, required=False, **options)
+
+
+class RowsField(forms.CharField):
+    def __init__(self, asked: Input, **options: Any) -> None:
+        self._asked = asked
+        if is_dataclass(asked.kind):
+            columns = "; ".join(each.label if each.required else f"[{each.label}]" for each in inputs(asked.kind))
+            options["help_text"] += f" One on each line, as “{columns}”, or pasted from a spreadsheet."
+        super().__init__(widget=forms.Textarea({"class": "lines", "rows": 7, "wrap": "off", **VERBATIM}), **options)
+
+    def clean(self, value: Any) -> Any:
+        try:
+            return read_rows(self._asked, super().clean(value)) or None
+        except PredictionError as error:
+            raise ValidationError(str(error)) from None
+
+
+class QuestionForm(forms.Form):
+    """What every question to the models can choose. It is bound only once the address asks something."""
+
+    method = forms.ChoiceField(
+        choices=[(name, _METHOD_TITLES.get(name, name)) for name in METHODS], initial=DEFAULT_METHOD, required=False
+    )
+    snapshot = forms.CharField(required=False, widget=forms.TextInput({"inputmode": "numeric"}))
+
+    main: Sequence[str] = ()
+    """The fields in plain sight. The others fold away under “More options”."""
+    use_required_attribute = False
+
+    def __init__(self, visit: Visit, data: Mapping[str, Any] | None, files: Any = None) -> None:
+        pinned = {"snapshot": str(visit.number) if visit.is_past else ""}
+        super().__init__(None if data is None else {**data, **pinned}, files, initial=pinned)
+        self.fields["snapshot"].widget.attrs["placeholder"] = f"{visit.live}, the live one"
+
+    def add_inputs(self, question: type) -> None:
+        self.fields.update({each.name: field_for(each) for each in inputs(question)})
+        self.order_fields(self.field_order)
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.main]
+
+    def other_fields(self) -> list[forms.BoundField]:
+        others = [field for field in self if field.name not in self.main]
+        return sorted(others, key=lambda field: field.name in QuestionForm.base_fields)
+
+    def uses_other_fields(self) -> bool:
+        return any(field.errors or field.data not in (None, "", False, field.initial) for field in self.other_fields())
+
+    def answers_to(self, question: type) -> Any:
+        """The question, as the cleaned fields fill it in. Raises PredictionError."""
+        given = {each.name: self.cleaned_data[each.name] for each in inputs(question)}
+        return question(**{name: value for name, value in given.items() if value is not None and value != ""})
+
+
+def field_for(asked: Input) -> forms.Field:
+    options: dict[str, Any] = {"label": asked.label, "help_text": asked.help, "required": asked.required}
+    if asked.many:
+        return RowsField(asked, **options)
+    if asked.kind is bool:
+        if asked.default is False:
+            return forms.BooleanField(**options)
+        return YesNoField(label=asked.label, help_text=asked.help)
+    if issubclass(asked.kind, StrEnum):
+        choices = [("", "any")] * (asked.default is None) + [(each.value, each.value) for each in asked.kind]
+        return forms.TypedChoiceField(choices=choices, coerce=asked.kind, initial=asked.default, **options)
+    placeholder = "" if asked.default is None else f"{asked.default:g}" if asked.kind is float else str(asked.default)
+    if asked.name in _SOLUTE_INPUTS:
+        return StructureField(**options)
+    if asked.name in _PHASE_INPUTS:
+        return PhaseField(placeholder, **options)
+    kind = {str: forms.CharField, int: forms.IntegerField, float: NumberField}[asked.kind]
+    return kind(widget=forms.TextInput({"placeholder": placeholder}), **options)

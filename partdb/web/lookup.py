@@ -1,0 +1,175 @@
+"""A snapshot's records, with their links resolved, as the pages show them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.http import Http404
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+
+from curation.chemistry.cas import normalise_cas
+from predictions.live import OPEN_SNAPSHOTS
+from predictions.snapshots.records import Records
+
+SET_COLUMNS = ("E", "S", "A", "B", "B0", "V", "L")
+
+
+@dataclass(frozen=True)
+class Named:
+    id: int
+    name: str
+
+
+@dataclass(frozen=True)
+class MeasurementRow:
+    record: Any
+    """Its row of the table."""
+    solute: Named
+    solvent: Named | None
+    against: Named | None
+    quantity: str
+    references: list[Named]
+    """Its own, and then the others that publish it."""
+
+    @property
+    def is_used(self) -> bool:
+        return not self.record.outlier and not self.record.qualifier
+
+
+@dataclass(frozen=True)
+class SetRow:
+    record: Any
+    solute: Named
+    reference: Named
+
+    @property
+    def values(self) -> list[float]:
+        return [getattr(self.record, name) for name in SET_COLUMNS]
+
+
+class Lookup:
+    def __init__(self, records: Records) -> None:
+        self.records = records
+        self._indexes: dict[str, pd.Index] = {}
+
+    def get(self, table: str, key: int) -> Any:
+        """The row with this id. Raises Http404."""
+        for row in self.rows(table, [key] if key < 2**63 else []).itertuples():
+            return row
+        raise Http404
+
+    def rows(self, table: str, ids: Iterable[int]) -> pd.DataFrame:
+        """The rows with these ids, in that order."""
+        places = self._places(table, list(ids))
+        return self.records[table].take(places[places >= 0])
+
+    def where(self, table: str, **wanted: int) -> np.ndarray:
+        """The ids of the rows in which any one of these columns has its value."""
+        rows = self.records[table]
+        return rows.id.to_numpy()[np.any([rows[name].to_numpy() == value for name, value in wanted.items()], axis=0)]
+
+    def solutes(self, ids: Sequence[int]) -> list[Named]:
+        return list(map(Named, ids, self.solute_names(ids)))
+
+    def solute_names(self, ids: Sequence[int] | np.ndarray) -> list[str]:
+        return self._solute_names.take(self._places("solutes", ids)).tolist()
+
+    def identifier(self, solute: Any) -> str:
+        """What to type for this very record. A CAS number tells apart isomers that are drawn alike."""
+        is_own = normalise_cas(solute.cas) == solute.cas and (self.records["solutes"].cas == solute.cas).sum() == 1
+        return solute.cas if is_own else solute.smiles
+
+    @cached_property
+    def phases(self) -> dict[int, Named]:
+        rows = self.records["solvents"]
+        rows = rows.assign(has_twin=rows.compound_id.isin(rows.compound_id[rows.wet & (rows.compound_id > 0)]))
+        return {
+            row.id: Named(row.id, f"{'wet ' if row.wet else 'dry ' if row.has_twin else ''}{row.name}")
+            for row in rows.itertuples()
+        }
+
+    @cached_property
+    def phase_options(self) -> SafeString:
+        """The names that a solvent box suggests, as `<option>` elements: of phases, and of named equations."""
+        names = {*(phase.name for phase in self.phases.values()), *self.records["systems"].name} - {""}
+        return format_html_join("", '<option value="{}">', ([name] for name in sorted(names, key=str.casefold)))
+
+    @cached_property
+    def references(self) -> dict[int, Named]:
+        rows = self.records["references"]
+        return {key: Named(key, text) for key, text in zip(rows.id.tolist(), rows.citation.tolist(), strict=True)}
+
+    def measurements(self, ids: Iterable[int]) -> list[MeasurementRow]:
+        rows = self.rows("measurements", ids)
+        cited = {key: [own] for key, own in zip(rows.id.tolist(), rows.reference_id.tolist(), strict=True)}
+        others = self.citations_of(list(cited))
+        for key, reference in zip(others.measurement_id.tolist(), others.reference_id.tolist(), strict=True):
+            cited[key].append(reference)
+        return [
+            MeasurementRow(
+                row,
+                solute,
+                self.phases.get(row.solvent_id),
+                self.phases.get(row.against_id),
+                self._properties.get(row.property, "log K"),
+                [self.references[key] for key in dict.fromkeys(cited[row.id])],
+            )
+            for row, solute in zip(rows.itertuples(), self.solutes(rows.solute_id.tolist()), strict=True)
+        ]
+
+    def citations_of(self, measurement_ids: Sequence[int] | np.ndarray) -> pd.DataFrame:
+        rows = self.records["citations"]
+        return rows.take(np.flatnonzero(np.isin(rows.measurement_id.to_numpy(), measurement_ids)))
+
+    def descriptor_sets(self, ids: Iterable[int]) -> list[SetRow]:
+        rows = self.rows("descriptor_sets", ids)
+        return [
+            SetRow(row, solute, self.references[row.reference_id])
+            for row, solute in zip(rows.itertuples(), self.solutes(rows.solute_id.tolist()), strict=True)
+        ]
+
+    def sources(self, **ids_by_table: Iterable[int]) -> list[Any]:
+        """The source, credit and terms of the imports that these records, or the measurements' citations, came from."""
+        names: set[str] = set()
+        for table, ids in ids_by_table.items():
+            places = self._places(table, keys := list(ids))
+            names.update(self.records[table].source.take(places[places >= 0]).unique())
+            if table == "measurements":
+                names.update(self.citations_of(keys).source.unique())
+        return [source for source in self.all_sources if source.source in names]
+
+    @cached_property
+    def all_sources(self) -> list[Any]:
+        return [row for row in self.records["sources"].itertuples() if row.credit or row.terms]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """By what the pages call each table."""
+        tables = ("solutes", "descriptor_sets", "measurements", "solvents", "references")
+        return {table.replace("_", " "): len(self.records[table]) for table in tables}
+
+    @cached_property
+    def measurements_per_solute(self) -> pd.Series:
+        return self.records["measurements"].solute_id.value_counts()
+
+    @cached_property
+    def _solute_names(self) -> pd.Series:
+        rows = self.records["solutes"]
+        return rows.name.where(rows.name != "", rows.smiles)
+
+    @cached_property
+    def _properties(self) -> dict[str, str]:
+        rows = self.records["properties"].itertuples()
+        return {row.key: f"{row.name} ({row.unit})" if row.unit else row.name for row in rows}
+
+    def _places(self, table: str, ids: Sequence[int] | np.ndarray) -> np.ndarray:
+        if table not in self._indexes:
+            self._indexes[table] = pd.Index(self.records[table].id)
+        return self._indexes[table].get_indexer(np.array(ids, dtype=np.int64))
+
+
+lookup_of = lru_cache(maxsize=OPEN_SNAPSHOTS)(Lookup)

@@ -1,0 +1,96 @@
+"""The pages of solutes, measurements and references."""
+
+import numpy as np
+import pandas as pd
+from django.http import HttpResponse
+
+from curation.models import DescriptorSet, Measurement, Reference, Solute
+from partdb.web.history import history
+from partdb.web.lookup import SET_COLUMNS
+from partdb.web.parity import calibration_plots, fitted_ratios
+from partdb.web.visits import Visit, page
+from partdb.web.workings import descriptors_of
+from predictions.datasets.bibtex import entry
+
+MIN_POINTS = 3
+
+
+def measurement_table(visit: Visit, ids: np.ndarray) -> dict[str, object]:
+    """One page of these measurements, for web/parts/measurement_list.html."""
+    shown = visit.page_of(ids)
+    return {"page": shown, "rows": visit.lookup.measurements(shown.object_list) if len(ids) else []}
+
+
+@page
+def solute(visit: Visit, key: int) -> HttpResponse:
+    lookup, predictor = visit.lookup, visit.predictor()
+    record, compound = lookup.get("solutes", key), predictor.solutes.of_record(key)
+    solutes = predictor.describe([compound])
+    sets = lookup.where("descriptor_sets", solute_id=key)
+    rows = lookup.rows("measurements", lookup.where("measurements", solute_id=key))
+    # The properties come first, then the pairs of phases by name.
+    phases = [
+        [lookup.phases[each].name.casefold() if each else "" for each in rows[end]]
+        for end in ("against_id", "solvent_id")
+    ]
+    measured = rows.id.to_numpy()[np.lexsort([rows.property.tolist(), *phases])] if len(rows) else rows.id.to_numpy()
+    fitted = fitted_ratios(predictor)
+    fitted = fitted[fitted.solute_id == key]
+    isomers = [each for each in predictor.solutes.with_form(record.form) if each != key]
+    return visit.render(
+        "solute",
+        record=record,
+        compound=compound,
+        notes=[*compound.notes, *filter(None, solutes.ionisation_notes), *solutes.refusals.values()],
+        identifier=lookup.identifier(record),
+        synonyms=record.synonyms.splitlines(),
+        isomers=lookup.solutes(isomers),
+        phases=[lookup.phases[each] for each in lookup.where("solvents", compound_id=key).tolist()],
+        descriptors=descriptors_of(predictor, solutes),
+        used_sets=lookup.descriptor_sets(solutes.set_ids.get(0, ())),
+        sets=lookup.descriptor_sets(sets),
+        set_columns=SET_COLUMNS,
+        plots=calibration_plots(visit, fitted, by_solvent=True) if len(fitted) >= MIN_POINTS else [],
+        sources=lookup.sources(solutes=[key], descriptor_sets=sets, measurements=measured),
+        history=history(visit, {Solute: [key], DescriptorSet: sets.tolist()}),
+        **measurement_table(visit, measured),
+    )
+
+
+@page
+def measurement(visit: Visit, key: int) -> HttpResponse:
+    lookup = visit.lookup
+    record = lookup.get("measurements", key)
+    solute = lookup.get("solutes", record.solute_id)
+    return visit.render(
+        "measurement",
+        row=lookup.measurements([key])[0],
+        record=record,
+        solute=solute,
+        has_uncertainty=pd.notna(record.uncertainty),
+        sources=lookup.sources(measurements=[key]),
+        history=history(visit, {Measurement: [key]}),
+    )
+
+
+@page
+def reference(visit: Visit, key: int) -> HttpResponse:
+    lookup, citations = visit.lookup, visit.snapshot.records["citations"]
+    record, sets = lookup.get("references", key), lookup.where("descriptor_sets", reference_id=key)
+    measured = np.union1d(
+        lookup.where("measurements", reference_id=key), citations.measurement_id[citations.reference_id == key]
+    )
+    systems = lookup.rows("systems", lookup.where("systems", reference_id=key))
+    set_page = visit.page_of(sets, "sets")
+    return visit.render(
+        "reference",
+        record=record,
+        bibtex=entry(record.id, record.citation, record.doi, record.year),
+        set_page=set_page,
+        sets=lookup.descriptor_sets(set_page.object_list),
+        set_columns=SET_COLUMNS,
+        systems=[(lookup.phases[row.solvent_id], lookup.phases[row.against_id]) for row in systems.itertuples()],
+        sources=lookup.sources(descriptor_sets=sets, measurements=measured, systems=systems.id),
+        history=history(visit, {Reference: [key]}),
+        **measurement_table(visit, measured),
+    )

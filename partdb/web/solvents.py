@@ -1,0 +1,143 @@
+"""The pages of solvents and other phases, and of systems: pairs of phases, with their equations."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from django.http import Http404, HttpResponse
+
+from curation.models import Solvent, SystemParameters
+from partdb.web.history import history
+from partdb.web.lookup import Named
+from partdb.web.parity import calibration_plots, fitted_ratios
+from partdb.web.records import measurement_table
+from partdb.web.visits import Visit, page
+from partdb.web.workings import Step, steps_of
+from predictions.calculators.results import Interval
+from predictions.lfer.equations import COEFFICIENTS, Equation
+from predictions.lfer.shared_errors import summed_covariance
+from predictions.predictor.phases import Phase
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.routes import Route
+
+
+@dataclass(frozen=True)
+class EquationRow:
+    """An equation for log K(solvent/against), on record or as the predictor puts it together."""
+
+    solvent: Named
+    against: Named
+    coefficients: list[Interval | None]
+    """None for a term that it lacks."""
+    origin: str
+    temperature: float | None
+    n: int | None = None
+    rmse: float | None = None
+    reference: Named | None = None
+    name: str = ""
+
+
+@page
+def solvent(visit: Visit, key: int) -> HttpResponse:
+    lookup, predictor = visit.lookup, visit.predictor()
+    record, phase = lookup.get("solvents", key), predictor.phases.on_record[key]
+    others = [other for other in (predictor.phases.air, predictor.phases.water) if other.record_id not in (None, key)]
+    routes = [route for other in others if (route := _route(predictor, phase, other)).legs]
+    measured = lookup.where("measurements", solvent_id=key, against_id=key)
+    published, fitted = lookup.where("systems", solvent_id=key), fitted_ratios(predictor)
+    twins = [each for each in lookup.where("solvents", compound_id=record.compound_id).tolist() if each != key]
+    return visit.render(
+        "solvent",
+        record=record,
+        name=lookup.phases[key].name,
+        phase=phase,
+        smiles=phase.compound.structure.smiles
+        if phase.compound
+        else ".".join(filter(None, [record.cation, record.anion])),
+        synonyms=record.synonyms.splitlines(),
+        twins=[lookup.phases[each] for each in twins] if record.compound_id else [],
+        used=[_used(visit, route) for route in routes],
+        notes=list(dict.fromkeys(note for route in routes for note in route.notes)),
+        published=_published(visit, predictor, published),
+        coefficients=COEFFICIENTS,
+        plots=calibration_plots(visit, fitted[fitted.solvent_id == key]),
+        sources=lookup.sources(solvents=[key], measurements=measured, systems=published),
+        history=history(visit, {Solvent: [key]}),
+        **measurement_table(visit, measured),
+    )
+
+
+@page
+def system(visit: Visit, solvent: int, against: int) -> HttpResponse:
+    lookup, predictor = visit.lookup, visit.predictor()
+    phases = predictor.phases.on_record
+    if solvent == against or solvent not in phases or against not in phases:
+        raise Http404
+    route = _route(predictor, phases[solvent], phases[against])
+    measured, published = (
+        np.intersect1d(*(lookup.where(table, solvent_id=end, against_id=end) for end in (solvent, against)))
+        for table in ("measurements", "systems")
+    )
+    fitted = fitted_ratios(predictor)
+    fitted = fitted[fitted.id.isin(measured)]
+    steps: list[Step] = steps_of(visit, predictor, route)
+    return visit.render(
+        "system",
+        solvent=lookup.phases[solvent],
+        against=lookup.phases[against],
+        route=route,
+        steps=steps,
+        used=[_used(visit, route)] if route.legs else [],
+        notes=route.notes,
+        published=_published(visit, predictor, published),
+        coefficients=COEFFICIENTS,
+        plots=calibration_plots(visit, fitted),
+        plotted=len(fitted),
+        scatter=float(np.sqrt(np.mean((fitted.value - fitted.fitted) ** 2))) if len(fitted) else None,
+        sources=lookup.sources(measurements=measured, systems=published),
+        history=history(visit, {SystemParameters: published.tolist()}),
+        **measurement_table(visit, measured),
+    )
+
+
+def _route(predictor: Predictor, solvent: Phase, against: Phase) -> Route:
+    """Between these very phases: a dry one stays dry."""
+    return predictor.routes([replace(solvent, wetness_named=True)], replace(against, wetness_named=True))[0]
+
+
+def _used(visit: Visit, route: Route) -> EquationRow:
+    ends = (visit.lookup.phases[phase.record_id or 0] for phase in (route.solvent, route.against))
+    equations = [leg.system.equation for leg in route.legs]
+    terms = np.any([equation.form.terms for equation in equations], axis=0)
+    coefficients = _intervals(route.coefficients, summed_covariance(route.legs), terms)
+    if len(equations) == 1:
+        return EquationRow(
+            *ends, coefficients, equations[0].origin, route.temperature, equations[0].n, equations[0].rmse
+        )
+    return EquationRow(*ends, coefficients, "estimated" if route.is_estimated else "by cycle", route.temperature)
+
+
+def _published(visit: Visit, predictor: Predictor, ids: np.ndarray) -> list[EquationRow]:
+    lookup, rows = visit.lookup, []
+    equations: dict[int, Equation] = {system.record_id: system.equation for system in predictor.systems}
+    for row in lookup.rows("systems", ids).itertuples():
+        if equation := equations.get(row.id):
+            rows.append(
+                EquationRow(
+                    lookup.phases[row.solvent_id],
+                    lookup.phases[row.against_id],
+                    _intervals(equation.coefficients, equation.covariance, equation.form.terms),
+                    equation.origin,
+                    equation.temperature,
+                    equation.n,
+                    row.rmse if pd.notna(row.rmse) else None,
+                    lookup.references[row.reference_id],
+                    row.name,
+                )
+            )
+    return rows
+
+
+def _intervals(values: np.ndarray, covariance: np.ndarray, terms: np.ndarray) -> list[Interval | None]:
+    errors = np.sqrt(np.diag(covariance))
+    return [Interval.about(*pair) if has else None for *pair, has in zip(values, errors, terms, strict=True)]
