@@ -23,6 +23,9 @@ LEVERAGE_LIMITS = (1.5, 3.0)
 HIGHLY_FLUORINATED = 5
 """Fluorine atoms on saturated carbon. The paper puts such solvents outside the domain, but names no count."""
 
+ANCHOR = 0.03
+"""The penalty on a refitted weight's squared distance from the published one, against squared errors in log K."""
+
 _ALKYL_FLUORINE = Chem.MolFromSmarts("[F;$(F[CX4])]")
 _SILOXANE = Chem.MolFromSmarts("[Si]O[Si]")
 
@@ -150,19 +153,17 @@ def refit(descriptors: np.ndarray, parameters: np.ndarray, solutes: np.ndarray, 
     """The published terms, weighted anew for solvents with these (n, 6) descriptors and calibrated parameters.
 
     What is minimised is the error in log K of the (m, 6) `solutes`, and not in each parameter apart, since
-    calibration can trade v against l and c.
+    calibration can trade v against l and c. A weight that these solvents say little about stays as published.
     """
-    factors = design_matrix(solutes)[:, 1:]
-    metric = np.linalg.qr(factors, mode="r")
+    metric = np.linalg.qr(design_matrix(solutes)[:, 1:] / np.sqrt(len(solutes)), mode="r")
     which, term = np.nonzero(PUBLISHED.weights)
     zero, small = ruled_zero(descriptors), ruled_small(descriptors)
     ruled = np.where(zero | small, PUBLISHED.parameters(descriptors), 0.0)
     slopes = (terms(descriptors)[:, term] * ~(zero | small)[:, which])[:, None, :] * metric[:, which]
     weights = PUBLISHED.weights.copy()
-    # Solving for the change leaves a weight as published where these solvents say nothing about it.
     slopes = slopes.reshape(-1, len(term))
     misfit = ((parameters - ruled) @ metric.T).ravel() - slopes @ weights[which, term]
-    weights[which, term] += np.linalg.lstsq(slopes, misfit, rcond=1e-8)[0]
+    weights[which, term] += np.linalg.solve(slopes.T @ slopes + ANCHOR * np.eye(len(term)), slopes.T @ misfit)
 
     n = len(descriptors)
     moments = descriptors.T @ descriptors / n

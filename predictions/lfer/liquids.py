@@ -1,5 +1,6 @@
 """Whether a compound is a liquid at 25 °C, and a liquid as its own solvent (Brown 2022, equations 9–12)."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 import numpy as np
@@ -56,6 +57,15 @@ def _clears(measured: np.ndarray | float, estimated: np.ndarray, margin: float) 
     """Whether room temperature is surely above the point, and whether it is surely below."""
     point, doubt = np.where(np.isnan(measured), estimated, measured), np.where(np.isnan(measured), margin, 0.0)
     return point + doubt < ROOM_TEMPERATURE, point - doubt > ROOM_TEMPERATURE
+
+
+def molar_volumes(cas_numbers: Sequence[str], forms: Sequence[str]) -> np.ndarray:
+    """L/mol near room temperature, from the densities in `chemicals`; NaN where it has none."""
+    from chemicals.miscdata import CRC_organic_data
+    from rdkit.Chem import Descriptors, MolFromSmiles
+
+    masses = np.array([Descriptors.MolWt(MolFromSmiles(form)) for form in forms])
+    return masses / CRC_organic_data.rho.reindex(list(cas_numbers)).to_numpy()
 
 
 def log_k_from_vapour_pressure(

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from predictions.lfer import liquids
-from predictions.lfer.correlations import PARAMETERS, Correlations, refit
-from predictions.lfer.cycles import AIR, System
+from predictions.lfer.correlations import PARAMETERS, Correlations, is_always_outside, refit
+from predictions.lfer.cycles import AIR, WATER, System
 from predictions.lfer.equations import DESCRIPTORS, STANDARD_TEMPERATURE, Equation, Form
 from predictions.methods.brown2022 import names
 from predictions.methods.systems import SYSTEMS, Systems, covers
@@ -20,6 +20,8 @@ from predictions.snapshots.records import Records
 FEWEST_SOLUTES = 40
 """An equation calibrated on fewer predicts log K well enough, but its single parameters are too loose to learn from."""
 FEWEST_SOLVENTS = 20
+MISCIBLE = 0.0
+"""log mol/L. A liquid more soluble than this mixes with water, so equation 12 does not hold for it."""
 COLUMNS = list(DESCRIPTORS)
 
 
@@ -64,6 +66,7 @@ def solvent_rows(records: Records) -> Rows:
 def fit_correlations(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Correlations]:
     equations = founded_equations(upstream[SYSTEMS.name])
     solvents = rows["solvents"][rows["solvents"].index.isin(list(equations))]
+    solvents = solvents[~is_always_outside(solvents.index.tolist())]
     sides: Sides | None = upstream.get(names.SIDES)
     held_out = sides.of(solvents.index) if sides else np.zeros(len(solvents), dtype=bool)
     if (~held_out).sum() < FEWEST_SOLVENTS:
@@ -90,6 +93,22 @@ def liquid_rows(records: Records) -> Rows:
     phases = records.phases[records.phases.state != ""].drop_duplicates("form")
     states.update(phases.set_index("form").state)
     return {"liquids": sets[states == liquids.State.LIQUID]}
+
+
+def own_solvent_ratios(records: Records) -> pd.DataFrame:
+    """log K of liquids in themselves, from vapour pressure and water solubility: solute_id, form, against, value."""
+    forms, found = liquid_rows(records)["liquids"].index, []
+    for key, against, convert in (
+        ("log_vp", AIR, liquids.log_k_from_vapour_pressure),
+        ("log_s", WATER, liquids.log_k_from_solubility),
+    ):
+        rows = records.property_values(key)
+        rows = rows[rows.form.isin(forms)].groupby(["solute_id", "form"], as_index=False).value.median()
+        if against == WATER:
+            rows = rows[rows.value <= MISCIBLE]
+        volumes = liquids.molar_volumes(records.neutral_solutes.cas[rows.solute_id].tolist(), rows.form.tolist())
+        found.append(rows.assign(against=against, value=convert(10 ** rows.value.to_numpy(), volumes)))
+    return pd.concat(found).dropna().reset_index(drop=True)
 
 
 def fit_expanded(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[ExpandedSystems]:

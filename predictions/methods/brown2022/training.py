@@ -16,24 +16,34 @@ from predictions.qspr.ifs.splits import TRAIN, VALIDATE, Sides, assign_sides, is
 from predictions.snapshots.recipes import Fitted, Recipe, Rows, Stage, TooFewRows
 from predictions.snapshots.records import Records
 
-REVISION = 1
+REVISION = 2
 FEWEST_STRUCTURES = 200
 SOLVENT_SHARE, SOLUTE_SHARE = 0.25, 1 / 3
 """Section 2.2.2: how much of each goes to validation."""
+DESCRIPTOR_RIDGE, PARAMETER_RIDGE = 5.0, 0.5
+"""The paper fits plain least squares. A ridge keeps rare fragments from taking large, cancelling coefficients."""
 LEAST_VALIDATION = 0.1
 """Imported splits that leave less than this to validate on are set aside: the levels would have no errors."""
 
 
-def recipes(records: Records, scaling: Scaling = Scaling.NONE) -> list[Recipe]:
-    """`scaling` chooses equation 14, 16 or 17 for the system parameters."""
-    settings = {"revision": REVISION}
+def recipes(records: Records, scaling: Scaling = Scaling.NONE, penalised: bool = True) -> list[Recipe]:
+    """`scaling` chooses equation 14, 16 or 17 for the system parameters. Unless `penalised`, there is no ridge."""
+    settings: dict[str, Any] = {"revision": REVISION}
     recipe = partial(Recipe, settings=settings, stage=Stage.MODELS)
+    descriptor_ridge, parameter_ridge = DESCRIPTOR_RIDGE * penalised, PARAMETER_RIDGE * penalised
     shared = (names.FRAGMENTS, names.SIDES)
     return [
         recipe(names.FRAGMENTS, FragmentCounts, _structure_rows, _fit_counts),
         recipe(names.SIDES, Sides, _side_rows, _fit_sides, upstream=(names.FRAGMENTS,)),
         *(
-            recipe(model, FragmentModel, partial(_value_rows, name), partial(_fit_descriptor, name), upstream=shared)
+            recipe(
+                model,
+                FragmentModel,
+                partial(_value_rows, name),
+                partial(_fit_descriptor, name, descriptor_ridge),
+                settings=settings | {"ridge": descriptor_ridge},
+                upstream=shared,
+            )
             for name, model in names.DESCRIPTOR_MODELS.items()
         ),
         recipe(
@@ -56,8 +66,8 @@ def recipes(records: Records, scaling: Scaling = Scaling.NONE) -> list[Recipe]:
                 model,
                 FragmentModel,
                 lambda records: {},
-                partial(_fit_parameter, name, scaling),
-                settings=settings | {"scaling": scaling},
+                partial(_fit_parameter, name, scaling, parameter_ridge),
+                settings=settings | {"scaling": scaling, "ridge": parameter_ridge},
                 upstream=(*shared, SYSTEMS.name, names.EXPANDED),
             )
             for name, model in names.PARAMETER_MODELS.items()
@@ -120,12 +130,15 @@ def _value_rows(name: str, records: Records) -> Rows:
     return {"sets": pd.DataFrame({"form": sets.form, "value": sets[name], "held_out": sets.split == VALIDATE})}
 
 
-def _fit_descriptor(name: str, rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FragmentModel]:
+def _fit_descriptor(name: str, ridge: float, rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FragmentModel]:
     sides: Sides = upstream[names.SIDES]
     sets = rows["sets"][rows["sets"].form.isin(sides.forms)]
-    return fit_fragments(name, sets.assign(held_out=sets.held_out | sides.of(sets.form)), upstream[names.FRAGMENTS])
+    sets = sets.assign(held_out=sets.held_out | sides.of(sets.form))
+    return fit_fragments(name, sets, upstream[names.FRAGMENTS], ridge)
 
 
-def _fit_parameter(name: str, scaling: Scaling, rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FragmentModel]:
+def _fit_parameter(
+    name: str, scaling: Scaling, ridge: float, rows: Rows, upstream: Mapping[str, Any]
+) -> Fitted[FragmentModel]:
     table = solvents.parameter_table(upstream[SYSTEMS.name], upstream[names.EXPANDED], upstream[names.SIDES])
-    return fit_fragments(name, table.assign(value=table[name]), upstream[names.FRAGMENTS], scaling)
+    return fit_fragments(name, table.assign(value=table[name]), upstream[names.FRAGMENTS], ridge, scaling)

@@ -16,7 +16,11 @@ FEWEST_FOR_ERROR = 5
 """Validation structures that a level needs for an error of its own."""
 LEAST_ERROR = 0.01
 """Descriptors and system parameters are published to two decimals."""
-_BLOCK = 1000
+_STEADYING = 0.1
+"""Added to the diagonal behind the hat matrix: chosen fragments can depend on one another exactly."""
+_BLOCK = 250
+_CUTOFF_SAMPLE = 2000
+"""The cut-offs are taken from about this many training structures, so that their cost is not quadratic."""
 
 
 @dataclass(frozen=True)
@@ -42,27 +46,26 @@ class Domain:
         domain = cls(compact, fits[order], atom_types, has_intercept)
         if len(order) <= NEIGHBOURS:
             return domain
-        first, second = np.quantile(domain.similarity(compact, is_training=True), SIMILARITY_QUANTILES)
+        sample = compact[:: max(1, len(order) // _CUTOFF_SAMPLE)]
+        first, second = np.quantile(domain.similarity(sample, skip=1), SIMILARITY_QUANTILES)
         return replace(domain, cutoffs=(float(first), float(second)))
 
-    def similarity(self, counts: np.ndarray, is_training: bool = False) -> np.ndarray:
+    def similarity(self, counts: np.ndarray, skip: int = 0) -> np.ndarray:
         """The chemical similarity score, 0–1, of (n, p) counts.
 
         It is the geometric mean, over the five nearest training structures, of the Tanimoto similarity in the
-        model's fragments times how well that neighbour was fitted. A training row is not its own neighbour.
+        model's fragments times how well that neighbour was fitted. Training rows `skip` one: themselves.
         """
-        scores, nearest = np.zeros(len(counts)), min(NEIGHBOURS, len(self.counts))
+        scores, nearest = np.zeros(len(counts)), min(NEIGHBOURS + skip, len(self.counts))
         known_sizes = self._present.sum(axis=1)
         for start in range(0, len(counts) if nearest else 0, _BLOCK):
             present = (counts[start : start + _BLOCK] > 0).astype(np.float32)
             shared = present @ self._present.T
             tanimoto = shared / (present.sum(axis=1)[:, None] + known_sizes - shared)
-            if is_training:
-                np.fill_diagonal(tanimoto[:, start:], 0)
             # Among equally near neighbours the worse fitted count, so that the order of the rows decides nothing.
             ranks = np.rint(tanimoto * 10_000).astype(np.int32) * 128 + (127 - self.fits)
-            near, misfit = np.divmod(np.partition(ranks, -nearest, axis=1)[:, -nearest:], 128)
-            scores[start : start + _BLOCK] = (near / 10_000 * (127 - misfit) / 100).prod(axis=1) ** (1 / nearest)
+            near, misfit = np.divmod(np.sort(np.partition(ranks, -nearest)[:, -nearest:])[:, : nearest - skip], 128)
+            scores[start : start + _BLOCK] = (near / 10_000 * (127 - misfit) / 100).prod(axis=1) ** (1 / near.shape[1])
         return scores
 
     def leverage(self, counts: np.ndarray) -> np.ndarray:
@@ -81,7 +84,7 @@ class Domain:
     @cached_property
     def _inverse(self) -> np.ndarray:
         factors = self._factors(self.counts)
-        return np.linalg.inv(factors.T @ factors + 1e-9 * np.eye(factors.shape[1]))
+        return np.linalg.inv(factors.T @ factors + _STEADYING * np.eye(factors.shape[1]))
 
     @cached_property
     def _present(self) -> np.ndarray:

@@ -22,7 +22,7 @@ FEWEST_TRAINING, FEWEST_VALIDATION = 60, 20
 
 
 def fit_fragments(
-    quantity: str, rows: pd.DataFrame, table: FragmentCounts, scaling: Scaling = Scaling.NONE
+    quantity: str, rows: pd.DataFrame, table: FragmentCounts, ridge: float, scaling: Scaling = Scaling.NONE
 ) -> Fitted[FragmentModel]:
     """Takes the columns form, value and held_out. Rows of one form, such as stereoisomers, are averaged.
 
@@ -36,7 +36,7 @@ def fit_fragments(
     forms, counts = training.index.tolist(), table.of(training.index.tolist())
     training["volume"] = table.volumes[table.positions(forms)]
     has_intercept = quantity not in ZERO_WITHOUT_FRAGMENTS
-    fit = _regression(counts, table.families, training, has_intercept, scaling)
+    fit = _regression(counts, table.families, training, has_intercept, scaling, ridge)
     chosen = np.array(fit.terms[has_intercept:], dtype=np.intp)
     coefficients = fit.coefficients.mean(axis=0)
     seen = table.is_atom_type & (np.diff(counts.indptr) > 0)
@@ -66,7 +66,7 @@ def fit_fragments(
 
 
 def _regression(
-    counts: csr_array, families: np.ndarray, training: pd.DataFrame, has_intercept: bool, scaling: Scaling
+    counts: csr_array, families: np.ndarray, training: pd.DataFrame, has_intercept: bool, scaling: Scaling, ridge: float
 ) -> FoldedRegression:
     """The regression after selection. An intercept is its first term."""
     values, volumes = training.value.to_numpy(), training.volume.to_numpy()
@@ -76,7 +76,7 @@ def _regression(
     pools = candidate_pools(counts, families, values, keep_zeros=not has_intercept)
     if scaling is Scaling.COUNTS:
         counts = csr_array(counts / volumes)
-    fit = FoldedRegression(vstack([counts, np.ones((1, len(values)))], format="csr"), values, folds)
+    fit = FoldedRegression(vstack([counts, np.ones((1, len(values)))], format="csr"), values, folds, ridge)
     if has_intercept:
         fit.add(counts.shape[0])
     select(fit, pools)

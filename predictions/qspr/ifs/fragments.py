@@ -40,6 +40,11 @@ class Family:
     directed: bool = False
     """Whether turning a placement round can give another fragment."""
 
+    @property
+    def is_published(self) -> bool:
+        """The paper has no spelling that keeps an atom's element and aromaticity alone within a larger fragment."""
+        return tokens.bare_atom not in self.atoms
+
 
 ATOM = Shape(())
 STARS = tuple(Shape((0,) * arms) for arms in (1, 2, 3, 4))

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+from rdkit import Chem
 
 from curation.chemistry.mcgowan import mcgowan_volume
 from predictions.estimates import Estimates, Level
 from predictions.qspr.ifs.domain import Domain
 from predictions.qspr.ifs.fragments import ATOM_TYPES, BATCH, FAMILIES, Matches, find
+from predictions.qspr.ifs.splits import is_inorganic
 from predictions.snapshots.snapshot import PROBES
 
 ZERO_WITHOUT_FRAGMENTS = frozenset("ESABsab")
@@ -62,18 +64,18 @@ class FragmentModel:
     def keys(self) -> np.ndarray:
         return np.array([int(fragment.key, 16) for fragment in self.fragments], dtype=np.uint64)
 
-    def assess(self, forms: Sequence[str], counts: np.ndarray, has_unseen_atom: np.ndarray) -> Estimates:
-        """The estimates for structures with these (n, p) counts of the fragments."""
+    def assess(self, forms: Sequence[str], counts: np.ndarray, is_foreign: np.ndarray) -> Estimates:
+        """For structures with these (n, p) counts. A foreign one is inorganic, or has an atom that training lacks."""
         per_count, constant = self._scale(forms)
         values = counts @ np.array([each.coefficient for each in self.fragments]) * per_count + constant
-        levels = np.where(has_unseen_atom, Level.UNSEEN_ATOM, self.domain.levels(counts)).astype(np.int8)
+        levels = np.where(is_foreign, Level.UNSEEN_ATOM, self.domain.levels(counts)).astype(np.int8)
         errors = self.errors[levels]
         # One error cannot hold for every extrapolation, however far, so it has the regression's own as a floor.
         far = np.flatnonzero(np.isin(levels, (Level.EXTRAPOLATED, Level.UNSEEN_ATOM)))
         floor = self.errors[Level.BORDERLINE] * np.sqrt(1 + self.domain.leverage(counts[far]))
         errors[far] = np.maximum(errors[far], floor)
         if self.quantity in NEVER_NEGATIVE:
-            levels[(values < -1e-9) & ~has_unseen_atom] = Level.AT_BOUND
+            levels[(values < -1e-9) & ~is_foreign] = Level.AT_BOUND
             values = values.clip(0)
         return Estimates(values[:, None], errors[:, None, None] ** 2, levels[:, None])
 
@@ -116,9 +118,10 @@ def estimate(models: Sequence[FragmentModel], forms: Sequence[str]) -> Estimates
         keys = np.concatenate([found.keys for found in matches])
         order = np.argsort(keys)
         keys, molecules = keys[order], np.concatenate([found.molecules for found in matches])[order]
+        inorganic = np.array([is_inorganic(Chem.MolFromSmiles(form)) for form in batch])
         for column, model in enumerate(models):
             unseen = np.isin(np.arange(len(batch)), atoms.molecules[~np.isin(atoms.keys, model.domain.atom_types)])
-            found = model.assess(batch, _tally(keys, molecules, model.keys, len(batch)), unseen)
+            found = model.assess(batch, _tally(keys, molecules, model.keys, len(batch)), unseen | inorganic)
             values[rows, column], levels[rows, column] = found.values[:, 0], found.levels[:, 0]
             variances[rows, column] = found.covariance[:, 0, 0]
     return Estimates(values, variances[:, :, None] * np.eye(len(models)), levels)

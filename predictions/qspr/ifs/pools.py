@@ -5,31 +5,27 @@ from scipy.sparse import csr_array
 
 from predictions.qspr.ifs.fragments import FAMILIES, Pool
 
-FEWEST_STRUCTURES = 3
-"""Training structures that must hold a fragment."""
-RATIO = 1
-
 
 def candidate_pools(counts: csr_array, families: np.ndarray, values: np.ndarray, keep_zeros: bool) -> list[np.ndarray]:
     """For each pool, the rows of the (f, n) training `counts` that selection may draw on."""
-    spread = np.diff(counts.indptr)
-    rows = np.flatnonzero(spread >= 2)
+    # Cross-validation can say nothing for a fragment that only one structure holds.
+    rows = np.flatnonzero(np.diff(counts.indptr) >= 2)
     if keep_zeros:
-        rows = rows[spares_zeros(counts[rows], values)]
-    rows = rows[spread[rows] >= FEWEST_STRUCTURES]
+        published = np.array([family.is_published for family in FAMILIES])[families[rows]]
+        rows = rows[counts[rows] @ true_zeros(counts[rows[published]], values) == 0]
     pool = np.array([family.pool for family in FAMILIES])[families[rows]]
     order = np.argsort(pool, kind="stable")
     order = order[_first_of_equals(counts[rows[order]])]
     *simple, recursive = (rows[order[pool[order] == which]] for which in Pool)
-    best = np.argsort(-_correlation(counts[recursive], values).round(9), kind="stable")[: RATIO * sum(map(len, simple))]
+    best = np.argsort(-_correlation(counts[recursive], values).round(9), kind="stable")[: sum(map(len, simple))]
     return [*simple, recursive[np.sort(best)]]
 
 
-def spares_zeros(counts: csr_array, values: np.ndarray) -> np.ndarray:
-    """A mask of the fragments that leave true zeros at zero.
+def true_zeros(counts: csr_array, values: np.ndarray) -> np.ndarray:
+    """A mask of the structures that must stay at zero, so that no fragment of theirs may be used.
 
     From the highest value down, each structure not yet included brings in all that share its most telling
-    fragments: those in fewest zeros, and then in most others. A fragment found outside that list is dropped.
+    fragments: those in fewest zeros, and then in most others. The zeros left outside that list are true.
     """
     present = (counts > 0).astype(np.int32)
     zeros, others = present @ (values == 0).astype(int), present @ (values != 0).astype(int)
@@ -41,7 +37,7 @@ def spares_zeros(counts: csr_array, values: np.ndarray) -> np.ndarray:
         held = by_structure.indices[by_structure.indptr[structure] : by_structure.indptr[structure + 1]]
         if not included[structure] and len(held):
             included[present[held[rank[held] == rank[held].min()]].indices] = True
-    return present @ (~included).astype(int) == 0
+    return ~included & (values == 0)
 
 
 def _first_of_equals(counts: csr_array) -> np.ndarray:

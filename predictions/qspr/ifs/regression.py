@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-RIDGE = 2.0
 INDEPENDENT = 1e-7
 """The least share of a column's sum of squares that the terms must leave unexplained, in every fold."""
 
@@ -20,18 +19,19 @@ class _Direction:
 
     explained: np.ndarray  # (k, p), its coefficients on the terms
     rest: np.ndarray  # (n, k), what is left of it
-    size: np.ndarray  # (k,), the sum of squares of that over the fitted rows
+    size: np.ndarray  # (k,), the sum of squares of that over the fitted rows, with its penalty
     slope: np.ndarray  # (k,), the coefficient that it would get
 
 
 class FoldedRegression:
     """Fits `values` on a changing choice of `columns`, leaving out each fold in turn."""
 
-    def __init__(self, columns: csr_array, values: np.ndarray, folds: np.ndarray) -> None:
-        """`columns` is (columns, n), and `folds` numbers each of the n rows from 0."""
+    def __init__(self, columns: csr_array, values: np.ndarray, folds: np.ndarray, ridge: float) -> None:
+        """`columns` is (columns, n), and `folds` numbers each of the n rows from 0. `ridge` times the sum of
+        the squared coefficients is added to what each fit minimises."""
         self.columns = columns
         self.terms: list[int] = []
-        self._values, self._folds = values, folds
+        self._values, self._folds, self._ridge = values, folds, ridge
         self._held = (folds[:, None] == np.arange(folds.max() + 1)).astype(float)
         self._fitted = 1 - self._held
         k = self._held.shape[1]
@@ -60,7 +60,7 @@ class FoldedRegression:
         self._offered = offered = self.columns[candidates]
         squares = offered.power(2)
         # Of each candidate's unexplained part: its squares and its products with the residuals, fitted and held out.
-        self._size, self._held_size = squares @ self._fitted + RIDGE, squares @ self._held
+        self._size, self._held_size = squares @ self._fitted + self._ridge, squares @ self._held
         self._least_size = INDEPENDENT * self._size
         self._pull = offered @ (self._residuals * self._fitted)
         held = self._residuals * self._held
@@ -76,7 +76,7 @@ class FoldedRegression:
             self._held_size[:, fold] += (explained * overlap).sum(axis=1)
 
     def press_if_added(self) -> np.ndarray:
-        """The PRESS with each candidate added; infinite where some fold could not fix its coefficient."""
+        """The PRESS with each candidate added; infinite for a term, or where some fold cannot fix it."""
         usable = self._size > self._least_size
         slope = self._pull / np.where(usable, self._size, 1)
         change = np.einsum("ck,ck->c", slope, slope * self._held_size - 2 * self._held_pull)
@@ -144,7 +144,7 @@ class FoldedRegression:
         explained = self._solve(dense * self._fitted)
         rest = dense - self._spread(explained)
         fitted = dense * self._fitted
-        size = np.einsum("nk,nk->k", fitted, rest) + RIDGE
+        size = np.einsum("nk,nk->k", fitted, rest) + self._ridge
         return _Direction(explained, rest, size, np.einsum("nk,nk->k", fitted, self._residuals) / size)
 
     def _reprice(self, new: _Direction, sign: int) -> tuple[np.ndarray, np.ndarray]:

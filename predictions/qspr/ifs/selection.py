@@ -15,13 +15,11 @@ REPLACEMENTS_TRIED = 3
 TIE = 1e-5
 """Scores closer than this are equal and the first fragment wins, so that rounding never decides."""
 
-PENALTY = 1.0
-
 
 def aicc(press: np.ndarray | float, terms: int, n: int) -> np.ndarray:
     """Akaike's criterion corrected for size, with the PRESS for the sum of squares. Lower is better."""
     penalty = 2 * terms * n / (n - terms - 1) if terms < n - 1 else np.inf
-    return n * np.log(np.maximum(press / n, 1e-10)) + PENALTY * penalty
+    return n * np.log(np.maximum(press / n, 1e-10)) + penalty
 
 
 def select(regression: FoldedRegression, pools: Sequence[np.ndarray]) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from zlib import crc32
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
@@ -43,10 +43,7 @@ def is_modelled(forms: Sequence[str]) -> np.ndarray:
     for row, form in enumerate(forms):
         with rdBase.BlockLogs():
             molecule = Chem.MolFromSmiles(form)
-        heavy = molecule.GetNumAtoms()
-        if not molecule.HasSubstructMatch(_CARBON) or (
-            heavy <= 3 and molecule.GetNumAtoms(onlyExplicit=False) == heavy
-        ):
+        if is_inorganic(molecule):
             continue
         atoms = [molecule.GetAtomWithIdx(index) for (index,) in molecule.GetSubstructMatches(_METAL)]
         if not atoms:
@@ -62,6 +59,12 @@ def is_modelled(forms: Sequence[str]) -> np.ndarray:
             for symbol in symbols
         )
     return organic
+
+
+def is_inorganic(molecule: Chem.Mol) -> bool:
+    """Without carbon, or of up to three atoms with no hydrogen. Fragments cannot describe these."""
+    heavy = molecule.GetNumAtoms()
+    return not molecule.HasSubstructMatch(_CARBON) or (heavy <= 3 and molecule.GetNumAtoms(onlyExplicit=False) == heavy)
 
 
 def _is_saturated_with_carbon(metal: Chem.Atom) -> bool:
@@ -85,7 +88,7 @@ def assign_sides(
         types = atom_types[row]
         if not given[row] and all(training[each] for each in types):
             is_wanted = any(training[each] >= 2 and not validation[each] for each in types)
-            held_out[row] = is_wanted or crc32(forms[row].encode()) / 2**32 < shares[row]
+            held_out[row] = is_wanted or sha256(forms[row].encode()).digest()[0] / 256 < shares[row]
         (validation if held_out[row] else training).update(types)
     return held_out
 

@@ -32,6 +32,7 @@ def test_measured_points_need_no_descriptors():
 
 
 def test_benzene_as_its_own_solvent():
-    molar_volume = np.array([0.0894])
+    molar_volume, unknown = liquids.molar_volumes(["71-43-2", ""], ["c1ccccc1", "CC"])
+    assert np.isnan(unknown)
     assert liquids.log_k_from_vapour_pressure(np.array([12_700]), molar_volume) == pytest.approx(3.34, abs=0.01)
     assert liquids.log_k_from_solubility(np.array([0.0229]), molar_volume) == pytest.approx(2.69, abs=0.01)
