@@ -33,7 +33,7 @@ class Summary:
 
 def check_everything(report: Callable[[str, float], None] = lambda step, done: None) -> Summary:
     """Verify the structures offline, run every check, and bring the queue of findings up to date."""
-    from predictions import findings
+    from predictions.findings import doubts_of_models  # Loads SciPy, which a worker that only looks for jobs can spare.
 
     report("Verifying structures", 0)
     verify_offline()
@@ -41,8 +41,7 @@ def check_everything(report: Callable[[str, float], None] = lambda step, done: N
     tables = Tables.read()
     doubts = list(doubts_without_models(tables))
     report("Asking the models", 0.6)
-    doubts += findings.large_residuals(tables, freeze())
-    doubts += findings.implausible_descriptors(tables)
+    doubts += doubts_of_models(tables, freeze())
     new = update_queue(doubts)
     statuses = Solute.objects.current().values_list("verification").annotate(count=Count("pk")).order_by("-count")
     return Summary(dict(statuses), Finding.objects.filter(state=Finding.State.OPEN).count(), new)

@@ -1,6 +1,6 @@
 """Doubts that need a model: values that the models, fitted without them, do not believe."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations
 
 import numpy as np
@@ -8,13 +8,17 @@ import pandas as pd
 
 from curation.chemistry.mcgowan import mcgowan_volume
 from curation.findings.doubts import Doubt, Kind, Suggestion, gravity_between
-from curation.findings.tables import Tables
+from curation.findings.tables import Tables, one_way
 from curation.preference import preferred_sets
 from predictions.lfer.calibration import OUTLIER_RESIDUAL
 from predictions.lfer.cycles import PhaseTree, net_coefficients
 from predictions.lfer.equations import DESCRIPTORS, MODELLED, design_matrix
 from predictions.methods.systems import SYSTEMS, covers
+from predictions.qspr.kernel.covariance import default_kernels
+from predictions.qspr.kernel.features import featurise
 from predictions.qspr.kernel.fitting import held_out
+from predictions.qspr.kernel.model import functionality
+from predictions.qspr.kernel.regression import regress
 from predictions.snapshots.recipes import TooFewRows
 from predictions.snapshots.records import Records
 
@@ -23,7 +27,20 @@ DOUBTFUL = 4.0
 DOUBTFUL_IF_A_SLIP_EXPLAINS_IT = 3.0
 LEAST_ERROR = 0.03
 """No descriptor is doubted for less than a few times this, however sure the model is."""
+DOUBTFUL_VALUE = 6.0
+"""The same for a measurement. Its model is rougher, and misses real values by more."""
+FEWEST_COMPOUNDS, MOST_IN_A_PROCESS = 100, 2500
+RANGE_OF_S = 1.8
+"""From the 10th to the 90th percentile."""
 VOLUME = DESCRIPTORS.index("V")
+
+
+def doubts_of_models(tables: Tables, approved: Records) -> Iterator[Doubt]:
+    """The equations come from the approved records. The other models are fitted here, so no snapshot is needed."""
+    calculated = _calculated(tables, approved)
+    yield from large_residuals(tables, calculated)
+    yield from implausible_descriptors(tables)
+    yield from implausible_values(tables, set(calculated.id))
 
 
 def implausible_descriptors(tables: Tables) -> Iterator[Doubt]:
@@ -87,9 +104,48 @@ def _likely_slip(values: np.ndarray, expected: np.ndarray, errors: np.ndarray) -
     return Suggestion(label, {name: given[name] for name in repair}, repair)
 
 
-def large_residuals(tables: Tables, approved: Records) -> Iterator[Doubt]:
+def implausible_values(tables: Tables, judged: Collection[int]) -> Iterator[Doubt]:
+    """Measurements far from what the other compounds' values suggest. Those `judged` by an equation are passed over."""
+    rows = one_way(tables.measurements[~tables.measurements.is_salt])
+    for (key, solvent, against, _), alike in rows.groupby(["key", "solvent_id", "against_id", "kelvin"]):
+        values = alike.groupby("form").value.median()
+        if len(values) < FEWEST_COMPOUNDS or values.nunique() < FEWEST_COMPOUNDS / 10 or alike.id.isin(judged).all():
+            continue
+        alike = alike[~alike.id.isin(judged)].join(_left_out(values), on="form")
+        alike = alike.assign(excess=(alike.value - alike.expected).abs() / alike.error / DOUBTFUL_VALUE)
+        for row in alike[alike.excess > 1].itertuples():
+            yield Doubt(
+                Kind.VALUE,
+                gravity_between(30, 90, row.excess),
+                f"{tables.quantity(key, solvent, against)} is {row.value:.4g}, but a model fitted on the other "
+                f"compounds expects {row.expected:.3g} ± {row.error:.2g}.",
+                (row.id, row.value, row.form),
+                row.solute_id,
+                measurements=(row.id,),
+            )
+
+
+def _left_out(values: pd.Series) -> pd.DataFrame:
+    """`expected` and `error` for each form, by the process of the descriptor S on this quantity's scale."""
+    features = featurise(values.index.tolist())
+    centre, scale = values.median(), (values.quantile(0.9) - values.quantile(0.1)) / RANGE_OF_S or 1.0
+    scaled, kernel = ((values - centre) / scale).to_numpy(), default_kernels()["S"]
+    expected, errors = np.empty((2, len(values)))
+    for share in np.array_split(np.argsort(functionality(features)), -(-len(values) // MOST_IN_A_PROCESS)):
+        _, left_out, variances = regress(kernel, features.take(share), scaled[share])
+        misses, spread = np.abs(scaled[share] - left_out.values), np.sqrt(variances)
+        expected[share] = left_out.values
+        errors[share] = np.maximum(spread * np.quantile(misses / spread, 0.68), np.quantile(misses, 0.68))
+        if (suspect := misses > DOUBTFUL_VALUE * errors[share]).any():
+            process, left_out, _ = regress(kernel, features.take(share[~suspect]), scaled[share[~suspect]])
+            expected[share[~suspect]] = left_out.values
+            expected[share[suspect]] = process.predict(features.take(share[suspect]), {}).values
+    return pd.DataFrame({"expected": centre + scale * expected, "error": scale * errors}, index=values.index)
+
+
+def large_residuals(tables: Tables, calculated: pd.DataFrame) -> Iterator[Doubt]:
     """Measured log K that lie far from their phases' equations, given the solute's measured descriptors."""
-    for solute, rows in _calculated(tables, approved).groupby("solute_id"):
+    for solute, rows in calculated.groupby("solute_id"):
         far = rows[rows.residual.abs() > OUTLIER_RESIDUAL]
         if len(far) >= 3 and len(far) >= len(rows) / 3:
             first = rows.iloc[0]

@@ -4,12 +4,15 @@ Its files are read directly: the package's own index takes seconds to load, and 
 name that several share.
 """
 
+from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+
+import numpy as np
 
 NAME = "chemicals"
 
@@ -65,13 +68,34 @@ def with_inchikey(inchikey: str) -> Entry | None:
     return next((entry for entry in by_skeleton().get(inchikey[:14], []) if entry.inchikey == inchikey), None)
 
 
-def by_name(names: Collection[str]) -> dict[str, list[Entry]]:
-    """The entries for each casefolded name: those that have it as their own name, or else as a synonym."""
-    wanted = set(names)
-    own: dict[str, dict[str, Entry]] = defaultdict(dict)
-    synonyms: dict[str, dict[str, Entry]] = defaultdict(dict)
-    for entry, text in _lines() if wanted else ():
-        listed = text.casefold().split("\t")
-        for name in wanted.intersection(listed):
-            (own if name in listed[:2] else synonyms)[name][entry.cas] = entry
-    return {name: list(entries.values()) for name, entries in (synonyms | own).items()}
+@dataclass(frozen=True)
+class _NameIndex:
+    """A million names in 15 MB: their hashes in order, each with its entry's place and whether it is a synonym."""
+
+    entries: list[Entry]
+    hashes: np.ndarray
+    places: np.ndarray
+    is_synonym: np.ndarray
+
+
+@cache
+def _name_index() -> _NameIndex:
+    entries, counts, hashes = [], [], array("q")
+    for entry, text in _lines():
+        names = text.casefold().split("\t")
+        entries.append(entry)
+        counts.append(len(names))
+        hashes.extend(map(hash, names))
+    places = np.repeat(np.arange(len(entries), dtype=np.int32), counts)
+    is_synonym = np.arange(len(places)) - (np.cumsum(counts) - counts)[places] >= 2
+    order = np.argsort(hashes)
+    return _NameIndex(entries, np.asarray(hashes)[order], places[order], is_synonym[order])
+
+
+def named(name: str) -> list[Entry]:
+    """The entries that have this as their own name, in any letter case; or else those that have it as a synonym."""
+    index, key = _name_index(), hash(name.casefold())
+    hits = slice(index.hashes.searchsorted(key), index.hashes.searchsorted(key, side="right"))
+    places, is_synonym = index.places[hits], index.is_synonym[hits]
+    entries = (index.entries[place] for place in np.sort(places if is_synonym.all() else places[~is_synonym]))
+    return list({entry.cas: entry for entry in entries}.values())

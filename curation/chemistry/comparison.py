@@ -64,8 +64,8 @@ def _frame(mol: Chem.Mol, counts_hydrogens: Callable[[Chem.Atom], bool]) -> str:
     frame = Chem.RWMol()
     for atom in mol.GetAtoms():
         bare = Chem.Atom(atom.GetAtomicNum())
-        bare.SetNoImplicit(True)
-        bare.SetNumExplicitHs(atom.GetTotalNumHs() if counts_hydrogens(atom) else 0)
+        # The isotope serves as a label that the canonical SMILES keeps.
+        bare.SetIsotope(atom.GetTotalNumHs() if counts_hydrogens(atom) else 0)
         frame.AddAtom(bare)
     for bond in mol.GetBonds():
         frame.AddBond(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), Chem.BondType.SINGLE)

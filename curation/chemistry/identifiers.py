@@ -15,6 +15,26 @@ Known = Callable[[str], Structure | None]
 
 INCHIKEY = re.compile(r"[A-Z]{14}-[A-Z]{10}-[A-Z]")
 _SMILES_LETTERS = re.compile(r"(?:\[[^]]*\]|Cl|Br|Na|Li|Ca|Mg|Si|[BCNOPSFIHKbcnops\d\s()\[=#+\-\\/.%@*:])+")
+_LOCANTS = (
+    "o",
+    "m",
+    "p",
+    "1",
+    "2",
+    "3",
+    "4",
+    "1,1",
+    "1,2",
+    "1,3",
+    "1,4",
+    "2,3",
+    "2,4",
+    "1,1,1",
+    "1,1,2",
+    "1,2,3",
+    "1,2,4",
+)
+_ONE_USUAL_ISOMER = ("dioxane", "butadiene")
 _ALSO_FORMULAS = {"CO": "methanol, not carbon monoxide", "NO": "hydroxylamine, not nitric oxide"}
 
 
@@ -34,12 +54,9 @@ def identify_all(texts: Iterable[str], known: Known = lambda _: None) -> list[St
     texts = list(texts)
     results = {text: _attempt(_without_names, text, known) for text in dict.fromkeys(texts)}
     names = {text: _name(text) for text, result in results.items() if result is None}
-    entries = catalogue.by_name({name.casefold() for name in names.values()})
-    parsed = opsin.parse_names([name for name in names.values() if name.casefold() not in entries and len(name) > 4])
-    named = {
-        text: _attempt(_from_name, name, entries.get(name.casefold(), []), parsed.get(name))
-        for text, name in names.items()
-    }
+    entries = {name: catalogue.named(name) for name in names.values()}
+    parsed = opsin.parse_names(name for name in entries if not (entries[name] or _SMILES_LETTERS.fullmatch(name)))
+    named = {text: _attempt(_from_name, name, entries[name], parsed.get(name)) for text, name in names.items()}
     return [results[text] or named[text] for text in texts]
 
 
@@ -89,6 +106,9 @@ def _from_entry(entry: catalogue.Entry | None, what: str) -> Structure:
 
 
 def _from_name(name: str, entries: list[catalogue.Entry], parsed: str | None) -> Structure:
+    if entries and name.casefold().endswith(("anes", "enes", "ols")):
+        raise StructureError(f"“{shorten(name)}” names a mixture of isomers. Name one of them, or give a SMILES.")
+    entries = entries + _positional_isomers(name, entries)
     if len({entry.inchikey[:14] for entry in entries}) > 1:
         choices = "; ".join(f"{shorten(entry.name)} ({entry.cas})" for entry in entries[:5])
         raise StructureError(f"The name “{shorten(name)}” is ambiguous: {choices}. Give a CAS number or a SMILES.")
@@ -101,6 +121,20 @@ def _from_name(name: str, entries: list[catalogue.Entry], parsed: str | None) ->
         return standardise(name)
     hint = "" if opsin.has_java() else " With Java installed, partdb also reads systematic names."
     raise StructureError(f"“{shorten(name)}” is not a SMILES or a known name. Try a CAS number or a SMILES.{hint}")
+
+
+def _positional_isomers(name: str, entries: list[catalogue.Entry]) -> list[catalogue.Entry]:
+    """The catalogue has "xylene" as a synonym of o-xylene alone. But "octanol" does mean the straight chain."""
+    chains = {
+        entry.cas for prefix in ("1-", "n-") for entry in catalogue.named(prefix + name) if "1" not in entry.smiles
+    }
+    settled = name.casefold() in _ONE_USUAL_ISOMER
+    if all(settled or entry.cas in chains or entry.name.casefold() == name.casefold() for entry in entries):
+        return []
+    isomers = {entry.inchikey[:14]: entry for locants in _LOCANTS for entry in catalogue.named(f"{locants}-{name}")}
+    # Only if the match is one of them: "2-propanone" says nothing against "propanone".
+    is_among = isomers.pop(entries[0].inchikey[:14], None)
+    return list(isomers.values()) if is_among else []
 
 
 def _noted(structure: Structure, note: str, source: str = "") -> Structure:

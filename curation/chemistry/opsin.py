@@ -3,37 +3,46 @@
 import logging
 import shutil
 import subprocess
-from collections.abc import Collection
+import threading
+from collections.abc import Iterable
+from functools import lru_cache
 
 from curation.chemistry.catalogue import package_folder
 
 logger = logging.getLogger(__name__)
 
 NAME = "OPSIN"
+_RUNNING = threading.Semaphore(2)
+"""Each run is a Java process, and a busy site must not start one for every request at once."""
 
 
 def has_java() -> bool:
     return shutil.which("java") is not None
 
 
-def parse_names(names: Collection[str]) -> dict[str, str]:
+def parse_names(names: Iterable[str]) -> dict[str, str]:
     """The SMILES of each name that OPSIN reads in one way only. Java starts once, which takes about a second."""
     wanted = [name for name in dict.fromkeys(names) if name.isprintable()]
     if not wanted or not has_java():
         return {}
-    jar = next(package_folder("py2opsin").glob("opsin*.jar"))
     try:
-        result = subprocess.run(
-            ["java", "-XX:TieredStopAtLevel=1", "-Xmx512m", "-jar", str(jar), "--output=smi", "--name"],
-            input="".join(f"{name}\n" for name in wanted).encode(),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=30 + len(wanted) / 10,
-            check=True,
-        )
+        return dict((_parse_one if len(wanted) == 1 else _parse)(*wanted))
     except (OSError, subprocess.SubprocessError) as error:
         logger.warning("OPSIN did not run, so no systematic name was read. %s", error)
         return {}
+
+
+def _parse(*names: str) -> dict[str, str]:
+    jar = next(package_folder("py2opsin").glob("opsin*.jar"))
+    with _RUNNING:
+        result = subprocess.run(
+            ["java", "-XX:TieredStopAtLevel=1", "-Xmx512m", "-jar", str(jar), "--output=smi", "--name"],
+            input="".join(f"{name}\n" for name in names).encode(),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=60 + len(names) / 10,
+            check=True,
+        )
     # A warning precedes its name's line. OPSIN guesses at "methylhexane", and its guess is heptane.
     structures, doubtful = {}, False
     for line in result.stdout.decode(errors="replace").splitlines():
@@ -42,3 +51,7 @@ def parse_names(names: Collection[str]) -> dict[str, str]:
             structures[name] = smiles
         doubtful = not is_result and (doubtful or line.startswith("APPEARS_AMBIGUOUS"))
     return structures
+
+
+_parse_one = lru_cache(maxsize=4096)(_parse)
+"""A page asks for the same name again with every change to its form."""

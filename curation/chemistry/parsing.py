@@ -68,7 +68,7 @@ def _from_inchi(text: str) -> Chem.Mol:
     if mol is not None and "." in text and any(atom.GetNumRadicalElectrons() for atom in mol.GetAtoms()):
         raise StructureError("An InChI leaves out the bonds to a metal. Give this compound as a SMILES or a molfile.")
     # The InChI library reads what it can of a text that was cut short, and fills the rest with hydrogens.
-    if mol is None or Chem.MolToInchi(mol).split("/")[1:3] != text.split("/")[1:3]:
+    if mol is None or Chem.MolToInchi(mol).split("/")[1:4] != text.split("/")[1:4]:
         raise StructureError(f"Cannot read the InChI {shorten(text)}. Is it complete? If so, give a SMILES.")
     return mol
 

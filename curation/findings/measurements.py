@@ -5,11 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
-import numpy as np
-import pandas as pd
-
 from curation.findings.doubts import Doubt, Kind, gravity_between
-from curation.findings.tables import Tables
+from curation.findings.tables import Tables, one_way
 
 LOG_TOLERANCE = 0.5
 """Laboratories seldom differ by more on a logarithm."""
@@ -18,19 +15,8 @@ TOLERANCES = {"mp": 10.0, "bp": 10.0}
 _SAME_QUANTITY = ["solute_id", "key", "solvent_id", "against_id", "kelvin", "state"]
 
 
-def _one_way(measurements: pd.DataFrame) -> pd.DataFrame:
-    """Each pair of phases in one direction, the one entered later over the earlier, and whole kelvins."""
-    rows, turned = measurements, measurements.solvent_id < measurements.against_id
-    return rows.assign(
-        solvent_id=np.maximum(rows.solvent_id, rows.against_id),
-        against_id=np.minimum(rows.solvent_id, rows.against_id),
-        value=rows.value.where(~turned, -rows.value),
-        kelvin=rows.temperature.round(),
-    )
-
-
 def disagreeing_values(tables: Tables) -> Iterator[Doubt]:
-    rows = _one_way(tables.measurements)
+    rows = one_way(tables.measurements)
     tolerances = {
         key: TOLERANCES.get(key, LOG_TOLERANCE if not key or key.startswith("log") else values.std() / 2)
         for key, values in rows.groupby("key").value
@@ -61,7 +47,7 @@ class _Route:
 
 def broken_cycles(tables: Tables) -> Iterator[Doubt]:
     """Round any loop of phases, a solute's log K must add up to zero. Each solute's worst loop is reported."""
-    rows = _one_way(tables.measurements[tables.measurements.key == ""])
+    rows = one_way(tables.measurements[tables.measurements.key == ""])
     steps: dict[tuple[int, float], dict[tuple[int, int], list]] = defaultdict(lambda: defaultdict(list))
     for row in rows.itertuples():
         steps[row.solute_id, row.kelvin][row.solvent_id, row.against_id].append(row)

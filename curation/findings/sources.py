@@ -7,6 +7,12 @@ from django.db.models import Count
 from curation.findings.doubts import Doubt, Kind
 from curation.models import DescriptorSet, ImportBatch, Measurement
 
+_LEFT_OUT = {
+    "refused": "were refused",
+    "skipped": "were skipped, as they are no records",
+    "republished": "republish a value on record, which still counts once",
+}
+
 
 def source_notes() -> Iterator[Doubt]:
     for batch in ImportBatch.objects.filter(imported_at__isnull=False, undone_at=None).order_by("pk"):
@@ -26,3 +32,8 @@ def source_notes() -> Iterator[Doubt]:
         if count := sets.count():
             detail = f"{count:,} descriptor sets of {batch} have no dated reference of their own."
             yield Doubt(Kind.SOURCE, 2, detail, (batch.pk, "references"))
+
+        for outcome, meaning in _LEFT_OUT.items():
+            if count := batch.counts.get(outcome):
+                detail = f"{count:,} rows of {batch} {meaning}. Import {batch.pk} in admin gives the reasons."
+                yield Doubt(Kind.SOURCE, 1, detail, (batch.pk, outcome))

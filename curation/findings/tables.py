@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import pandas as pd
 from django.db.models import F, QuerySet
 
-from curation.models import DescriptorSet, Measurement, Solvent
+from curation.models import DescriptorSet, Measurement, Property, Solvent
 
 DESCRIPTORS = ["E", "S", "A", "B", "V", "L"]
 
@@ -21,6 +22,8 @@ class Tables:
     A property's phases are 0, and the key of a log K is "".
     """
     phases: dict[int, str]
+    properties: dict[str, str]
+    """Their names, by id and by key."""
 
     @classmethod
     def read(cls) -> Self:
@@ -49,10 +52,22 @@ class Tables:
             .fillna({"solvent_id": 0, "against_id": 0, "key": ""})
             .astype({"solvent_id": int, "against_id": int, "value": float, "temperature": float, "is_salt": bool}),
             {solvent.pk: str(solvent) for solvent in Solvent.objects.all()},
+            dict(Property.objects.values_list("key", "name")),
         )
 
     def quantity(self, key: str, solvent: int, against: int) -> str:
-        return key or f"log K({self.phases[solvent]}/{self.phases[against]})"
+        return self.properties.get(key) or f"log K({self.phases[solvent]}/{self.phases[against]})"
+
+
+def one_way(measurements: pd.DataFrame) -> pd.DataFrame:
+    """Each pair of phases in one direction, the one entered later over the earlier, and whole kelvins."""
+    rows, turned = measurements, measurements.solvent_id < measurements.against_id
+    return rows.assign(
+        solvent_id=np.maximum(rows.solvent_id, rows.against_id),
+        against_id=np.minimum(rows.solvent_id, rows.against_id),
+        value=rows.value.where(~turned, -rows.value),
+        kelvin=rows.temperature.round(),
+    )
 
 
 def _frame(rows: QuerySet, columns: list[str]) -> pd.DataFrame:

@@ -38,12 +38,11 @@ def offline_statements(solutes: Sequence[Solute]) -> list[Statement]:
 
 
 def _from_chemicals(solutes: Sequence[Solute]) -> Iterator[Statement]:
-    named = catalogue.by_name({solute.name.casefold() for solute in solutes} - {""})
     for solute in solutes:
         if entry := catalogue.by_cas().get(solute.cas):
             yield Statement(solute, catalogue.NAME, By.CAS, entry.smiles)
-        else:
-            for entry in named.get(solute.name.casefold(), []):
+        elif solute.name:
+            for entry in catalogue.named(solute.name):
                 yield Statement(solute, catalogue.NAME, By.NAME, entry.smiles)
 
 

@@ -1,0 +1,99 @@
+import pytest
+from django.core.exceptions import PermissionDenied, ValidationError
+
+from curation import editing
+from curation.merging import merge
+from curation.models import DescriptorSet, EditConflict, Measurement, Proposal, Solute, Status
+from tests.curation.records import descriptors, log_k, phase, reference, solute, stored
+
+pytestmark = pytest.mark.django_db
+
+
+def test_a_contributor_makes_drafts_that_others_cannot_see(contributor, curator, researcher):
+    draft = editing.submit(Solute(entered="CCO"), user=contributor)
+    editing.edit(draft, {"name": "ethanol"}, user=contributor, reason="Named")
+    assert (stored(draft).name, stored(draft).status) == ("ethanol", Status.DRAFT)
+    assert [Solute.objects.visible_to(user).count() for user in (contributor, curator, researcher)] == [1, 1, 0]
+
+
+def test_who_may_not_do_what(contributor, researcher):
+    others = solute("CCC", status=Status.DRAFT)
+    own = editing.submit(Solute(entered="CCO"), user=contributor)
+    for record, user in [
+        (Solute(entered="C"), researcher),
+        (Solute(entered="C", status=Status.APPROVED), contributor),
+        (DescriptorSet(solute=own, E=1, reference=reference(), pinned=True), contributor),
+        (others, contributor),
+    ]:
+        with pytest.raises(PermissionDenied):
+            editing.submit(record, user=user)
+    with pytest.raises(PermissionDenied):
+        editing.edit(own, {"status": Status.APPROVED}, user=contributor, reason="")
+    with pytest.raises(ValidationError, match="no such solute"):
+        editing.submit(DescriptorSet(solute=others, E=1, reference=reference()), user=contributor)
+
+
+def test_a_proposal_changes_nothing_until_a_curator_accepts_it(contributor, curator):
+    record = descriptors(solute())
+    proposal = editing.edit(stored(record), {"E": 0.3}, user=contributor, reason="See table 2")
+    assert (proposal.before, proposal.after, stored(record).E) == ({"E": 0.25}, {"E": 0.3}, 0.25)
+    with pytest.raises(PermissionDenied):
+        editing.accept(proposal, user=contributor)
+    editing.edit(stored(record), {"S": 0.4}, user=curator, reason="Another field")
+    editing.accept(proposal, user=curator)
+    latest = record.history.latest()
+    assert (latest.E, latest.S, latest.history_user) == (0.3, 0.4, curator)
+    assert latest.history_change_reason == "Proposed by contributor. See table 2"
+    with pytest.raises(EditConflict, match="already been decided"):
+        editing.decline(proposal, user=curator)
+
+
+def test_a_proposal_conflicts_once_its_field_has_changed(contributor, curator):
+    record = descriptors(solute())
+    proposal = editing.edit(stored(record), {"E": 0.3}, user=contributor, reason="")
+    editing.edit(record, {"E": 0.5}, user=curator, reason="")
+    with pytest.raises(EditConflict, match=r"\(E\)"):
+        editing.accept(proposal, user=curator)
+    assert (stored(record).E, Proposal.objects.get().state) == (0.5, "open")
+
+
+def test_approving_takes_every_draft_behind_the_record_along(curator):
+    draft = {"status": Status.DRAFT}
+    phase("hexane", kind="liquid", compound=solute("CCCCCC", **draft), **draft)
+    log_k(solute(**draft), "hexane", "air", 2, reference=reference(**draft), **draft)
+    bystander = solute("C", **draft)
+    assert editing.approve(Measurement.objects.all(), user=curator) == editing.Approval(1, 4)
+    assert Measurement.objects.approved().count() == 1
+    assert list(Solute.objects.filter(**draft)) == [bystander]
+
+
+def test_nothing_is_approved_behind_a_rejected_record(curator):
+    record = descriptors(solute(status=Status.DRAFT), status=Status.DRAFT, reference=reference(status=Status.REJECTED))
+    with pytest.raises(ValidationError, match="rejected"):
+        editing.approve(DescriptorSet.objects.all(), user=curator)
+    assert stored(record).status == stored(record.solute).status == Status.DRAFT
+
+
+def test_pinning_a_set_unpins_the_other(curator):
+    first = descriptors(solute(), pinned=True)
+    second = descriptors(first.solute)
+    editing.pin(second, user=curator)
+    assert list(DescriptorSet.objects.filter(pinned=True)) == [second]
+
+
+def test_merging_keeps_every_value_name_and_history(curator):
+    kept, gone = solute(name="ethanol", status=Status.DRAFT), solute(name="alcohol", cas="64-17-5", synonyms="spirit")
+    values = [descriptors(gone, pinned=True), descriptors(kept, pinned=True), log_k(gone, "oil", "air", 2)]
+    liquid = phase("ethanol", kind="liquid", compound=gone)
+    merge(gone, into=kept, user=curator)
+    assert {stored(value).solute for value in values} == {stored(liquid).compound} == {kept}
+    assert list(Solute.objects.approved().values_list("name", "cas", "synonyms")) == [
+        ("ethanol", "64-17-5", "alcohol\nspirit")
+    ]
+    assert list(values[2].history.values_list("solute", flat=True)) == [kept.pk, gone.pk]
+    assert "Merged" in stored(gone).history.latest().history_change_reason
+
+
+def test_a_salt_is_not_merged_into_its_parent(curator):
+    with pytest.raises(ValidationError, match="salt"):
+        merge(solute("CCN.Cl"), into=solute("CCN"), user=curator)

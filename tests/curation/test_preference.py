@@ -1,0 +1,28 @@
+import pandas as pd
+import pytest
+
+from curation.preference import preferred_sets
+
+COMPLETE = dict.fromkeys("ESABVL", 0.5) | {"solute_id": 1, "method": "experimental", "pinned": False, "year": 2000}
+
+
+@pytest.mark.parametrize(
+    ("winner", "loser"),
+    [
+        ({"year": 2010}, {}),
+        ({}, {"year": None}),
+        ({}, {"year": 2020, "L": None}),
+        ({"L": None}, {"year": 2020, "method": "predicted"}),
+        ({}, {"year": 2026, "method": "fitted"}),
+        ({"pinned": True, "L": None, "year": 1990}, {}),
+    ],
+)
+def test_the_merge_rules_hold_in_either_order_of_entry(winner, loser):
+    for ids in ([1, 2], [2, 1]):
+        sets = pd.DataFrame([COMPLETE | winner, COMPLETE | loser]).assign(id=ids)
+        assert preferred_sets(sets).tolist() == [True, False]
+
+
+def test_a_predicted_set_is_not_used_even_if_it_is_the_only_one():
+    sets = pd.DataFrame([COMPLETE | {"method": "predicted"}, COMPLETE | {"solute_id": 2}]).assign(id=[1, 2])
+    assert preferred_sets(sets).tolist() == [False, True]
