@@ -9,6 +9,9 @@ from curation.chemistry.structures import Structure
 from curation.models import DescriptorSet, Solvent
 from curation.readers.units import STANDARD_TEMPERATURE
 
+ON_RECORD = "partdb"
+"""Where a structure was looked up, if it is that of a solute on record."""
+
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s,]*[^\s,.;)]")
 _YEAR = re.compile(r"(?<![\d/.:–-])(?:19|20)\d\d(?![\d/–-])")
 
@@ -167,6 +170,30 @@ def compounds_of(entry: Entry | None) -> list[Compound]:
         case System() | Quantity():
             return compounds_of(entry.solvent) + compounds_of(entry.against)
     return []
+
+
+def describe(entry: Entry | None) -> str:
+    """The entry in a line, with its value in the standard unit."""
+    match entry:
+        case Compound():
+            return entry.name or entry.cas or ("a drawn structure" if "\n" in entry.entered else entry.entered)
+        case Phase():
+            return "wet " * entry.wet + (entry.name or describe(entry.compound) or f"{entry.cation}.{entry.anion}")
+        case Publication():
+            return entry.citation
+        case Descriptors():
+            return f"{describe(entry.solute)}: {_terms(entry.values)}"
+        case System():
+            return f"{describe(entry.solvent)}/{describe(entry.against)}: {_terms(entry.coefficients)}"
+        case Measured():
+            quantity = entry.property or f"log K({describe(entry.solvent)}/{describe(entry.against)})"
+            at = f" at {entry.temperature:g} K" * (entry.temperature != STANDARD_TEMPERATURE)
+            return f"{describe(entry.solute)}: {quantity} {entry.qualifier or '='} {entry.value:.4g}{at}"
+    return ""
+
+
+def _terms(values: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {value:.4g}" for name, value in values.items())
 
 
 AIR = Phase("air", Solvent.Kind.AIR, state=Solvent.State.GAS, synonyms="gas\ngas phase\n132259-10-0")

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
+from curation.changes import among
 from curation.chemistry.comparison import leaves_stereo_open
 from curation.chemistry.structures import Structure, StructureError
 from curation.importing.entries import Compound, Phase, Publication, Quantity
-from curation.importing.plans import Plan, RowError, among
+from curation.importing.plans import Plan, RowError
 from curation.models import Property, Reference, Solute, Solvent, Status, Verification
 
 _FLAT = "UHFFFAOYSA"
@@ -40,7 +41,7 @@ class Solutes:
                     self._identifiers[structure.inchikey].add((compound.cas, compound.other_id))
         self.on_record = {
             solute.pk: solute
-            for chunk in among(Solute.objects.exclude(status=Status.REJECTED), "form", forms)
+            for chunk in among(Solute.objects.exclude(status=Status.REJECTED).order_by("pk"), "form", forms)
             for solute in chunk
         }
         self._by_skeleton: dict[str, list[Solute]] = defaultdict(list)

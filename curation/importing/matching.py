@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from curation.changes import among
 from curation.chemistry.structures import Structure, StructureError
 from curation.importing.entries import (
     Compound,
@@ -20,7 +21,7 @@ from curation.importing.entries import (
     System,
 )
 from curation.importing.identities import Phases, Properties, References, Solutes
-from curation.importing.plans import Plan, R, RowError, among
+from curation.importing.plans import Plan, R, RowError
 from curation.importing.reports import Outcome, Report, Verdict
 from curation.importing.values import Measurements, Revisions, repeat
 from curation.models import Citation, DescriptorSet, Measurement, Record, Solvent, SystemParameters
@@ -83,7 +84,7 @@ class _Matcher:
     def _on_record(self, model: type[R], of: str) -> Iterator[R]:
         """The records of the solutes or phases in hand, each pointing to the very objects that rows resolve to."""
         links = [field for field in model._meta.concrete_fields if field.name in self._parents]
-        for chunk in among(self.plan.visible(model), of, self._parents[of]):
+        for chunk in among(self.plan.visible(model).order_by("pk"), of, self._parents[of]):
             for record in chunk:
                 keys = [(link, key) for link in links if (key := getattr(record, link.attname))]
                 if all(key in self._parents[link.name] for link, key in keys):

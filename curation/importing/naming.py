@@ -13,7 +13,7 @@ from curation.chemistry.cas import cas_problem, normalise_cas
 from curation.chemistry.identifiers import identify_all
 from curation.chemistry.structures import Structure, StructureError, standardise_ion
 from curation.importing.cells import Cells, Columns
-from curation.importing.entries import AIR, Compound, Phase
+from curation.importing.entries import AIR, ON_RECORD, Compound, Phase
 from curation.importing.options import Options
 from curation.importing.storing import Progress
 from curation.models import Solute, Solvent, Status, SystemParameters
@@ -21,7 +21,6 @@ from curation.readers import Column, ReadError
 from curation.readers.columns import IDENTIFIERS
 from curation.readers.limits import quoted
 
-ON_RECORD = "partdb"
 _WATER = "XLYOFNOQVPJJNP-UHFFFAOYSA-N"
 
 

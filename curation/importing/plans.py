@@ -1,14 +1,14 @@
 """The changes that an import would make, gathered so that they can be shown, or committed together."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
 from django.db import models
 
-from curation.changes import create_records, update_records
+from curation.changes import among, create_records, update_records
 from curation.editing import edit
 from curation.models import (
     Citation,
@@ -117,13 +117,6 @@ def apply_edits(edits: Mapping[R, Mapping[str, Any]], *, user: User | None, reas
     for (model, _), records in alike.items():
         for chosen in among(model._default_manager.all(), "pk", [record.pk for record in records]):
             update_records(chosen, user=user, reason=reason, **edits[records[0]])
-
-
-def among(records: models.QuerySet[R], field: str, values: Collection[Any]) -> Iterator[models.QuerySet[R]]:
-    """The records whose `field` is one of `values`, in queries small enough for any database."""
-    listed = list(values)
-    for start in range(0, len(listed), 10_000):
-        yield records.filter(**{f"{field}__in": listed[start : start + 10_000]}).order_by("pk")
 
 
 @cache

@@ -6,8 +6,7 @@ from statistics import median
 
 from django.db.models import QuerySet
 
-from curation.changes import update_records
-from curation.importing.plans import among
+from curation.changes import among, update_records
 from curation.models import ImportBatch, Measurement, Solvent
 from curation.readers.units import ZERO_CELSIUS
 
@@ -53,4 +52,4 @@ def _state(melting: float | None, boiling: float | None, celsius: float) -> str:
 def _set(batch: ImportBatch, records: QuerySet, states: Mapping[int, str]) -> None:
     for state in Solvent.State:
         for chosen in among(records, "pk", [key for key, found in states.items() if found == state]):
-            update_records(chosen, user=batch.created_by, reason=batch.reason, state=state.value)
+            update_records(chosen, user=batch.action_by, reason=batch.reason, state=state.value)

@@ -57,6 +57,17 @@ class ImportBatch(Job):
     def is_loaded(self) -> bool:
         return self.imported_at is not None and self.undone_at is None
 
+    @property
+    def stage(self) -> str:
+        """Where the import stands, in a user's words."""
+        if self.state != self.State.DONE:
+            return f"{self.action} {self.state}"
+        if self.undone_at:
+            return "undone"
+        return (
+            "previewed" if not self.imported_at else "imported and approved" if self.approve else "imported as drafts"
+        )
+
     def record(self, counts: Mapping[str, int]) -> None:
         """Note that the rows are stored. A job's state is left to its lease."""
         self.counts, self.imported_at, self.retry_at = dict(counts), timezone.now(), None

@@ -5,6 +5,7 @@ import unicodedata
 
 _ENTRY = re.compile(r"^\s*@\w+\s*\{\s*([^,\s]+)\s*,", re.MULTILINE)
 _FIELD = re.compile(r"""\b(\w+)\s*=\s*(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}|"([^"]*+)"|(\w+))""")
+_PLACE = ("journal", "booktitle", "school", "howpublished", "volume", "pages")
 _ACCENTS = {"'": "\u0301", "`": "\u0300", '"': "\u0308", "^": "\u0302", "~": "\u0303"}
 
 
@@ -16,10 +17,12 @@ def read_citations(text: str) -> dict[str, str]:
 
 def _citation(body: str) -> str:
     fields = {name.lower(): _plain("".join(values)) for name, *values in _FIELD.findall(body)}
+    if "howpublished" in fields and not {"author", "title"} & set(fields):
+        fields.pop("year", None)
     authors = fields.get("author", fields.get("editor", "")).replace(" and ", "; ")
     year = f"({fields['year']})" if "year" in fields else ""
-    place = ", ".join(fields[name] for name in ("journal", "booktitle", "school", "volume", "pages") if name in fields)
-    doi = f"doi:{fields['doi']}" if "doi" in fields else ""
+    place = ", ".join(fields[name] for name in _PLACE if name in fields)
+    doi = f"doi:{fields['doi']}" if fields.get("doi", "") not in place else ""
     return ". ".join(filter(None, [f"{authors} {year}".strip(), fields.get("title", "").rstrip("."), place, doi]))
 
 

@@ -159,6 +159,10 @@ _BRACKETED = re.compile(r"(.+?)(?:\((.*)\)|\[(.*)\]|(?:/|, | in )(.+))")
 _MEASURED = re.compile(
     r"(?i)[ _(\[]+(?:exp|expt|exptl|experimental|measured|obs|observed)\b\.?[)\]]?|^(?:exp|measured)[ _.]+"
 )
+_COMPUTED = re.compile(r"(?i)pred|calc|estim|\best\b|comput|model")
+_REMARK = re.compile(
+    r"(?i)[-–]?|solute|optional|required|iupac|name|canonical|isomeric|y(es)?/no?|.*mol.*100|.*100.*mol.*"
+)
 _DEGREES = re.compile(r"(temperature|temp|t|mp|meltingpoint|tm|bp|boilingpoint|tb)(?:deg)?(k|c|f|kelvin|celsius)")
 
 
@@ -194,9 +198,11 @@ def read_heading(header: str) -> Heading | None:
         return heading
     if (parts := _BRACKETED.fullmatch(text)) and (heading := _heading(parts[1].strip())):
         unit = next(filter(None, parts.groups()[1:]), "").strip()
-        # "Solvent/water" and "name, synonym" are not a column and its unit.
-        if not parts[4] or heading.column in (Column.TEMPERATURE, Column.LOG_K, Column.VALUE, *PROPERTIES):
-            return replace(heading, unit=unit)
+        if heading.column in (Column.TEMPERATURE, Column.LOG_K, Column.VALUE, Column.MOLAR_VOLUME, *PROPERTIES):
+            return None if _COMPUTED.search(unit) else replace(heading, unit=unit)
+        # "Solvent/water", "S (mg/L)" and "SMILES (solvent)" are something else than their first words say.
+        if not parts[4] and _REMARK.fullmatch(unit):
+            return heading
     return None
 
 

@@ -35,7 +35,7 @@ def _fit(lines: list[str], delimiter: str) -> tuple[int, int]:
     if best := score(head):
         return best, next(len(row.cells) for row in head if score([row]) == best)
     # With no known header, commas may as well belong to names such as 1,2-dichloroethane.
-    locants = delimiter == "," and any(re.match(r"[^,]*\d,\d+['′]?[-,]", line) for line in lines[:1])
+    locants = delimiter == "," and any(re.match(r"[^,]*[\dNO]['′]?,(\d+|[NO])['′]?[-,]", line) for line in lines[:1])
     return 0, 0 if locants else max(usual_width(head), 1)
 
 

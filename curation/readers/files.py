@@ -44,6 +44,13 @@ def read_chunks(
             yield _table(found, lines)
 
 
+def suffix_of(name: str) -> str:
+    suffix = PurePath(name).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise ReadError(f"Cannot tell the format of {quoted(PurePath(name).name)}. Save it as {', '.join(SUFFIXES)}.")
+    return suffix
+
+
 def _table(sheet: Sheet, lines: Sequence[Line]) -> Table:
     labels = pd.Index([line.label for line in lines], dtype=object)
     return Table(
@@ -59,9 +66,7 @@ def _table(sheet: Sheet, lines: Sequence[Line]) -> Table:
 @contextmanager
 def _opened(file: Path | BinaryIO, name: str, sheet: str, encoding: str, *, whole: bool) -> Iterator[Sheet]:
     name = name or str(file if isinstance(file, PurePath) else getattr(file, "name", ""))
-    suffix = PurePath(name).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise ReadError(f"Cannot tell the format of {quoted(PurePath(name).name)}. Save it as {', '.join(SUFFIXES)}.")
+    suffix = suffix_of(name)
     with ExitStack() as stack:
         stream = stack.enter_context(file.open("rb")) if isinstance(file, Path) else file
         if whole or suffix in (*_WORKBOOKS, *_QSARDB, ".json"):
@@ -104,6 +109,8 @@ def _text_lines(stream: BinaryIO, encoding: str) -> Generator[str]:
         for line in iter(partial(text.readline, limits.MAX_LINE), ""):
             if len(line) == limits.MAX_LINE:
                 raise ReadError(f"A line has more than {limits.MAX_LINE:,} characters, which is the limit.")
+            if line.startswith("\0") or line[1:4:2] == "\0\0":
+                raise UnicodeError
             yield line
     except UnicodeError:
         raise ReadError(

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time
 from itertools import islice
@@ -17,30 +18,54 @@ from curation.readers.tables import Sheet
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
+Merge = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column of a merged cell's first and last corner."""
+
 
 def read_workbook(file: BinaryIO, sheet: str = "") -> Sheet:
     """The named sheet, or else the one whose header is best understood."""
     # Calamine allocates the whole rectangle of a sheet, and one stray cell far away would exhaust the memory.
     with open_zip(file) as archive:
-        (_check_ods if "content.xml" in archive.namelist() else _check_xlsx)(archive)
+        is_ods = "content.xml" in archive.namelist()
+        ods_merges = _survey_ods(archive) if is_ods else {}
+        if not is_ods:
+            _check_xlsx(archive)
     file.seek(0)
     workbook = CalamineWorkbook.from_filelike(file)
     sheets = [found for found in workbook.sheets_metadata if found.typ == SheetTypeEnum.WorkSheet]
     if sheet and sheet not in (found.name for found in sheets):
         raise ReadError(f"There is no sheet {quoted(sheet)}. Try {', '.join(quoted(found.name) for found in sheets)}.")
     names = [sheet] if sheet else [found.name for found in sheets if found.visible == SheetVisibleEnum.Visible]
-    heads = {name: list(islice(filled(_rows(workbook.get_sheet_by_name(name))), HEAD)) for name in names}
+
+    def rows(name: str) -> Iterator[GridRow]:
+        found = workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
+        return _rows(found, ods_merges.get(name, []) if is_ods else found.merged_cell_ranges)
+
+    heads = {name: list(islice(filled(rows(name)), HEAD)) for name in names}
     if not (heads := {name: head for name, head in heads.items() if head}):
         raise ReadError("The file is empty.")
     chosen = max(heads, key=lambda name: (score(heads[name]), len(heads[name])))
     others = ", ".join(quoted(name) for name in heads if name != chosen)
     notes = [f"Only the sheet {quoted(chosen)} is read, and not {others}."] if others else []
-    return to_sheet(_rows(workbook.get_sheet_by_name(chosen)), notes=notes)
+    return to_sheet(rows(chosen), notes=notes)
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[GridRow]:
-    for number, cells in enumerate(sheet.iter_rows() if sheet.end else (), start=1):
-        yield GridRow(number, [as_text(cell) for cell in cells])
+def _rows(sheet: CalamineSheet, merges: list[Merge]) -> Iterator[GridRow]:
+    """A cell merged down several rows, such as one solvent beside its solutes, stands in each of them."""
+    if not (sheet.start and sheet.end):
+        return
+    merged = defaultdict(list)
+    for (top, left), (bottom, _) in merges:
+        merged[top].append((left - sheet.start[1], bottom))
+    carried: dict[int, tuple[str, int]] = {}
+    for index, values in enumerate(sheet.iter_rows()):
+        cells = [as_text(value) for value in values]
+        carried = {column: (text, bottom) for column, (text, bottom) in carried.items() if bottom >= index}
+        if any(cells):
+            for column, (text, _) in carried.items():
+                cells[column] = text
+        carried |= {column: (cells[column], bottom) for column, bottom in merged[index] if 0 <= column < len(cells)}
+        yield GridRow(index + 1, cells)
 
 
 def as_text(value: Any) -> str:
@@ -72,7 +97,10 @@ def _check_xlsx(archive: zipfile.ZipFile) -> None:
                 tail = block[-1000:]
 
 
-def _check_ods(archive: zipfile.ZipFile) -> None:
+def _survey_ods(archive: zipfile.ZipFile) -> dict[str, list[Merge]]:
+    """Checks the size, and returns each sheet's merged cells, which calamine does not."""
+    merges: dict[str, list[Merge]] = {}
+    found: list[Merge] = []
     rows = last_row = columns = cells = 0
     with archive.open("content.xml") as content:
         for _, element in ElementTree.iterparse(content):
@@ -83,10 +111,14 @@ def _check_ods(archive: zipfile.ZipFile) -> None:
                     position += int(cell.get(f"{_ODS}number-columns-repeated", 1))
                     if len(cell) or any(name.endswith("value-type") for name in cell.attrib):
                         last_row, columns = rows, max(columns, position)
+                    if span := cell.get(f"{_ODS}number-rows-spanned"):
+                        found.append(((rows - 1, position - 1), (rows - 2 + int(span), position - 1)))
                 check_shape(last_row, columns)
                 element.clear()
             elif element.tag == f"{_ODS}table":
+                merges[element.get(f"{_ODS}name")], found = found, []
                 # Every sheet of an ODS file is loaded at once.
                 cells, rows, last_row, columns = cells + last_row * columns, 0, 0, 0
                 if cells > MAX_CELLS:
                     raise ReadError(f"The sheets have more than {MAX_CELLS:,} cells, which is the limit. Split them.")
+    return merges

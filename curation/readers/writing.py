@@ -1,7 +1,6 @@
 """Writes tables. Users' text stays text in a spreadsheet, and numbers stay numbers."""
 
 import csv
-import json
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from types import TracebackType
 from typing import Any, BinaryIO, Protocol, Self
 from uuid import uuid4
 
+import msgspec
 import pandas as pd
 
 from curation.readers.delimited import FORMULA
@@ -122,9 +122,10 @@ class _Json:
         stream.write(b"[")
 
     def write(self, frame: pd.DataFrame) -> None:
-        for row in _rows(frame):
-            text = json.dumps(dict(zip(frame.columns, row, strict=True)), ensure_ascii=False, default=str)
-            self._stream.write(self._separator + text.encode())
+        names = list(frame.columns)
+        if rows := [dict(zip(names, row, strict=True)) for row in _rows(frame)]:
+            lines = msgspec.json.Encoder(enc_hook=str).encode_lines(rows)
+            self._stream.write(self._separator + lines[:-1].replace(b"\n", b",\n"))
             self._separator = b",\n"
 
     def close(self) -> None:

@@ -14,7 +14,8 @@ from curation.sources.source import Source
 _DOI = "10.3390/molecules171214937"
 PAPER = Publication(
     "Palomba et al. (2012) QSPR models for predicting log P(liver) values for volatile organic compounds combining "
-    "statistical methods and domain knowledge. Molecules 17, 14937, table 1. The values are those of Abraham et al.",
+    "statistical methods and domain knowledge. Molecules 17, 14937, table 1. The in vitro values are those of "
+    "Abraham et al.; the table states no temperature.",
     _DOI,
     2012,
 )

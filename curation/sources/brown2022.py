@@ -82,7 +82,7 @@ def read(path: Path) -> Iterator[Row]:
 
 
 def _sheet(workbook: CalamineWorkbook, name: str) -> Iterator[tuple[str, dict[Any, Any]]]:
-    header, *rows = workbook.get_sheet_by_name(name).to_python()
+    header, *rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
     for number, cells in enumerate(rows, start=2):
         yield f"Sheet {name}, row {number}", dict(zip(header, cells, strict=True))
 

@@ -10,7 +10,7 @@ from importlib.metadata import version
 
 from curation.chemistry import catalogue, opsin
 from curation.chemistry.cas import normalise_cas
-from curation.importing.entries import Compound, Measured, Publication, Refused, Row
+from curation.importing.entries import ON_RECORD, Compound, Measured, Publication, Refused, Row, Skipped
 from curation.models import Solute
 from curation.readers.units import ZERO_CELSIUS
 from curation.sources.handbooks import ORGANIC, handbook_table
@@ -29,13 +29,18 @@ class _Table:
     key: str
     reference: Publication
     names: str = ""
+    only_on_record: bool = False
+    """For the inorganic table, which has water and the gases among two thousand minerals."""
 
 
+_INORGANIC = "Misc/Physical Constants of Inorganic Compounds.csv"
 _TABLES = (
     _Table("Syracuse log Kow", "Environment/Syrres logP data.csv.gz", "logP", "log_kow", _SYRACUSE, "Chemical"),
     _Table("CRC log Kow", "Environment/CRC logP table.tsv", "logP", "log_kow", _CRC, "Name"),
     _Table("CRC melting points", ORGANIC, "Tm", "mp", _CRC, "Name"),
     _Table("CRC boiling points", ORGANIC, "Tb", "bp", _CRC, "Name"),
+    _Table("CRC inorganic melting points", _INORGANIC, "Tm", "mp", _CRC, only_on_record=True),
+    _Table("CRC inorganic boiling points", _INORGANIC, "Tb", "bp", _CRC, only_on_record=True),
     _Table("Open Notebook melting points", "Phase Change/OpenNotebook Melting Points.tsv", "Tm", "mp", _OPEN_NOTEBOOK),
 )
 
@@ -45,6 +50,9 @@ def read() -> Iterator[Row]:
     for table in _TABLES:
         for cas, value in handbook_table(table.path)[table.column].dropna().items():
             label = f"{table.title}, {cas}"
+            if table.only_on_record and (cas not in compounds or compounds[cas].looked_up_in != ON_RECORD):
+                yield Row(label, Skipped("An inorganic compound that is no solute on record."))
+                continue
             if cas not in compounds:
                 yield Row(label, Refused("No structure is known for the CAS number."))
                 continue
@@ -77,7 +85,7 @@ def _compounds() -> dict[str, Compound]:
     }
     for cas, smiles, other_id in Solute.objects.approved().order_by("-pk").values_list("cas", "smiles", "other_id"):
         if cas in names:
-            compounds[cas] = Compound(smiles, "", cas, other_id, looked_up_in="partdb")
+            compounds[cas] = Compound(smiles, "", cas, other_id, looked_up_in=ON_RECORD)
     undrawn = {cas: name for cas, name in names.items() if name and cas not in compounds}
     parsed = opsin.parse_names(undrawn.values())
     return compounds | {

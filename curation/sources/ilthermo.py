@@ -42,8 +42,8 @@ class _Series:
     """Temperature and γ."""
 
 
-class _Unusable(Exception):
-    pass
+class Unusable(Exception):
+    """A series gives no value. The message says why."""
 
 
 def read(grouped: Path, single: Path, densities: Path) -> Iterator[Row]:
@@ -55,7 +55,7 @@ def read(grouped: Path, single: Path, densities: Path) -> Iterator[Row]:
         liquid = phase(each.liquid, each.liquid_name)
         try:
             measured = _measured(each, liquid, volumes.get(each.liquid), pressure(each.solute.entered))
-        except _Unusable as reason:
+        except Unusable as reason:
             yield Row(each.label, Refused(str(reason)))
         else:
             pairs[liquid, each.solute].append((each.label, measured))
@@ -92,9 +92,9 @@ def _vapour_pressure(smiles: str) -> float | None:
 
 def _measured(series: _Series, liquid: Phase, volume: MolarVolume | None, pressure: float | None) -> Measured:
     if pressure is None:
-        raise _Unusable(f"No vapour pressure at 25 °C is known for liquid {series.solute.name}.")
+        raise Unusable(f"No vapour pressure at 25 °C is known for liquid {series.solute.name}.")
     if volume is None:
-        raise _Unusable("The liquid has no measured density, and its molar volume cannot be estimated.")
+        raise Unusable("The liquid has no measured density, and its molar volume cannot be estimated.")
     gamma, error = gamma_at_25(sorted(series.points))
     conditions = Conditions(vapour_pressure=pressure, molar_volume=volume.value)
     temperatures = [temperature for temperature, _ in series.points]
@@ -119,14 +119,14 @@ def gamma_at_25(points: Sequence[tuple[float, float]]) -> tuple[float, float | N
     temperatures, gammas = np.array(points).T
     gap = np.abs(temperatures - STANDARD_TEMPERATURE).min()
     if gammas.min() <= 0:
-        raise _Unusable("An activity coefficient is not above zero.")
+        raise Unusable("An activity coefficient is not above zero.")
     logs, span = np.log10(gammas), np.ptp(temperatures)
     if span < 2 and gap < 1:
         if np.ptp(logs) > 2 * MAX_ERROR:
-            raise _Unusable("The publication's points at 25 °C conflict with one another.")
+            raise Unusable("The publication's points at 25 °C conflict with one another.")
         return float(10 ** logs.mean()), None
     if gap > min(MAX_EXTRAPOLATION, 3 * span):
-        raise _Unusable("The points lie too far from 25 °C, or too close together, to extrapolate from.")
+        raise Unusable("The points lie too far from 25 °C, or too close together, to extrapolate from.")
     design = np.column_stack([np.ones(len(logs)), 1000 / temperatures - 1000 / STANDARD_TEMPERATURE])
     inverse = np.linalg.pinv(design)
     line = inverse @ logs
@@ -135,7 +135,7 @@ def gamma_at_25(points: Sequence[tuple[float, float]]) -> tuple[float, float | N
     scatter = math.sqrt(((logs - design @ line) ** 2).sum() / (len(logs) - 2))
     error = scatter * float(np.linalg.norm(inverse[0]))
     if max(scatter, error) > MAX_ERROR:
-        raise _Unusable("The publication's points conflict with one another: ln γ is not linear in 1/T.")
+        raise Unusable("The publication's points conflict with one another: ln γ is not linear in 1/T.")
     return float(10 ** line[0]), error
 
 

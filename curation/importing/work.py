@@ -1,0 +1,169 @@
+"""The worker's side of an import: previewing, storing, approving and undoing."""
+
+import io
+from dataclasses import asdict
+from functools import partial
+from heapq import nsmallest
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils import timezone
+
+from curation.builtin import install
+from curation.editing import approve
+from curation.importing.entries import Contents, Row, describe
+from curation.importing.files import open_table, read_batch, refused_rows
+from curation.importing.loading import RETRY_AFTER, is_repeat
+from curation.importing.reports import Outcome, Report
+from curation.importing.requests import QUEUED_AFRESH, may_undo
+from curation.importing.states import fill_states
+from curation.importing.storing import preview, store
+from curation.importing.undoing import obstacle, records_of, undo
+from curation.leases import JobError, Lease, run_next
+from curation.models import ImportBatch, Status
+from curation.readers import ReadError, Table
+from curation.readers.tables import tidy
+from curation.readers.writing import write_table
+from curation.roles import is_contributor, is_curator
+from curation.sources import get_source
+from curation.sources.source import DownloadError
+
+EXAMPLES = 20
+"""Rows of each outcome that a preview shows."""
+MAPPED_COLUMNS = 200
+_BY_URGENCY = (Outcome.REFUSED, Outcome.CHANGED, Outcome.NEW, Outcome.REPUBLISHED, Outcome.DUPLICATE, Outcome.SKIPPED)
+
+
+def work_through() -> None:
+    due = ImportBatch.objects.filter(state=ImportBatch.State.FAILED, retry_at__lte=timezone.now())
+    if due.exists():
+        due.update(**QUEUED_AFRESH)
+    while run_next(ImportBatch.objects.all(), _work):
+        pass
+
+
+def _work(lease: Lease[ImportBatch]) -> None:
+    batch, user = lease.job, lease.job.action_by
+    needs_curator = batch.action == batch.Action.APPROVE or (batch.action == batch.Action.IMPORT and batch.approve)
+    if user and not (is_curator if needs_curator else is_contributor)(user):
+        raise JobError(f"{user} no longer has the role that this needs.")
+    match batch.action:
+        case batch.Action.APPROVE:
+            _approve(lease)
+        case batch.Action.UNDO:
+            _undo(lease)
+        case _:
+            _load(lease)
+
+
+def _load(lease: Lease[ImportBatch]) -> None:
+    batch = lease.job
+    install()
+    lease.report("Reading", 0)
+    contents, table = (_source(batch), None) if batch.source else _file(lease)
+
+    def finish(report: Report) -> None:
+        _keep(batch, report, contents, table)
+        lease.finish()
+
+    if batch.action == batch.Action.IMPORT:
+        store(batch, contents, lease.report, finish)
+    else:
+        report = preview(batch, contents, lease.report)
+        with transaction.atomic():
+            finish(report)
+
+
+def _source(batch: ImportBatch) -> Contents:
+    source = get_source(batch.source)
+    batch.checksum = source.checksum
+    if is_repeat(batch):
+        raise JobError(f"{batch} is loaded already. To load it afresh, undo that import first.")
+    try:
+        return source.contents()
+    except DownloadError as error:
+        ImportBatch.objects.filter(pk=batch.pk).update(retry_at=timezone.now() + RETRY_AFTER)
+        raise JobError(str(error)) from error
+
+
+def _file(lease: Lease[ImportBatch]) -> tuple[Contents, Table]:
+    batch = lease.job
+    batch.summary, batch.counts = {}, {}
+    try:
+        with batch.upload.open("rb") as file:
+            table = open_table(batch, io.BytesIO(file.read()))
+        batch.summary["columns"] = _columns(table)
+        reading = read_batch(batch, table, lease.report)
+    except (ReadError, FileNotFoundError) as error:
+        # The columns are kept, so that the user can say what they hold.
+        batch.save(update_fields=["summary", "counts"])
+        raise JobError(str(error) if isinstance(error, ReadError) else "The file is gone. Upload it again.") from error
+    batch.summary |= {"kind": reading.kind, "notes": reading.notes}
+    return reading.contents, table
+
+
+def _columns(table: Table) -> list[dict[str, Any]]:
+    return [
+        {
+            "header": header,
+            "meaning": table.headings[header].column if header in table.headings else "",
+            "sample": [tidy(cell)[:40] for cell in table.frame[header].iloc[:3]],
+        }
+        for header in table.frame.columns[:MAPPED_COLUMNS]
+    ]
+
+
+def _keep(batch: ImportBatch, report: Report, contents: Contents, table: Table | None) -> None:
+    batch.counts = report.counts
+    rows = list(zip(contents.rows, report.verdicts, strict=True))
+    batch.summary["examples"] = [
+        asdict(verdict) | {"holds": _described(row, table)[:200]}
+        for outcome in _BY_URGENCY
+        for row, verdict in nsmallest(
+            EXAMPLES, (pair for pair in rows if pair[1].outcome is outcome), key=lambda pair: not pair[1].reason
+        )
+    ]
+    if old := batch.refusals.name:
+        transaction.on_commit(partial(batch.refusals.storage.delete, old))
+    batch.refusals = ""
+    if Outcome.REFUSED in report.counts:
+        text = io.BytesIO()
+        write_table(refused_rows(report, table), text, ".csv")
+        batch.refusals.save("refused.csv", ContentFile(text.getvalue()), save=False)
+    batch.save(update_fields=["counts", "summary", "refusals", "checksum", "credit", "terms"])
+
+
+def _described(row: Row, table: Table | None) -> str:
+    """What the row was read as; or its cells, if it could not be."""
+    return describe(row.entry) or (tidy(", ".join(filter(None, table.frame.loc[row.label]))) if table else "")
+
+
+@transaction.atomic
+def _approve(lease: Lease[ImportBatch]) -> None:
+    batch = lease.job
+    try:
+        for records in records_of(batch):
+            approve(
+                records.current().filter(status=Status.DRAFT),
+                user=batch.action_by,
+                reason=f"Approved import {batch.pk}",
+            )
+    except ValidationError as error:
+        raise JobError(" ".join(error.messages)) from error
+    batch.approve = True
+    batch.save(update_fields=["approve"])
+    fill_states(batch)
+    lease.finish()
+
+
+@transaction.atomic
+def _undo(lease: Lease[ImportBatch]) -> None:
+    batch = lease.job
+    if batch.action_by and not may_undo(batch, batch.action_by):
+        raise JobError("A curator has meanwhile decided on some of these records, so only a curator may undo them.")
+    if reason := obstacle(batch):
+        raise JobError(reason)
+    undo(batch, batch.action_by)
+    lease.finish()

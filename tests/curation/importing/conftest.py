@@ -1,0 +1,24 @@
+import pytest
+
+from curation import builtin
+from curation.importing.loading import load_file
+from curation.importing.options import Options
+from curation.sources import blood_liver
+
+
+@pytest.fixture
+def site(db, monkeypatch):
+    """The built-in records, less the blood and liver table, so that a test sees only the values that it loads."""
+    monkeypatch.setattr(blood_liver, "SOURCE", builtin.BUILT_IN)
+    builtin.install()
+
+
+@pytest.fixture
+def load(site, tmp_path):
+    """Loads text as a file, approved unless told otherwise, and returns the report."""
+
+    def run(text, name="table.csv", approve=True, dry_run=False, **options):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return load_file(tmp_path / name, Options(**options), approve=approve, dry_run=dry_run).report
+
+    return run
