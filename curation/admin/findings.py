@@ -39,6 +39,7 @@ class FindingAdmin(QueueAdmin):
     change_list_template = "admin/curation/finding_list.html"
     list_display = ["shown_gravity", "drawing", "title", "summary", "state"]
     list_display_links = ["title"]
+    list_title = "Findings, gravest first"
     list_filter = [state_filter(Finding.State), "kind"]
     list_select_related = ["solute"]
     search_fields = ["solute__name"]
@@ -167,7 +168,7 @@ class CheckRunAdmin(admin.ModelAdmin):
         return redirect(admin_url(CheckRun, "changelist"))
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        response = super().changelist_view(request, extra_context)
+        response = super().changelist_view(request, {"title": "Check runs"})
         if CheckRun.objects.filter(state__in=[CheckRun.State.QUEUED, CheckRun.State.RUNNING]).exists():
             response["Refresh"] = "3"
         return response

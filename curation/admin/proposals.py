@@ -18,6 +18,7 @@ class ProposalAdmin(QueueAdmin):
     actions = ["accept", "decline"]
     list_display = ["title", "edited", "reason", "created_by", "created_at", "state"]
     list_filter = [state_filter(Proposal.State)]
+    list_title = "Proposed edits"
     list_select_related = ["created_by"]
     search_fields = ["title", "reason"]
     template = "admin/curation/proposal.html"

@@ -42,6 +42,7 @@ class QueueAdmin(admin.ModelAdmin):
     list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
+    list_title: str
     template: str
     Media = RecordAdmin.Media
 
@@ -51,6 +52,9 @@ class QueueAdmin(admin.ModelAdmin):
 
     def decide(self, request: HttpRequest, item: Any) -> HttpResponse:
         raise NotImplementedError
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": self.list_title})
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         if not self.has_view_permission(request):

@@ -2,6 +2,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ORDER_VAR
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponse
@@ -36,6 +37,11 @@ def solutes_matching(term: str) -> Q:
     return Q(name__icontains=term) | Q(synonyms__icontains=term) | Q(other_id=term)
 
 
+def _closest_first(request: HttpRequest, found: QuerySet, name: str) -> QuerySet:
+    """Unless a column is sorted: benzene must not be lost among the thousand names that contain it."""
+    return found if ORDER_VAR in request.GET else found.order_by(Length(name), "pk")
+
+
 class SearchBySolute(RecordAdmin):
     """For records that belong to a solute."""
 
@@ -44,7 +50,8 @@ class SearchBySolute(RecordAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         if term := search_term.strip():
-            queryset = queryset.filter(solute__in=Solute.objects.filter(solutes_matching(term)))
+            matching = queryset.filter(solute__in=Solute.objects.filter(solutes_matching(term)))
+            queryset = _closest_first(request, matching, "solute__name")
         return queryset, False
 
     @admin.display(description="Structure")
@@ -56,7 +63,7 @@ class SearchBySolute(RecordAdmin):
 class SoluteAdmin(RecordAdmin):
     actions = [*RecordAdmin.actions, "vouch", "ask_pubchem", "merge_into_older"]
     change_form_template = "admin/curation/solute_form.html"
-    list_display = ["drawing", "label", "cas", "inchikey", "verification", "status"]
+    list_display = ["drawing", "label", "cas", "verification", "status"]
     list_display_links = ["label"]
     list_filter = ["verification", "is_salt"]
     readonly_fields = ["large_drawing", "smiles", "inchikey", "form", "verification", "values"]
@@ -72,11 +79,9 @@ class SoluteAdmin(RecordAdmin):
         return [self.readonly_fields[0], *edited, *self.readonly_fields[1:]] if obj else edited
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        term = search_term.strip()
-        if term and request.path.endswith("/autocomplete/"):
-            # "Benzene" must not be lost among the thousand names that contain it.
-            queryset = queryset.order_by(Length("name"), "pk")
-        return queryset.filter(solutes_matching(term)) if term else queryset, False
+        if term := search_term.strip():
+            queryset = _closest_first(request, queryset.filter(solutes_matching(term)), "name")
+        return queryset, False
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if (solute := context["original"]) and is_curator(request.user):

@@ -1,5 +1,7 @@
+from typing import Any
+
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.text import Truncator
@@ -15,7 +17,7 @@ from curation.models import Citation, DescriptorSet, Measurement, Property
 
 @admin.display(description="Reference")
 def cited(record: DescriptorSet | Measurement | Citation) -> str:
-    return Truncator(record.reference.citation).chars(60)
+    return Truncator(record.reference.citation).chars(45)
 
 
 @admin.register(DescriptorSet)
@@ -46,6 +48,21 @@ class DescriptorSetAdmin(SearchBySolute):
             messages.success(request, f"Pinned {self.counted(len(sets))}.")
 
 
+class PropertyFilter(admin.SimpleListFilter):
+    """A property that names two phases, such as log Kow, is stored between them, in either direction."""
+
+    title = parameter_name = "property"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return list(Property.objects.order_by("name").values_list("key", "name"))
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        if (chosen := Property.objects.filter(key=self.value() or "").first()) is None:
+            return queryset
+        phases = [chosen.solvent_id, chosen.against_id]
+        return queryset.filter(Q(solvent__in=phases, against__in=phases) if chosen.solvent_id else Q(property=chosen))
+
+
 @admin.register(Measurement)
 class MeasurementAdmin(SearchBySolute):
     actions = [*RecordAdmin.actions, "flag"]
@@ -64,19 +81,23 @@ class MeasurementAdmin(SearchBySolute):
         "also_published",
         "split",
     ]
-    list_display = ["drawing", "solute", "quantity", "shown_value", "temperature", "outlier", cited, "status"]
+    list_display = ["drawing", "solute", "quantity", "shown_value", "kelvin", cited, "status"]
     list_display_links = ["solute"]
-    list_filter = ["property", "outlier", phase_filter("solvent"), phase_filter("against")]
+    list_filter = [PropertyFilter, "outlier", phase_filter("solvent"), phase_filter("against")]
     list_select_related = []
     readonly_fields = ["drawing", "also_published"]
-    sortable_by = ["shown_value", "temperature"]
+    sortable_by = ["shown_value", "kelvin"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).prefetch_related("solute", "solvent", "against", "property", "reference")
 
     @admin.display(description="Value", ordering="value")
     def shown_value(self, measurement: Measurement) -> str:
-        return f"{measurement.qualifier}{measurement.value:.5g}"
+        return f"{measurement.qualifier}{measurement.value:.5g}" + " (outlier)" * measurement.outlier
+
+    @admin.display(description="K", ordering="temperature")
+    def kelvin(self, measurement: Measurement) -> str:
+        return f"{measurement.temperature:.0f}"
 
     @admin.display(description="Also published")
     def also_published(self, measurement: Measurement) -> str:
@@ -97,7 +118,7 @@ class MeasurementAdmin(SearchBySolute):
 @admin.register(Citation)
 class CitationAdmin(RecordAdmin):
     autocomplete_fields = ["measurement", "reference"]
-    fields = ["measurement", "reference", "split"]
+    fields = ["measurement", "reference", "value", ("reported_value", "reported_unit"), "split"]
     list_display = ["measurement", cited, "status"]
     list_select_related = [
         "reference",

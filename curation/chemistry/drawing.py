@@ -18,7 +18,10 @@ def draw(smiles: str, highlight: Sequence[int] = (), width: int = 300, height: i
     if mol is None or mol.GetNumHeavyAtoms() > MAX_ATOMS:
         raise StructureError(f"Cannot draw {shorten(smiles)}.")
     canvas = rdMolDraw2D.MolDraw2DSVG(width, height)
-    canvas.drawOptions().clearBackground = False
+    options = canvas.drawOptions()
+    options.clearBackground = False
+    # Upper limits, so that a small molecule does not fill the picture.
+    options.fixedBondLength, options.maxFontSize = 38, 20
     marked = [int(atom) for atom in highlight if 0 <= atom < mol.GetNumAtoms()]
     rdMolDraw2D.PrepareAndDrawMolecule(canvas, mol, highlightAtoms=marked)
     canvas.FinishDrawing()

@@ -108,6 +108,9 @@ def _from_entry(entry: catalogue.Entry | None, what: str) -> Structure:
 def _from_name(name: str, entries: list[catalogue.Entry], parsed: str | None) -> Structure:
     if entries and name.casefold().endswith(("anes", "enes", "ols")):
         raise StructureError(f"“{shorten(name)}” names a mixture of isomers. Name one of them, or give a SMILES.")
+    # The catalogue also calls the hexyl radicals "hexane".
+    entries = [entry for entry in entries if isinstance(_attempt(standardise, entry.smiles), Structure)] or entries
+    entries = [entry for entry in entries if entry.name.casefold() == name.casefold()] or entries
     entries = entries + _positional_isomers(name, entries)
     if len({entry.inchikey[:14] for entry in entries}) > 1:
         choices = "; ".join(f"{shorten(entry.name)} ({entry.cas})" for entry in entries[:5])

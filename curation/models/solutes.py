@@ -17,7 +17,7 @@ class Verification(models.TextChoices):
     CONFIRMED = "confirmed"
     MISMATCH = "mismatch"
     AMBIGUOUS = "ambiguous"
-    MANUAL = "manually verified"
+    MANUAL = "manually verified", "Manually verified"
 
 
 class Solute(Record):

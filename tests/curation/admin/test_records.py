@@ -8,6 +8,7 @@ from curation.models import (
     DescriptorSet,
     Finding,
     Measurement,
+    Property,
     Proposal,
     Reference,
     Solute,
@@ -106,6 +107,15 @@ def test_a_solute_and_its_values_are_found_by_any_identifier(as_curator, term):
     for record in (wanted, wanted.solute):
         found = as_curator.get(admin_url(record, "changelist"), {"q": term}).context["cl"].result_list
         assert list(found) == [record]
+
+
+def test_a_property_that_names_two_phases_lists_their_values_in_both_directions(as_curator):
+    Property.objects.create(key="log_kaw", name="log Kaw", solvent=phase("air"), against=phase("water"))
+    ethanol = solute()
+    wanted = {log_k(ethanol, "air", "water", -3), log_k(ethanol, "water", "air", 3)}
+    log_k(ethanol, "oil", "air", 2)
+    listed = as_curator.get(admin_url(Measurement, "changelist"), {"property": "log_kaw"}).context["cl"].result_list
+    assert set(listed) == wanted
 
 
 def test_the_history_shows_who_why_before_and_after_and_restores_any_version(as_curator):

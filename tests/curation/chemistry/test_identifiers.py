@@ -37,7 +37,7 @@ def test_a_name_that_fits_several_isomers_is_refused(name):
 
 
 def test_a_name_without_a_locant_means_the_straight_chain():
-    assert [identify(name).smiles for name in ("octanol", "butanone")] == ["CCCCCCCCO", "CCC(C)=O"]
+    assert [identify(name).smiles for name in ("octanol", "hexane", "butanone")] == ["CCCCCCCCO", "CCCCCC", "CCC(C)=O"]
 
 
 @needs_java
