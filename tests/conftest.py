@@ -112,13 +112,18 @@ def curator(db):
 
 
 @pytest.fixture(scope="session")
-def sample_backup(tmp_path_factory):
-    """A backup of a site that loaded the sample through the command line, and trained every stage."""
-    folder = tmp_path_factory.mktemp("sample")
-    with Site(folder / "home", own_services=True) as site:
+def _sample_template(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("sample")) as site:
         site.fill_with_sample()
-        site.run("backup", folder / "sample.zip")
-    return folder / "sample.zip"
+        yield site
+
+
+@pytest.fixture(scope="session")
+def sample_backup(_sample_template, tmp_path_factory):
+    """A backup of `real_site`."""
+    file = tmp_path_factory.mktemp("backup") / "sample.zip"
+    _sample_template.run("backup", file)
+    return file
 
 
 @pytest.fixture
@@ -129,10 +134,10 @@ def empty_site(tmp_path):
 
 
 @pytest.fixture
-def real_site(empty_site, sample_backup):
-    """The same, holding the sample and the account `admin`. `real_site.serve()` starts web, workers and timer."""
-    empty_site.run("restore", sample_backup)
-    return empty_site
+def real_site(tmp_path, _sample_template):
+    """The same, with the account `admin` and the sample, trained. `real_site.serve()` starts all its processes."""
+    with Site(tmp_path / "home", copy_of=_sample_template) as site:
+        yield site
 
 
 @pytest.fixture

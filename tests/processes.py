@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -35,9 +36,11 @@ def eventually(look, seconds=120):
 class Site:
     """On PostgreSQL and Redis where the environment names them, in a database of its own; else on SQLite."""
 
-    def __init__(self, home, own_services=False, **variables):
+    def __init__(self, home, own_services=False, copy_of=None, **variables):
         self.home, self.url, self._processes, self._logs = Path(home), None, [], itertools.count()
         self.home.mkdir(parents=True, exist_ok=True)
+        if copy_of:
+            shutil.copytree(copy_of.home, self.home, dirs_exist_ok=True)
         unset = {"DJANGO_SETTINGS_MODULE", "PARTDB_PUBLIC", "DATABASE_URL", "REDIS_URL"}
         self.variables = {name: value for name, value in os.environ.items() if name not in unset} | {
             "PARTDB_HOME": str(home),
@@ -47,7 +50,9 @@ class Site:
         self._database = None
         if os.environ.get("DATABASE_URL") and not own_services:
             self._database = f"site_{uuid.uuid4().hex}"
-            self._on_server(f"CREATE DATABASE {self._database}")
+            self._on_server(
+                f"CREATE DATABASE {self._database} TEMPLATE {copy_of._database if copy_of else 'template1'}"
+            )
             url = urlsplit(os.environ["DATABASE_URL"])._replace(path=f"/{self._database}")
             self.variables["DATABASE_URL"] = url.geturl()
         if os.environ.get("REDIS_URL") and not own_services:
@@ -115,7 +120,10 @@ class Site:
 
     def fill_with_sample(self):
         self.run("init", "--empty", "--no-train")
-        self.python(f"user = User.objects.get(); user.set_password({PASSWORD!r}); user.save()")
+        self.python(
+            f"user = User.objects.get(); user.set_password({PASSWORD!r}); user.save()\n"
+            "Study.objects.update(enabled=False)"
+        )
         for name, table in (("descriptors.csv", sample.descriptors()), ("ratios.csv", sample.ratios())):
             table.to_csv(self.home / name, index=False)
             self.run("load", name, "--approve")

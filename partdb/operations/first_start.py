@@ -20,6 +20,8 @@ def create_admin() -> str | None:
 
 
 def install_built_ins() -> None:
-    from curation.builtin import install
+    from curation import builtin
+    from predictions import paper_studies
 
-    install()
+    builtin.install()
+    paper_studies.install()

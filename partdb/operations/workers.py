@@ -3,8 +3,10 @@
 import os
 import threading
 import time
+import warnings
 from contextlib import suppress
 
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, close_old_connections
 from django.db.models.functions import Now
@@ -24,6 +26,8 @@ def run_worker(queue: str) -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS[queue])  # Readers come first.
     start_heartbeat(queue)
+    # Celery warns root against pickled messages, and these workers accept only JSON.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     options = ["--pool=solo", "--loglevel=WARNING", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", f"--queues={queue}", *options])
 

@@ -39,6 +39,7 @@ class Predictor:
         self.snapshot = snapshot
         self.records = snapshot.records
         self.method_name, self.method, self.notes = _choose_method(snapshot, method)
+        self._kept: dict[tuple[int | None, bool], Equation] = {}
 
     @cached_property
     def solutes(self) -> SoluteIndex:
@@ -122,6 +123,18 @@ class Predictor:
                     break
 
     def _solvent_equations(
+        self, estimate: bool, phases: Sequence[Phase], calibrated: Sequence[Equation | None]
+    ) -> list[Equation]:
+        """Those of the phases on record are kept, since most questions are about them."""
+        keys = [(phase.record_id, estimate) for phase in phases]
+        equations = {row: self._kept[key] for row, key in enumerate(keys) if key in self._kept}
+        if rows := [row for row in range(len(phases)) if row not in equations]:
+            new = self._new_equations(estimate, [phases[row] for row in rows], [calibrated[row] for row in rows])
+            equations |= zip(rows, new, strict=True)
+            self._kept |= {keys[row]: equations[row] for row in rows if phases[row].record_id}
+        return [equations[row] for row in range(len(phases))]
+
+    def _new_equations(
         self, estimate: bool, phases: Sequence[Phase], calibrated: Sequence[Equation | None]
     ) -> list[Equation]:
         solvents = self.describe([phase.compound for phase in phases if phase.compound], estimate)

@@ -1,9 +1,11 @@
 """The output columns of a prediction, filled a batch at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from predictions.estimates import Basis, Level
 from predictions.lfer.equations import DESCRIPTORS
@@ -13,6 +15,50 @@ DECIMALS, SIGNIFICANT_DIGITS = 4, 6
 OUTSIDE_LEVELS = (Level.OUT_OF_DOMAIN, Level.EXTRAPOLATED, Level.UNSEEN_ATOM)
 OUTSIDE_NOTE = "Outside the domain of the models."
 
+_STR = pd.StringDtype(na_value=np.nan)
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A column of text as its distinct values and a code for each row, so that a million rows cost little."""
+
+    choices: Sequence[str]
+    """The first is always empty."""
+    codes: np.ndarray
+
+    @classmethod
+    def picked(cls, choices: Sequence[str], positions: np.ndarray) -> "Texts":
+        """The choice at each position, and nothing for −1."""
+        distinct = {"": 0}
+        codes = np.array([*(distinct.setdefault(choice, len(distinct)) for choice in choices), 0])
+        return cls(list(distinct), codes[positions])
+
+    @classmethod
+    def sparse(cls, by_row: Mapping[int, str], count: int) -> "Texts":
+        positions = np.full(count, -1)
+        positions[list(by_row)] = np.arange(len(by_row))
+        return cls.picked(list(by_row.values()), positions)
+
+    def without(self, rows: np.ndarray) -> "Texts":
+        return Texts(self.choices, np.where(rows, 0, self.codes))
+
+    def otherwise(self, other: "Texts") -> "Texts":
+        return self._combined(other, lambda first, second: first or second)
+
+    def followed_by(self, other: "Texts") -> "Texts":
+        return self._combined(other, lambda first, second: f"{first} {second}".strip())
+
+    def column(self) -> pd.api.extensions.ExtensionArray:
+        return pd.arrays.ArrowStringArray(pa.array(self.choices, pa.large_string()).take(self.codes), dtype=_STR)
+
+    def _combined(self, other: "Texts", combine: Callable[[str, str], str]) -> "Texts":
+        if len(other.choices) == 1:
+            return self
+        positions, pairs = pd.factorize(self.codes * len(other.choices) + other.codes)
+        firsts, seconds = np.divmod(pairs, len(other.choices))
+        texts = [combine(self.choices[one], other.choices[two]) for one, two in zip(firsts, seconds, strict=True)]
+        return Texts.picked(texts, positions)
+
 
 class Sheet:
     """Gathers the answers, notes and errors of a table's rows."""
@@ -20,7 +66,7 @@ class Sheet:
     def __init__(self, solute_of: np.ndarray) -> None:
         self.solute_of = solute_of
         """Each row's position among the solutes, or −1."""
-        self._errors = self._notes = self._equation_notes = picked([""], np.zeros(len(solute_of), dtype=int))
+        self._errors = self._notes = self._equation_notes = Texts.sparse({}, len(solute_of))
         self._numbers: dict[str, np.ndarray] = {}
         """For each quantity: its values, lows, highs, levels and bases."""
         self._row_errors: dict[int, str] = {}
@@ -46,60 +92,41 @@ class Sheet:
                 told = np.isin(positions, list(by_position))
                 by_row.update(zip(rows[told].tolist(), map(by_position.__getitem__, positions[told]), strict=True))
 
-    def fail(self, errors: pd.Series) -> None:
+    def fail(self, errors: Texts) -> None:
         """A row keeps its first error."""
-        self._errors = self._errors.mask(self._errors == "", errors)
+        self._errors = self._errors.otherwise(errors)
 
     def note_solutes(self, notes: Sequence[str]) -> None:
-        self._notes = self._notes + self.by_solute([f"{note} " if note else "" for note in notes])
+        self._notes = self._notes.followed_by(Texts.picked(notes, self.solute_of))
 
-    def note_equations(self, notes: pd.Series) -> None:
+    def note_equations(self, notes: Texts) -> None:
         """These do not show beside a measured value, which no equation gave."""
         self._equation_notes = notes
 
-    def by_solute(self, texts: Sequence[str]) -> pd.Series:
-        return picked([*texts, ""], self.solute_of)
+    def errors(self) -> Texts:
+        return self._errors.otherwise(Texts.sparse(self._row_errors, len(self.solute_of)))
 
-    @property
-    def errors(self) -> pd.Series:
-        if self._row_errors:
-            self.fail(self._sparse(self._row_errors))
-            self._row_errors = {}
-        return self._errors
-
-    @property
-    def failed(self) -> np.ndarray:
-        return (self.errors != "").to_numpy()
-
-    def quantities(self) -> dict[str, object]:
+    def quantities(self, failed: np.ndarray) -> dict[str, object]:
         columns: dict[str, object] = {}
         for name, numbers in self._numbers.items():
-            numbers[:, self.failed] = np.nan
+            numbers[:, failed] = np.nan
             value, low, high = _rounded(numbers[:3], is_abraham=name in (*DESCRIPTORS, "log_k"))
-            level, basis = np.nan_to_num(numbers[3:], nan=-1).astype(np.int8)
+            level, basis = np.where(np.isnan(numbers[3:]), -1, numbers[3:]).astype(np.int8)
             columns |= {name: value, f"{name}_low": low, f"{name}_high": high}
             columns[f"{name}_ul"] = pd.arrays.IntegerArray(level, level < 0)
-            columns[f"{name}_basis"] = picked([*map(str, BASES), ""], basis)
+            columns[f"{name}_basis"] = Texts.picked(list(map(str, BASES)), basis).column()
         return columns
 
-    def notes(self, on_estimates: str) -> pd.Series:
+    def notes(self, on_estimates: str) -> Texts:
         levels, bases = (np.array([numbers[part] for numbers in self._numbers.values()]) for part in (3, 4))
         outside = np.isin(levels, OUTSIDE_LEVELS).any(axis=0)
         estimated = (bases == BASES.index(Basis.ESTIMATED)).any(axis=0)
-        general = picked(
-            ["", f"{OUTSIDE_NOTE} ", on_estimates, f"{OUTSIDE_NOTE} {on_estimates}"], outside + 2 * estimated
+        return (
+            self._notes.followed_by(Texts.sparse(self._row_notes, len(self.solute_of)))
+            .followed_by(self._equation_notes.without((bases == BASES.index(Basis.MEASURED)).all(axis=0)))
+            .followed_by(Texts.picked([OUTSIDE_NOTE], outside - 1))
+            .followed_by(Texts.picked([on_estimates], estimated - 1))
         )
-        equations = self._equation_notes.mask((bases == BASES.index(Basis.MEASURED)).all(axis=0), "")
-        notes = self._notes
-        for piece in (self._sparse(self._row_notes), equations):
-            if (told := piece != "").any():
-                notes = notes + piece.mask(told, piece + " ")
-        return (notes + general).str.rstrip().mask(self.failed, "")
-
-    def _sparse(self, by_row: dict[int, str]) -> pd.Series:
-        codes = np.full(len(self.solute_of), -1)
-        codes[list(by_row)] = np.arange(len(by_row))
-        return picked([*by_row.values(), ""], codes)
 
 
 def _rounded(values: np.ndarray, is_abraham: bool) -> np.ndarray:
@@ -107,8 +134,3 @@ def _rounded(values: np.ndarray, is_abraham: bool) -> np.ndarray:
     if is_abraham:
         return values.round(DECIMALS) + 0.0  # Adding zero turns −0.0 into 0.0.
     return np.char.mod(f"%.{SIGNIFICANT_DIGITS}g", values).astype(float)
-
-
-def picked(choices: Sequence[str], codes: np.ndarray) -> pd.Series:
-    """The text that each code picks; −1 picks the last."""
-    return pd.Series(pd.array(list(choices), dtype="str").take(codes.astype(np.intp)))

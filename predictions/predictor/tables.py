@@ -17,7 +17,7 @@ from predictions.predictor.predictor import Predictor
 from predictions.predictor.properties import find_subjects, quantity
 from predictions.predictor.questions import Conditions, Question, Rows, read_rows
 from predictions.predictor.routes import Route
-from predictions.predictor.sheet import Sheet, picked
+from predictions.predictor.sheet import Sheet, Texts
 from predictions.predictor.solutes import Compound
 from predictions.snapshots.records import SAME_TEMPERATURE
 
@@ -42,28 +42,35 @@ def answer_rows(predictor: Predictor, rows: Rows) -> pd.DataFrame:
     solutes = predictor.describe([each for each in found if isinstance(each, Compound)], question.estimate)
     is_compound = np.array([isinstance(each, Compound) for each in found], dtype=bool)
     sheet = Sheet(np.where(is_compound, is_compound.cumsum() - 1, -1)[rows.structure_of])
-    sheet.fail(picked(_errors(rows.conditions), rows.conditions_of))
-    sheet.fail(picked(_errors(found), rows.structure_of))
+    sheet.fail(Texts.picked(_errors(rows.conditions), rows.conditions_of))
+    sheet.fail(Texts.picked(_errors(found), rows.structure_of))
     sheet.note_solutes([" ".join(compound.notes) for compound in solutes.compounds])
 
-    conditions: dict[str, object] = {}
+    routes: Sequence[Route | PredictionError] = ()
     if rows.asks_log_k:
-        conditions = _answer_log_k(predictor, rows, solutes, sheet)
+        routes = _routes(predictor, rows.conditions, question.estimate)
+        _answer_log_k(predictor, routes, rows.conditions_of, solutes, sheet)
     elif question.property:
         _answer_property(predictor, rows, solutes, sheet)
     else:
         for name in DESCRIPTORS:
             sheet.enter(name, solutes.descriptor(name))
-    return pd.DataFrame(
-        {
-            **sheet.quantities(),
-            "smiles_used": sheet.by_solute([compound.form for compound in solutes.compounds]),
-            "snapshot": predictor.snapshot.number,
-            "note": sheet.notes(" ".join(predictor.notes)),
-            "error": sheet.errors,
-            **conditions,
-        }
-    )
+
+    errors = sheet.errors()
+    failed = errors.codes > 0
+    columns = {
+        **sheet.quantities(failed),
+        "smiles_used": Texts.picked([compound.form for compound in solutes.compounds], sheet.solute_of).column(),
+        "snapshot": np.full(len(rows), predictor.snapshot.number),
+        "note": sheet.notes(" ".join(predictor.notes)).without(failed).column(),
+        "error": errors.column(),
+    }
+    if rows.asks_log_k:
+        wet = [("yes" if route.wet else "no") if isinstance(route, Route) else "" for route in routes]
+        kelvin = np.array([route.temperature if isinstance(route, Route) else None for route in routes], dtype=float)
+        columns["wet_used"] = Texts.picked(wet, rows.conditions_of).without(failed).column()
+        columns["temperature_k"] = np.where(failed, np.nan, kelvin[rows.conditions_of])
+    return pd.DataFrame(columns, copy=False)
 
 
 def _find(predictor: Predictor, rows: Rows) -> Sequence[Compound | StructureError]:
@@ -76,19 +83,19 @@ def _errors(results: Sequence[object]) -> list[str]:
     return [str(each) if isinstance(each, Exception) else "" for each in results]
 
 
-def _answer_log_k(predictor: Predictor, rows: Rows, solutes: Solutes, sheet: Sheet) -> dict[str, object]:
-    codes, routes = rows.conditions_of, _routes(predictor, rows.conditions, solutes.estimate)
+def _answer_log_k(
+    predictor: Predictor, routes: Sequence[Route | PredictionError], codes: np.ndarray, solutes: Solutes, sheet: Sheet
+) -> None:
     sheet.add_quantity("log_k")
-    sheet.fail(picked(_errors(routes), codes))
+    sheet.fail(Texts.picked(_errors(routes), codes))
     for members, route in zip(_rows_by_code(codes, len(routes)), routes, strict=True):
         if isinstance(route, Route) and len(members := members[sheet.solute_of[members] >= 0]):
             asked, positions = np.unique(sheet.solute_of[members], return_inverse=True)
             sheet.enter("log_k", predictor.log_k(solutes.take(asked), route), members, positions)
     sheet.note_solutes(solutes.ionisation_notes)
-    sheet.note_equations(picked([" ".join(route.notes) if isinstance(route, Route) else "" for route in routes], codes))
-    wet = picked([("yes" if route.wet else "no") if isinstance(route, Route) else "" for route in routes], codes)
-    kelvin = np.array([route.temperature if isinstance(route, Route) else None for route in routes], dtype=float)
-    return {"wet_used": wet.mask(sheet.failed, ""), "temperature_k": np.where(sheet.failed, np.nan, kelvin[codes])}
+    sheet.note_equations(
+        Texts.picked([" ".join(route.notes) if isinstance(route, Route) else "" for route in routes], codes)
+    )
 
 
 def _answer_property(predictor: Predictor, rows: Rows, solutes: Solutes, sheet: Sheet) -> None:
@@ -100,7 +107,7 @@ def _answer_property(predictor: Predictor, rows: Rows, solutes: Solutes, sheet: 
             return f"This property is modelled at {modelled.temperature:g} K, not at {kelvin:g} K."
         return ""
 
-    sheet.fail(picked(list(map(problem, rows.conditions)), rows.conditions_of))
+    sheet.fail(Texts.picked(list(map(problem, rows.conditions)), rows.conditions_of))
     sheet.enter(rows.question.property, modelled.answer(predictor, solutes))
     sheet.note_solutes(solutes.ionisation_notes)
 
