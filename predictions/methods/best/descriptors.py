@@ -13,6 +13,7 @@ from predictions.estimates import Z95, Estimates
 from predictions.lfer.equations import MODELLED
 from predictions.qspr.kernel.covariance import SETTINGS_FILE
 from predictions.qspr.kernel.features import Features, featurise
+from predictions.qspr.kernel.hydrophobicity import Hydrophobicity
 from predictions.qspr.kernel.model import DescriptorModel, correlated
 from predictions.snapshots.recipes import Fitted, Recipe, Rows, TooFewRows
 from predictions.snapshots.records import Records
@@ -87,6 +88,17 @@ def _shelve(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FeaturesOnRecord]
     return Fitted(FeaturesOnRecord(tuple(Shelf(tuple(group), featurise(group.tolist())) for _, group in groups)))
 
 
+def _log_kow(records: Records) -> Rows:
+    return {"log_kow": records.property_values("log_kow")[["form", "value"]].sort_values(["form", "value"])}
+
+
+def _fit_log_kow(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Hydrophobicity]:
+    from predictions.qspr.kernel.fitting import fit_hydrophobicity
+
+    model = fit_hydrophobicity(rows["log_kow"].form.tolist(), rows["log_kow"].value.to_numpy())
+    return Fitted(model, {"n": len(model.identities)})
+
+
 def _sets(records: Records) -> Rows:
     sets = records.descriptors[["form", *MODELLED]].dropna(subset=MODELLED, how="all")
     return {"sets": sets.sort_values(["form", *MODELLED])}
@@ -96,7 +108,7 @@ def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FittedDescriptors]:
     from predictions.qspr.kernel.fitting import fit_descriptors  # SciPy is slow to import, and only fitting needs it.
 
     sets = rows["sets"]
-    fit = fit_descriptors(sets.form.tolist(), sets[list(MODELLED)].to_numpy())
+    fit = fit_descriptors(sets.form.tolist(), sets[list(MODELLED)].to_numpy(), upstream.get(HYDROPHOBICITY.name))
     misses = pd.DataFrame(fit.left_out.values - fit.measured, columns=MODELLED)
     covered = (misses.abs() <= Z95 * fit.left_out.errors).sum() / misses.count()
     figures = pd.concat([((misses**2).mean() ** 0.5).add_prefix("rmse_"), covered.add_prefix("coverage_")])
@@ -111,16 +123,12 @@ def _estimate_all(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[StoredEstim
     return Fitted(StoredEstimates.of(on_record.forms, estimates, model.correlation), {"n": len(on_record.forms)})
 
 
-_FEATURES_REVISION = 1
+_FEATURES = {"features": 2}
+_SETTINGS = _FEATURES | {"revision": 2, "kernels": zlib.crc32(SETTINGS_FILE.read_bytes().strip())}
 
-FEATURES = Recipe("best/features", FeaturesOnRecord, _forms, _shelve, {"revision": _FEATURES_REVISION})
-DESCRIPTORS = Recipe(
-    "best/descriptors",
-    FittedDescriptors,
-    _sets,
-    _fit,
-    {"revision": 1, "features": _FEATURES_REVISION, "kernels": zlib.crc32(SETTINGS_FILE.read_bytes().strip())},
-)
+FEATURES = Recipe("best/features", FeaturesOnRecord, _forms, _shelve, _FEATURES)
+HYDROPHOBICITY = Recipe("best/hydrophobicity", Hydrophobicity, _log_kow, _fit_log_kow, _SETTINGS)
+DESCRIPTORS = Recipe("best/descriptors", FittedDescriptors, _sets, _fit, _SETTINGS, optional=(HYDROPHOBICITY.name,))
 ESTIMATES = Recipe(
     "best/estimates",
     StoredEstimates,

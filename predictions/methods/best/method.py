@@ -7,7 +7,14 @@ from predictions.lfer.correlations import PUBLISHED
 from predictions.lfer.cycles import Leg
 from predictions.lfer.equations import Equation
 from predictions.lfer.propagation import propagate
-from predictions.methods.best.descriptors import DESCRIPTORS, ESTIMATES, FEATURES, FittedDescriptors, StoredEstimates
+from predictions.methods.best.descriptors import (
+    DESCRIPTORS,
+    ESTIMATES,
+    FEATURES,
+    HYDROPHOBICITY,
+    FittedDescriptors,
+    StoredEstimates,
+)
 from predictions.methods.method import Contribution, Described, Neighbour
 from predictions.qspr.kernel.model import DescriptorModel
 from predictions.snapshots.recipes import Recipe
@@ -16,7 +23,7 @@ from predictions.snapshots.snapshot import Snapshot
 
 
 def recipes(records: Records) -> list[Recipe]:
-    return [FEATURES, DESCRIPTORS, ESTIMATES]
+    return [FEATURES, HYDROPHOBICITY, DESCRIPTORS, ESTIMATES]
 
 
 class Best:

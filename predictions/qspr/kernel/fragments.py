@@ -22,6 +22,8 @@ FAMILIES = (
     "role pair",
     "crowding",
 )
+SKETCH = 128
+_SKETCHED = ~np.isin(FAMILIES, ["element", "two shells", "two skeleton shells", "role pair", "crowding"])
 _FAMILY_BITS = 4
 _KEY_BITS = 44
 
@@ -38,6 +40,19 @@ class Fragments:
     @cached_property
     def molecule(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @cached_property
+    def identities(self) -> np.ndarray:
+        """A hash of each molecule's fragments."""
+        return self.total(_mix(self.keys, self.counts))
+
+    @cached_property
+    def sketches(self) -> np.ndarray:
+        """(n, SKETCH) directions of length about 127, which lie close for molecules that share their fragments."""
+        sizes = np.sqrt(self.counts * _SKETCHED[family(self.keys)], dtype=float)
+        cells = self.molecule * SKETCH + (self.keys >> 1) % SKETCH
+        sums = np.bincount(cells, sizes * (2 * (self.keys & 1) - 1), len(self.lengths) * SKETCH).reshape(-1, SKETCH)
+        return np.rint(127 * sums / np.sqrt(self.total(sizes**2))[:, None]).clip(-127, 127).astype(np.int8)
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Values of fragments, summed over each molecule."""

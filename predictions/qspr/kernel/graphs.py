@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from rdkit import Chem
+from rdkit import Chem, rdBase
 from rdkit.Chem import rdMolDescriptors
 
 AROMATIC = 1.5
@@ -60,7 +60,8 @@ def read_graphs(forms: Sequence[str]) -> Graphs:
     kinds: dict[int, tuple[int, int, int, bool]] = {}
     orders, distances, shapes = [], [], []
     for form in forms:
-        mol = Chem.MolFromSmiles(form)
+        with rdBase.BlockLogs():  # RDKit remarks on H2.
+            mol = Chem.MolFromSmiles(form)
         # Asking RDKit about every atom is slow, and atoms with one invariant give the same answers.
         own = rdMolDescriptors.GetConnectivityInvariants(mol)
         for invariant in set(own).difference(kinds):

@@ -1,5 +1,6 @@
-"""One descriptor's Gaussian process, fitted: plain arrays that NumPy evaluates."""
+"""One quantity's Gaussian process, fitted: plain arrays that NumPy evaluates."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -7,40 +8,44 @@ from functools import cached_property
 import numpy as np
 
 from predictions.estimates import Level
-from predictions.qspr.kernel.covariance import Kernel, as_targets, distances, linear_terms, matern
+from predictions.qspr.kernel.covariance import Kernel, Likeness, as_targets, distances, falloff, linear_terms
 from predictions.qspr.kernel.features import Features
 from predictions.qspr.kernel.fragments import FAMILIES, family
 
-ROWS_IN_CACHE = 48
+ROWS_IN_CACHE = 64
 """Rows of a kernel matrix at a time, so that each pass over them stays in the processor's cache."""
+
+Shared = dict[bytes, tuple[np.ndarray, np.ndarray]]
+"""What processes with the same training molecules need compute only once for a batch. It starts empty."""
 
 
 @dataclass(frozen=True)
 class Prediction:
     values: np.ndarray
     uncertainty: np.ndarray
-    """(n, 5) variances, noise first, whose weighted sum stands in for the process's own."""
+    """(n, 6) variances, noise first, whose weighted sum stands in for the process's own."""
     novelty: np.ndarray
     """The least Level that the molecule can have, given the atoms that training lacked."""
 
     @classmethod
     def of(
-        cls, values: np.ndarray, kernel: Kernel, features: Features, nearest: np.ndarray, frequencies: np.ndarray
+        cls, values: np.ndarray, kernel: Kernel, features: Features, closest: np.ndarray, frequencies: np.ndarray
     ) -> "Prediction":
-        """From the distance to the `nearest` training molecule, and how many of those have each fragment.
+        """From the (2, n) highest `falloff` and likeness to a training molecule, and how many have each fragment.
 
         The exact variance would need a factor of the kernel matrix: 100 MB to store, and twenty times the time.
         """
-        fragments, scales = features.fragments, kernel.scales(features)
+        fragments = features.fragments
         families, unseen = family(fragments.keys), frequencies == 0
         prior = np.exp(kernel.families)[families] * np.square(fragments.counts, dtype=float)
-        unexplained = 1 - matern(nearest) ** 2
+        by_profile, by_likeness = 1 - closest**2
         parts = [
-            scales.noise,
-            scales.smooth**2 * unexplained,
-            scales.smooth**2 * unexplained**2,
-            scales.fragments**2 * fragments.total(prior * unseen),
-            scales.fragments**2 * fragments.total(prior / (1 + frequencies)),
+            kernel.noises(features),
+            kernel.variance * by_profile,
+            kernel.variance * by_profile**2,
+            kernel.variance * by_likeness**2,
+            fragments.total(prior * unseen),
+            fragments.total(prior / (1 + frequencies)),
         ]
         lacks = [fragments.total(unseen & (families == FAMILIES.index(name))) > 0 for name in ("element", "atom")]
         return cls(values, np.column_stack(parts), np.select(lacks, [Level.UNSEEN_ATOM, Level.EXTRAPOLATED]))
@@ -55,9 +60,9 @@ class Prediction:
 class Process:
     kernel: Kernel
     hundredths: np.ndarray
-    """The training molecules' profiles."""
-    pulls: np.ndarray
-    """Each training molecule's weight in the Matérn part."""
+    sketches: np.ndarray
+    """These two describe the training molecules, and `weights` says how hard each one pulls."""
+    weights: np.ndarray
     slopes: np.ndarray
     vocabulary: np.ndarray
     """The keys of the training molecules' fragments, in order."""
@@ -65,25 +70,55 @@ class Process:
     """How many training molecules have each fragment."""
     contributions: np.ndarray
 
-    def predict(self, features: Features, lookups: dict[bytes, np.ndarray]) -> Prediction:
-        """Processes with one vocabulary share their `lookups`."""
-        scales, fragments = self.kernel.scales(features), features.fragments
-        positions = self.kernel.positions(features.hundredths)
-        smooth, nearest = np.empty((2, len(features)))
+    def predict(self, features: Features, shared: Shared) -> Prediction:
+        fragments, positions = features.fragments, self.kernel.positions(features.hundredths)
+        if self._digest not in shared:
+            at = np.searchsorted(self.vocabulary, fragments.keys).clip(max=len(self.vocabulary) - 1)
+            at[self.vocabulary[at] != fragments.keys] = -1
+            shared[self._digest] = at, self._likeness.to(features.hundredths, fragments.sketches)
+        at, likeness = shared[self._digest]
+
+        values, closest = np.empty(len(features)), np.empty((2, len(features)))
         for start in range(0, len(features), ROWS_IN_CACHE):
             rows = slice(start, start + ROWS_IN_CACHE)
-            distance = distances(positions[rows], self._targets)
-            nearest[rows] = distance.min(axis=1)
-            smooth[rows] = np.vecdot(matern(distance), self.pulls)
-
-        if (words := self.vocabulary.tobytes()) not in lookups:
-            at = np.searchsorted(self.vocabulary, fragments.keys).clip(max=len(self.vocabulary) - 1)
-            lookups[words] = np.where(self.vocabulary[at] == fragments.keys, at, -1)
-        at = lookups[words]
-        added = fragments.total(np.append(self.contributions, 0)[at] * fragments.counts)
-        values = scales.smooth * smooth + scales.fragments * added + np.vecdot(linear_terms(features), self.slopes)
-        return Prediction.of(values, self.kernel, features, nearest, np.append(self.frequencies, 0)[at])
+            smooth = falloff(distances(positions[rows], self._targets))
+            closest[:, rows] = smooth.max(axis=1), likeness[rows].max(axis=1)
+            smooth += likeness[rows]
+            values[rows] = self.kernel.variance * np.vecdot(smooth, self.weights)
+        values += fragments.total(np.append(self.contributions, 0)[at] * fragments.counts)
+        values += np.vecdot(linear_terms(features), self.slopes)
+        return Prediction.of(values, self.kernel, features, closest, np.append(self.frequencies, 0)[at])
 
     @cached_property
     def _targets(self) -> np.ndarray:
         return as_targets(self.kernel.positions(self.hundredths))
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        return Likeness(self.hundredths, self.sketches)
+
+    @cached_property
+    def _digest(self) -> bytes:
+        return hashlib.sha256(self.hundredths.tobytes() + self.sketches.tobytes() + self.vocabulary.tobytes()).digest()
+
+
+@dataclass(frozen=True)
+class Experts:
+    """One quantity's processes. There is one, unless the training molecules are too many for one matrix."""
+
+    processes: tuple[Process, ...]
+    edges: np.ndarray
+    """The values of `functionality` at which each process gives way to the next."""
+
+    def predict(self, features: Features, shared: Shared) -> Prediction:
+        if len(self.processes) == 1:
+            return self.processes[0].predict(features, shared)
+        owners = np.searchsorted(self.edges, functionality(features), side="right")
+        shares = {owner: np.flatnonzero(owners == owner) for owner in np.unique(owners)}
+        parts = [self.processes[owner].predict(features.take(rows), {}) for owner, rows in shares.items()]
+        return Prediction.joined(parts, np.argsort(np.concatenate(list(shares.values()))))
+
+
+def functionality(features: Features) -> np.ndarray:
+    """An order of molecules in which homologues and isomers lie together."""
+    return features["heteroatoms"] + features["halogens"] + features["conjugated bonds"] / 2 + features["volume"] / 100

@@ -46,6 +46,11 @@ REFRACTING = {
 }
 # fmt: on
 
+ATOMS = 0
+"""The column that counts the atoms."""
+LOG_KOW = "log Kow"
+"""The column that is left for a model to fill."""
+
 _VOLUMES = np.array([ATOM_VOLUMES.get(number, max(ATOM_VOLUMES.values())) for number in range(119)])
 _FADING = 0.6 ** np.arange(REACH + 1)
 
@@ -78,9 +83,9 @@ def profile(graphs: Graphs, groups: Groups) -> dict[str, np.ndarray]:
     conjugating = groups.unsaturated | (graphs.is_element(7, 8, 16) & (around(groups.unsaturated) > 0))
     open_chain = ~graphs.in_ring & (degree > 1) & ~groups.unsaturated
     return {
+        "atoms": atoms,
         **dict(zip(groups.names, counts.reshape(len(graphs), -1).T, strict=True)),
         "volume": volume,
-        "atoms": atoms,
         "electrons": total(graphs.element + hydrogens),
         "hydrophobicity": 3.8 * volume - total(3.5 * groups.weigh(ACCEPTING) + groups.weigh(POLAR)) + refraction / 2,
         "refraction": refraction,
@@ -108,6 +113,7 @@ def profile(graphs: Graphs, groups: Groups) -> dict[str, np.ndarray]:
         "donors": total(~carbon & (hydrogens > 0)),
         "charges": total((graphs.charge != 0) & ~groups.of("nitro N", "nitro O")),
         **_interactions(graphs, groups, conjugating, atoms),
+        LOG_KOW: np.zeros(len(graphs)),
     }
 
 

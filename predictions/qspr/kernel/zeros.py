@@ -4,6 +4,12 @@ import numpy as np
 
 from predictions.qspr.kernel.features import Features
 
+NEVER_NEGATIVE = ("A", "B")
+
+
+def bounded(descriptor: str, values: np.ndarray, features: Features) -> np.ndarray:
+    return np.where(is_zero(descriptor, features), 0.0, values.clip(0) if descriptor in NEVER_NEGATIVE else values)
+
 
 def is_zero(descriptor: str, features: Features) -> np.ndarray:
     """The scales of E, S and B start at the open-chain alkanes. A needs a hydrogen that is at least a little acidic.

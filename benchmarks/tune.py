@@ -1,0 +1,156 @@
+"""Chooses the descriptor model's kernel settings, on the training part of Brown 2022 alone.
+
+    python -m benchmarks.tune            writes predictions/qspr/kernel/settings.json
+    python -m benchmarks.tune --check    tunes and fits without each third in turn, and scores that third
+
+The settings maximise the marginal likelihood under a weak prior, summed over blocks of similar molecules. The search
+lets every part of the kernel grow with a molecule's complexity, so that a few glycosides do not decide for all. The
+model keeps that only for the noise: in cross-validation, constant amplitudes gave a 3 % lower RMSE.
+"""
+
+import argparse
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.linalg import lapack
+
+from benchmarks.holdout import training_records
+from predictions.estimates import Z95
+from predictions.lfer.equations import MODELLED
+from predictions.qspr.kernel import covariance
+from predictions.qspr.kernel.covariance import LEAST_NOISE, SETTINGS_FILE, Kernel
+from predictions.qspr.kernel.features import Features, featurise
+from predictions.qspr.kernel.fitting import fit_descriptors, fit_hydrophobicity
+from predictions.qspr.kernel.fragments import FAMILIES, family
+from predictions.qspr.kernel.hydrophobicity import Hydrophobicity, informed
+from predictions.qspr.kernel.profile import LOG_KOW
+
+BLOCK, STEPS, RATE = 550, 20, 0.35
+PACE = {"relevance": 1, "slopes": 2, "families": 2, "amplitude": 0.3, "fragment_amplitude": 0.3, "noise": 0.3}
+STIFFNESS = {"relevance": 0.5, "slopes": 0.1, "families": 0.05, "amplitude": 1, "fragment_amplitude": 1, "noise": 1}
+"""The precision of each setting's Gaussian prior, about its starting value."""
+TYPICAL_SIZE = {"E": 0.6, "S": 1.0, "A": 0.5, "B": 0.5, "L": 1.5, LOG_KOW: 2.5}
+POOLING = 0.3
+"""How far each descriptor's relevances are drawn to the mean of all five."""
+MOST_LOG_KOW = 3300
+
+Settings = dict[str, np.ndarray]
+
+
+class Search:
+    def __init__(self, features: Features) -> None:
+        self.shape = covariance.compress(features.hundredths)
+        self.shape -= self.shape.mean(axis=0)
+        self.linear, self.complexity = covariance.linear_terms(features), covariance.complexity(features)
+        fragments = features.fragments
+        vocabulary, columns = np.unique(fragments.keys, return_inverse=True)
+        counts = sparse.csc_array((fragments.counts.astype(np.float32), (fragments.molecule, columns)))
+        tables = [counts[:, family(vocabulary) == number] for number in range(len(FAMILIES))]
+        self.grams = np.stack([(table @ table.T).toarray() for table in tables], axis=-1)
+
+    def tune(self, values: np.ndarray, size: float) -> Kernel:
+        """Adam, from settings that suit a descriptor of that size."""
+        constant = np.eye(self.complexity.shape[1])[0]
+        start = {
+            "relevance": -3.3 - np.log(self.shape.std(axis=0).clip(0.25)),
+            "slopes": np.append(-8 + 2 * np.log(size / self.linear[:, :-1].std(axis=0).clip(0.5)), 0),
+            "families": np.full(len(FAMILIES), -9 + 2 * np.log(size)),
+            "amplitude": constant * (np.log(size) - 1.5),
+            "fragment_amplitude": constant * 0,
+            "noise": constant * (np.log(size) - 2.8),
+        }
+        settings = {name: value.copy() for name, value in start.items()}
+        mean, square = ({name: 0 * value for name, value in start.items()} for _ in range(2))
+        random = np.random.default_rng(0)
+        for step in range(1, STEPS + 1):
+            order = np.argsort(self.shape @ random.normal(size=self.shape.shape[1]))
+            blocks = np.array_split(order, max(1, round(len(order) / BLOCK)))
+            gradients = [self._gradient(settings, np.sort(rows), values) for rows in blocks]
+            for name, value in settings.items():
+                slope = sum(each[name] for each in gradients) + STIFFNESS[name] * (value - start[name])
+                mean[name], square[name] = 0.7 * mean[name] + 0.3 * slope, 0.9 * square[name] + 0.1 * slope**2
+                move = mean[name] / (1 - 0.7**step) / (np.sqrt(square[name] / (1 - 0.9**step)) + 0.3)
+                value -= RATE * PACE[name] * (1 - 0.8 * step / STEPS) * move
+        smooth = np.median(np.exp(self.complexity @ settings.pop("amplitude")))
+        settings["families"] += 2 * np.median(self.complexity @ settings.pop("fragment_amplitude"))
+        rounded = {name: value.round(2).tolist() for name, value in settings.items()}
+        return Kernel(variance=round(float(smooth**2), 4), **rounded)
+
+    def _gradient(self, settings: Settings, rows: np.ndarray, values: np.ndarray) -> Settings:
+        """Of the negative log marginal likelihood of those rows."""
+        terms, grams = self.complexity[rows], self.grams[np.ix_(rows, rows)]
+        smooth, added, noise = (np.exp(terms @ settings[name]) for name in ("amplitude", "fragment_amplitude", "noise"))
+        positions = (self.shape[rows] * np.exp(settings["relevance"])).astype(np.float32)
+        distance = covariance.distances(positions, covariance.as_targets(positions))
+        linear = self.linear[rows] * np.exp(settings["slopes"] / 2)
+        weights = np.exp(settings["families"]).astype(np.float32)
+        decay = np.exp(-distance) * np.outer(smooth, smooth)
+        smooth_part = decay * (1 + distance)
+        fragment_part = (grams.reshape(-1, len(weights)) @ weights).reshape(decay.shape) * np.outer(added, added)
+        matrix = smooth_part + fragment_part + linear @ linear.T + np.diag(noise**2 + LEAST_NOISE)
+
+        half = lapack.dpotri(lapack.dpotrf(matrix, lower=1)[0], lower=1)[0]
+        inverse = half + half.T - np.diag(half.diagonal())
+        pulls = inverse @ values[rows]
+        excess = inverse - np.outer(pulls, pulls)
+        tension = excess * decay
+        by_family = (excess * np.outer(added, added)).astype(np.float32).ravel() @ grams.reshape(-1, len(weights))
+        return {
+            "relevance": (positions * (tension @ positions)).sum(axis=0) - tension.sum(axis=1) @ positions**2,
+            "slopes": (linear * (excess @ linear)).sum(axis=0) / 2,
+            "families": weights * by_family / 2,
+            "amplitude": np.vecdot(excess, smooth_part) @ terms,
+            "fragment_amplitude": np.vecdot(excess, fragment_part) @ terms,
+            "noise": (excess.diagonal() * noise**2) @ terms,
+        }
+
+
+def tune_log_kow(log_kow: pd.Series) -> Kernel:
+    sample = log_kow.sample(min(len(log_kow), MOST_LOG_KOW), random_state=0)
+    return Search(featurise(sample.index.tolist())).tune(sample.to_numpy(), TYPICAL_SIZE[LOG_KOW])
+
+
+def tune(sets: pd.DataFrame, hydrophobicity: Hydrophobicity) -> dict[str, Kernel]:
+    search = Search(informed(featurise(sets.index.tolist()), hydrophobicity))
+    kernels = {name: search.tune(sets[name].to_numpy(), TYPICAL_SIZE[name]) for name in MODELLED}
+    pooled = np.mean([kernel.relevance for kernel in kernels.values()], axis=0)
+    return {
+        name: replace(kernel, relevance=(kernel.relevance + POOLING * (pooled - kernel.relevance)).round(2).tolist())
+        for name, kernel in kernels.items()
+    }
+
+
+def check(sets: pd.DataFrame, log_kow: pd.Series) -> None:
+    """Only the kernel of log Kow, which is taken as it stands, has seen the third that is scored."""
+    folds = np.random.default_rng(0).permutation(len(sets)) % 3
+    misses, errors = np.empty((2, *sets.shape))
+    for out in (folds == fold for fold in range(3)):
+        known, others = sets[~out], log_kow.drop(sets.index[out], errors="ignore")
+        hydrophobicity = fit_hydrophobicity(others.index.tolist(), others.to_numpy())
+        fit = fit_descriptors(known.index.tolist(), known.to_numpy(), hydrophobicity, tune(known, hydrophobicity))
+        estimates = fit.model.estimate(sets.index[out].tolist())
+        misses[out], errors[out] = estimates.values - sets[out], estimates.errors
+    print("RMSE    ", np.sqrt(np.mean(misses**2, axis=0)).round(4))
+    print("MAE     ", np.abs(misses).mean(axis=0).round(4))
+    print("coverage", (np.abs(misses) <= Z95 * errors).mean(axis=0).round(3))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--check", action="store_true")
+    only_check, records = parser.parse_args().check, training_records()
+    sets = records.descriptors.groupby("form")[list(MODELLED)].mean().dropna()
+    log_kow = records.property_values("log_kow").groupby("form").value.median()
+    if only_check:
+        check(sets, log_kow)
+    else:
+        kernel = tune_log_kow(log_kow)
+        kernels = tune(sets, fit_hydrophobicity(log_kow.index.tolist(), log_kow.to_numpy(), kernel))
+        SETTINGS_FILE.write_bytes(msgspec.json.encode(kernels | {LOG_KOW: kernel}) + b"\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""An estimate of log Kow, as a column of the profile. It has been measured far more often than B, and follows it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from predictions.qspr.kernel.features import Features
+from predictions.qspr.kernel.process import Experts
+from predictions.qspr.kernel.profile import LOG_KOW
+
+
+@dataclass(frozen=True)
+class Hydrophobicity:
+    """No molecule's estimate rests on its own measurement, so a hold-out of log Kow cannot leak through B."""
+
+    experts: Experts
+    identities: np.ndarray
+    """Of the training molecules, in order."""
+    left_out: np.ndarray
+
+    def estimate(self, features: Features) -> np.ndarray:
+        identities = features.fragments.identities
+        at = np.searchsorted(self.identities, identities).clip(max=len(self.identities) - 1)
+        values = self.left_out[at]
+        if len(new := np.flatnonzero(self.identities[at] != identities)):
+            values[new] = self.experts.predict(features.take(new), {}).values
+        return values
+
+
+def informed(features: Features, hydrophobicity: Hydrophobicity | None) -> Features:
+    """The features with log Kow filled in. Without a model, it stays at zero for all, and so counts for nothing."""
+    if hydrophobicity is None:
+        return features
+    hundredths = features.hundredths.copy()
+    hundredths[:, features.names.index(LOG_KOW)] = np.rint(100 * hydrophobicity.estimate(features))
+    return Features(features.names, hundredths, features.fragments)
