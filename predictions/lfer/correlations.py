@@ -155,7 +155,7 @@ def refit(descriptors: np.ndarray, parameters: np.ndarray, solutes: np.ndarray, 
     What is minimised is the error in log K of the (m, 6) `solutes`, and not in each parameter apart, since
     calibration can trade v against l and c. A weight that these solvents say little about stays as published.
     """
-    metric = np.linalg.qr(design_matrix(solutes)[:, 1:] / np.sqrt(len(solutes)), mode="r")
+    metric = np.linalg.qr(design_matrix(solutes)[:, 1:] / np.sqrt(len(solutes))).R
     which, term = np.nonzero(PUBLISHED.weights)
     zero, small = ruled_zero(descriptors), ruled_small(descriptors)
     ruled = np.where(zero | small, PUBLISHED.parameters(descriptors), 0.0)

@@ -36,15 +36,19 @@ def boiling_point(descriptors: np.ndarray) -> np.ndarray:
 
 
 def states(
-    descriptors: np.ndarray, melting: np.ndarray | float = np.nan, boiling: np.ndarray | float = np.nan
+    descriptors: np.ndarray,
+    melting: np.ndarray | float = np.nan,
+    boiling: np.ndarray | float = np.nan,
+    margins: bool = True,
 ) -> list[State]:
     """The state at 25 °C of compounds with these (n, 6) descriptors.
 
     `melting` and `boiling` are measured points in °C, NaN where there is none. A measured point counts as it
-    is, and outranks an estimate. An estimate counts only where it clears 25 °C by its margin.
+    is, and outranks an estimate. An estimate counts only where it clears 25 °C by its margin; without
+    `margins`, the answer is the likelier state.
     """
-    above_melting, below_melting = _clears(melting, melting_point(descriptors), MELTING_MARGIN)
-    above_boiling, below_boiling = _clears(boiling, boiling_point(descriptors), BOILING_MARGIN)
+    above_melting, below_melting = _clears(melting, melting_point(descriptors), MELTING_MARGIN * margins)
+    above_boiling, below_boiling = _clears(boiling, boiling_point(descriptors), BOILING_MARGIN * margins)
     verdicts = np.select(
         [above_boiling & ~np.isnan(boiling), below_melting, above_boiling, above_melting & below_boiling],
         [State.GAS, State.SOLID, State.GAS, State.LIQUID],

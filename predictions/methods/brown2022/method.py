@@ -64,7 +64,7 @@ class Brown2022:
         """Calibrated first; then the correlations on measured descriptors; then the route with the lower level."""
         equations = [known or other for known, other in zip(calibrated, self.by_correlations(solvents), strict=True)]
         is_open = ~solvents.measured.all(axis=1) & np.isfinite(solvents.estimates.values).all(axis=1)
-        rows = [row for row in np.flatnonzero(is_open) if calibrated[row] is None and equations[row].level > 0]
+        rows = [row for row in np.flatnonzero(is_open).tolist() if calibrated[row] is None and equations[row].level > 0]
         if rows and all(name in self._snapshot for name in names.PARAMETER_MODELS.values()):
             for row, rival in zip(rows, self.by_fragments([solvents.forms[row] for row in rows]), strict=True):
                 if rival.level < equations[row].level:

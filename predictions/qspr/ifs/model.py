@@ -1,8 +1,9 @@
 """A fitted model: a sum of fragment counts times coefficients (equations 13, 14, 16 and 17)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache, cached_property
 
 import numpy as np
 from rdkit import Chem
@@ -60,7 +61,7 @@ class FragmentModel:
     """The standard error at levels 0–5."""
     scaling: Scaling = Scaling.NONE
 
-    @property
+    @cached_property
     def keys(self) -> np.ndarray:
         return np.array([int(fragment.key, 16) for fragment in self.fragments], dtype=np.uint64)
 
@@ -96,7 +97,7 @@ class FragmentModel:
         return [*shares, Share("", 1, float(rest), ())] if rest else shares
 
     def probe(self) -> np.ndarray:
-        return estimate([self], PROBES).values
+        return _probes().estimate(self).values
 
     def _scale(self, forms: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """For each form, the factor on its counts and its constant."""
@@ -105,32 +106,45 @@ class FragmentModel:
         return per_count, self.intercept * (per_count if self.scaling is Scaling.VALUES else ones)
 
 
+class _Census:
+    """The fragments of some families in one batch of structures, for any number of models to read."""
+
+    def __init__(self, forms: Sequence[str], families: Iterable[int]) -> None:
+        self._forms = forms
+        matches = list(find(forms, sorted({_ATOM_TYPES, *families})))
+        (self._atoms,) = (found for found in matches if found.family == _ATOM_TYPES)
+        keys = np.concatenate([found.keys for found in matches])
+        order = np.argsort(keys)
+        self._keys, self._molecules = keys[order], np.concatenate([found.molecules for found in matches])[order]
+        self._inorganic = np.array([is_inorganic(Chem.MolFromSmiles(form)) for form in forms])
+
+    def estimate(self, model: FragmentModel) -> Estimates:
+        is_foreign = self._inorganic.copy()
+        is_foreign[self._atoms.molecules[~np.isin(self._atoms.keys, model.domain.atom_types)]] = True
+        return model.assess(self._forms, self._counts(model.keys), is_foreign)
+
+    def _counts(self, wanted: np.ndarray) -> np.ndarray:
+        first, last = np.searchsorted(self._keys, wanted), np.searchsorted(self._keys, wanted, side="right")
+        fragment = np.repeat(np.arange(len(wanted)), last - first)
+        matches = np.arange(len(fragment)) + (last - (last - first).cumsum())[fragment]
+        shape = len(self._forms), len(wanted)
+        return np.bincount(self._molecules[matches] * len(wanted) + fragment, minlength=np.prod(shape)).reshape(shape)
+
+
+@cache
+def _probes() -> _Census:
+    return _Census(PROBES, range(len(FAMILIES)))
+
+
 def estimate(models: Sequence[FragmentModel], forms: Sequence[str]) -> Estimates:
     """One quantity for each model, from one walk over the structures. The errors are taken as independent."""
     values, variances = np.zeros((2, len(forms), len(models)))
     levels = np.zeros(values.shape, dtype=np.int8)
-    families = sorted({_ATOM_TYPES, *(fragment.family for model in models for fragment in model.fragments)})
+    families = {fragment.family for model in models for fragment in model.fragments}
     for start in range(0, len(forms), BATCH):
         rows = slice(start, start + BATCH)
-        batch = forms[rows]
-        matches = list(find(batch, families))
-        (atoms,) = (found for found in matches if found.family == _ATOM_TYPES)
-        keys = np.concatenate([found.keys for found in matches])
-        order = np.argsort(keys)
-        keys, molecules = keys[order], np.concatenate([found.molecules for found in matches])[order]
-        inorganic = np.array([is_inorganic(Chem.MolFromSmiles(form)) for form in batch])
-        for column, model in enumerate(models):
-            unseen = np.isin(np.arange(len(batch)), atoms.molecules[~np.isin(atoms.keys, model.domain.atom_types)])
-            found = model.assess(batch, _tally(keys, molecules, model.keys, len(batch)), unseen | inorganic)
+        census = _Census(forms[rows], families)
+        for column, found in enumerate(map(census.estimate, models)):
             values[rows, column], levels[rows, column] = found.values[:, 0], found.levels[:, 0]
             variances[rows, column] = found.covariance[:, 0, 0]
     return Estimates(values, variances[:, :, None] * np.eye(len(models)), levels)
-
-
-def _tally(keys: np.ndarray, molecules: np.ndarray, wanted: np.ndarray, n: int) -> np.ndarray:
-    """The (n, p) counts of the wanted keys, from the sorted `keys` of all matches."""
-    first, last = np.searchsorted(keys, wanted), np.searchsorted(keys, wanted, side="right")
-    fragment = np.repeat(np.arange(len(wanted)), last - first)
-    matches = np.arange(len(fragment)) + (last - (last - first).cumsum())[fragment]
-    cells = molecules[matches] * len(wanted) + fragment
-    return np.bincount(cells, minlength=n * len(wanted)).reshape(n, len(wanted))

@@ -18,6 +18,7 @@ def test_equations_9_and_10():
 def test_an_estimate_counts_only_beyond_its_margin():
     found = liquids.states(np.array([METHANE, OCTANE, PHENOL, PYRENE]))
     assert found == [State.GAS, State.LIQUID, State.UNSURE, State.SOLID]
+    assert liquids.states(np.array([PHENOL]), margins=False) == [State.SOLID]
 
 
 def test_a_measured_point_outranks_the_equations():
