@@ -10,6 +10,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from curation.readers import read_table
+from predictions.calculators.pairs import find_all
 from predictions.methods.catalogue import DEFAULT_METHOD
 from predictions.predictor.answers import PredictionError
 from predictions.predictor.predictor import Predictor
@@ -48,6 +49,7 @@ def predict(
     solvents = tuple(filter(None, [solvent] if isinstance(solvent, str) else solvent))
     question = Question(solvents, against, wet, temperature, property, estimate)
     predictor = _predictor(_open(snapshot), method)
+    find_all(predictor, [*solvents, *filter(None, [against])])
     if isinstance(structures, os.PathLike):
         return predict_table(predictor, read_table(Path(structures)), question)
     if not isinstance(structures, pd.DataFrame):

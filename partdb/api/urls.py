@@ -1,7 +1,19 @@
 from django.urls import path, re_path
 from rest_framework.routers import SimpleRouter
 
-from partdb.api import batches, calculators, docs, downloads, equations, predict, records, search, snapshots, tokens
+from partdb.api import (
+    batches,
+    calculators,
+    docs,
+    downloads,
+    equations,
+    imports,
+    predict,
+    records,
+    search,
+    snapshots,
+    tokens,
+)
 
 router = SimpleRouter(use_regex_path=False)
 router.register("solutes", records.Solutes, "api-solute")
@@ -12,6 +24,7 @@ router.register("measurements", records.Measurements, "api-measurement")
 router.register("references", records.References, "api-reference")
 router.register("snapshots", snapshots.Snapshots, "api-snapshot")
 router.register("batches", batches.Batches, "api-batch")
+router.register("imports", imports.Imports, "api-import")
 
 urlpatterns = [
     path("predict/", predict.Predict.as_view(), name="api-predict"),

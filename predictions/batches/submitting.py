@@ -15,6 +15,7 @@ from curation.chemistry.parsing import is_molfile
 from curation.readers import SUFFIXES, ReadError, Table
 from curation.readers.limits import check_size, quoted
 from curation.waking import wake
+from predictions.calculators.pairs import find_all
 from predictions.live import open_predictor
 from predictions.methods.catalogue import DEFAULT_METHOD
 from predictions.models import PredictionBatch
@@ -59,8 +60,9 @@ def submit(
     if _unfinished(user) >= MAX_WAITING:
         raise PredictionError(f"{MAX_WAITING} batches are waiting already. Try again when one has finished.")
     predictor = open_predictor(snapshot, method)
+    # An unknown solvent or property would spoil every row.
+    find_all(predictor, [*question.solvents, *filter(None, [question.against])])
     if question.solvents or question.property:
-        # An unknown solvent or property would spoil every row.
         predict_table(predictor, Table(pd.DataFrame({"smiles": []})), question)
 
     batch = PredictionBatch(

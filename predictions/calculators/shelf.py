@@ -51,6 +51,7 @@ class Filters(Asked):
     min_boiling_point: float | None = ask("Boils above (°C)", default=None, within=(-273, 1000))
     max_boiling_point: float | None = ask("Boils below (°C)", default=None, within=(-273, 1000))
     with_water: Miscibility | None = ask("With water", "Whether the solvent mixes with water.", default=None)  # noqa: RUF009
+    only_solvents: bool = ask("Only known solvents", "Leaves out liquids that have no solvent record.", default=False)
     basis: LeastBasis = ask("Basis", "“calculated” leaves out estimates.", default=LeastBasis.ANY)  # noqa: RUF009
     max_level: int = ask(
         "Highest uncertainty level",
@@ -64,6 +65,7 @@ class Filters(Asked):
         boils, above, below = liquid.boiling_point, self.min_boiling_point, self.max_boiling_point
         return (
             self.with_water in (None, liquid.with_water)
+            and (liquid.solvent_id is not None or not self.only_solvents)
             and (above is None or (boils is not None and boils.value >= above))
             and (below is None or (boils is not None and boils.value <= below))
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from curation.chemistry.structures import standardise
 from predictions.calculators.questions import ask
 from predictions.calculators.results import Interval, Result, distinct
 from predictions.calculators.shelf import Filters, Liquid, shelf_of
@@ -61,7 +62,9 @@ def find_substitutes(predictor: Predictor, question: SubstitutesQuestion) -> Sub
             if question.basis.admits(basis) and level <= question.max_level:
                 matches.append((liquid, join(route.legs, reverse(own.legs)), level, basis))
 
-    panel = predictor.describe([predictor.compound(smiles) for smiles in PANEL]).described.estimates.values
+    panel = predictor.describe(
+        [predictor.solutes.match(standardise(smiles)) for smiles in PANEL]
+    ).described.estimates.values
     apart = distances([path for _, path, _, _ in matches], panel)
     nearest = []
     for row in np.argsort(apart, kind="stable")[: question.limit]:

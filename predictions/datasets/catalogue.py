@@ -24,7 +24,7 @@ DATASETS: Mapping[str, Callable[[Snapshot], pd.DataFrame]] = {
     "references": records.references,
 }
 BIBTEX = ".bib"
-PIECE = 20_000
+PIECE = 100_000
 """Rows written at a time, so that their text is never all in memory."""
 
 
@@ -33,8 +33,12 @@ def dataset(snapshot: Snapshot, name: str) -> pd.DataFrame:
     if name not in DATASETS:
         raise WriteError(f"There is no data set “{name}”. Choose from: {', '.join(DATASETS)}.")
     table = DATASETS[name](snapshot)
-    texts = [column for column, dtype in table.dtypes.items() if dtype in ("str", object)]
-    return table.astype(dict.fromkeys(texts, "str")).fillna(dict.fromkeys(texts, "")).assign(snapshot=snapshot.number)
+    filled = {
+        header: column.astype("str").fillna("")
+        for header, column in table.items()
+        if pd.api.types.is_object_dtype(column) or (column.dtype == "str" and column.hasnans)
+    }
+    return table.assign(**filled, snapshot=snapshot.number)
 
 
 def suffixes(name: str) -> list[str]:

@@ -1,6 +1,8 @@
 """The data sets that hold nothing but approved records."""
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow.compute import binary_join
 
 from predictions.datasets.columns import (
     IDENTITY,
@@ -94,14 +96,18 @@ def references(snapshot: Snapshot) -> pd.DataFrame:
 
 def _further_citations(snapshot: Snapshot) -> pd.DataFrame:
     """By measurement id, the column `also_in`: one citation on each line, with its DOI and its split."""
-    citations = snapshot.records["citations"]
-    cited = reference_columns(snapshot.records, citations.reference_id)
-    lines: dict[int, list[str]] = {}
-    columns = (citations.measurement_id, cited.reference, cited.doi, citations.split)
-    for key, text, doi, split in zip(*(column.tolist() for column in columns), strict=True):
-        line = " ".join(text.splitlines()) + (f" doi:{doi}" if doi.lower() not in text.lower() else "")
-        lines.setdefault(key, []).append(f"{line} [{split}]" if split else line)
-    return pd.Series(list(map("\n".join, lines.values())), list(lines), dtype="str").to_frame("also_in")
+    citations, known = snapshot.records["citations"], snapshot.records["references"]
+    texts = [
+        " ".join(text.splitlines()) + (f" doi:{doi}" if doi.lower() not in text.lower() else "")
+        for text, doi in zip(known.citation.tolist(), known.doi.tolist(), strict=True)
+    ]
+    lines = looked_up(pd.DataFrame({"text": texts}, known.id, dtype="str"), citations.reference_id).text
+    lines += (" [" + citations.split + "]").where(citations.split != "", "")
+    table = pa.table({"id": citations.measurement_id, "line": pa.array(lines, pa.string())})
+    grouped = table.group_by("id", use_threads=False).aggregate([("line", "list")])
+    return (
+        pa.table({"id": grouped["id"], "also_in": binary_join(grouped["line_list"], "\n")}).to_pandas().set_index("id")
+    )
 
 
 def _joined(*parts: pd.DataFrame) -> pd.DataFrame:

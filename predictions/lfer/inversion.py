@@ -14,7 +14,7 @@ OWN_ERROR = 0.05
 KINSHIP, KINSHIP_REACH = 0.5, 1.0
 """Alike solvents misjudge a solute alike: the greatest correlation of their errors, and the distance between
 their coefficients over which it fades."""
-LACK_OF_FIT = np.array([0.05, 0.05, 0.05, 0.05, 0.0, 0.1])
+LACK_OF_FIT = np.array([0.05, 0.06, 0.02, 0.02, 0.0, 0.05])
 """The part of the equations' errors that looks like a change of E, S, A, B, V or L, and so never averages out."""
 LARGEST_ERROR = 1.0
 

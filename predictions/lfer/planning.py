@@ -1,4 +1,4 @@
-"""Which measurements would pin an equation down soonest: greedy I-optimal design."""
+"""Which measurements would pin an equation down soonest: an I-optimal design, found by exchange."""
 
 from dataclasses import dataclass
 
@@ -8,17 +8,19 @@ from predictions.lfer.equations import Form, design_matrix
 
 UNKNOWN_COEFFICIENT = 2.0
 """One standard deviation of a coefficient before any measurement: about how far those of common solvents range."""
+MAX_SWEEPS = 10
 
 
 @dataclass(frozen=True)
 class Plan:
     chosen: list[int]
+    """The most telling first."""
     errors: np.ndarray
     """The equation's error before the first measurement, and after each."""
 
 
 def plan(done: np.ndarray, candidates: np.ndarray, served: np.ndarray, scatter: float, count: int) -> Plan:
-    """Choose `count` rows of `candidates`, each the one that most lowers the equation's error.
+    """Choose the `count` rows of `candidates` that together most lower the equation's error.
 
     That error is the root mean square, over the solutes to be `served`, of the standard error of log K that the
     coefficients cause. The solutes in `done` are measured already, and every measurement has this `scatter`. All
@@ -26,15 +28,31 @@ def plan(done: np.ndarray, candidates: np.ndarray, served: np.ndarray, scatter: 
     """
     known, offered, targets = (design_matrix(rows)[:, Form.GOSS.terms] for rows in (done, candidates, served))
     moments = targets.T @ targets / len(targets)
-    covariance = np.linalg.inv(known.T @ known / scatter**2 + np.eye(len(moments)) / UNKNOWN_COEFFICIENT**2)
-    chosen: list[int] = []
-    variances = [np.sum(covariance * moments)]
-    for _ in range(min(count, len(offered))):
-        pulls = offered @ covariance
-        surprises = (pulls * offered).sum(axis=1) + scatter**2
-        gains = ((pulls @ moments) * pulls).sum(axis=1) / surprises
-        gains[chosen] = -np.inf
-        chosen.append(best := int(gains.argmax()))
-        covariance = covariance - np.outer(pulls[best], pulls[best]) / surprises[best]
-        variances.append(np.sum(covariance * moments))
-    return Plan(chosen, np.sqrt(variances))
+    information = known.T @ known / scatter**2 + np.eye(len(moments)) / UNKNOWN_COEFFICIENT**2
+
+    def covariance(taken: list[int]) -> np.ndarray:
+        return np.linalg.inv(information + offered[taken].T @ offered[taken] / scatter**2)
+
+    def best_next(taken: list[int], among: np.ndarray) -> int:
+        rows = np.setdiff1d(among, taken)
+        pulls = offered[rows] @ covariance(taken)
+        gains = ((pulls @ moments) * pulls).sum(axis=1) / ((pulls * offered[rows]).sum(axis=1) + scatter**2)
+        return int(rows[gains.argmax()])
+
+    def one_by_one(among: np.ndarray) -> list[int]:
+        taken: list[int] = []
+        for _ in range(min(count, len(among))):
+            taken.append(best_next(taken, among))
+        return taken
+
+    everything = np.arange(len(offered))
+    chosen = one_by_one(everything)
+    # The first choices were made blind to the later ones, so each is made again in their light.
+    for _ in range(MAX_SWEEPS):
+        before = list(chosen)
+        for place in range(len(chosen)):
+            chosen[place] = best_next(chosen[:place] + chosen[place + 1 :], everything)
+        if chosen == before:
+            break
+    chosen = one_by_one(np.array(chosen))
+    return Plan(chosen, np.sqrt([np.sum(covariance(chosen[:end]) * moments) for end in range(len(chosen) + 1)]))

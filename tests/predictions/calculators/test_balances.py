@@ -1,0 +1,78 @@
+import math
+
+import pytest
+
+from predictions.predictor.answers import PredictionError
+
+NEW = "CCCCOCC(F)CCO"
+
+
+def amounts(**phases):
+    return [{"phase": name.replace("_", " "), "amount": amount} for name, amount in phases.items()]
+
+
+def test_recovery_follows_from_log_k_and_its_interval(calculate, log_k):
+    found = calculate("extraction", solute="phenol", solvent="toluene", solvent_volume=20, feed_volume=100, repeats=3)
+    own = log_k("phenol", "toluene", "water")
+    expected = [1 - (1 + 0.2 * 10**end) ** -3 for end in (own.value, own.low, own.high)]
+    assert [found.recovery.value, found.recovery.low, found.recovery.high] == pytest.approx(expected)
+    assert [step.value for step in found.steps] == sorted({step.value for step in found.steps})
+
+
+@pytest.mark.parametrize(
+    ("solvent", "against"), [("ethanol", "water"), ("water", "ethanol"), ("toluene", "hexane"), ("water", "water")]
+)
+def test_miscible_liquids_are_refused(calculate, solvent, against):
+    with pytest.raises(PredictionError, match="mix"):
+        calculate("extraction", solute="phenol", solvent=solvent, against=against)
+    with pytest.raises(PredictionError, match="mix|twice"):  # noqa: RUF043
+        calculate("shares", solute="phenol", phases=[{"phase": name, "amount": 1} for name in (solvent, against)])
+
+
+def test_ions_stay_in_the_water_whichever_side_it_is_on(calculate):
+    acid = {"solute": "CCCC(=O)O", "ph": 6.8, "pka_acid": 4.8}
+    out, back = (
+        calculate("extraction", solvent="toluene", **acid),
+        calculate("extraction", solvent="water", against="toluene", **acid),
+    )
+    assert out.log_d.value == pytest.approx(out.log_k.value - math.log10(101))
+    assert out.recovery.value + back.recovery.value == pytest.approx(1)
+    shares = calculate("shares", phases=amounts(toluene=1, water=1), **acid)
+    assert shares.phases[0].share.value == pytest.approx(out.recovery.value)
+
+
+def test_a_ph_needs_a_pka_and_water(calculate):
+    with pytest.raises(PredictionError, match="both"):
+        calculate("extraction", solute="phenol", solvent="toluene", ph=7)
+    with pytest.raises(PredictionError, match="needs water"):
+        calculate("shares", solute="phenol", phases=amounts(air=1, toluene=1), ph=7, pka_acid=10)
+
+
+def test_two_phases_share_as_one_extraction_does(calculate):
+    extracted = calculate("extraction", solute=NEW, solvent="hexane", solvent_volume=0.5).recovery
+    share = calculate("shares", solute=NEW, phases=amounts(water=1, hexane=0.5)).phases[1].share
+    assert (share.value, share.low, share.high) == pytest.approx(
+        (extracted.value, extracted.low, extracted.high), rel=0.1
+    )
+
+
+def test_errors_shared_through_water_cancel_between_two_other_phases(calculate, log_k):
+    own = log_k(NEW, "hexane")
+    found = calculate("shares", solute=NEW, phases=amounts(air=10**own.value, hexane=1, water=1e-12))
+    share = found.phases[1].share
+    assert share.value == pytest.approx(0.5, abs=0.01)
+    assert math.log10(share.high / (1 - share.high)) == pytest.approx(own.high - own.value, rel=0.15)
+
+
+def test_a_tissue_is_the_sum_of_its_parts(calculate, log_k):
+    parts = {"membrane lipid": 0.03, "muscle protein": 0.17, "storage lipid": 0.02}
+    found = calculate("shares", solute="toluene", phases=amounts(water=0.78, **parts))
+    whole = 0.78 + sum(share * 10 ** log_k("toluene", name, "water").value for name, share in parts.items())
+    assert found.log_capacity.value == pytest.approx(math.log10(whole))
+    assert sum(row.share.value for row in found.phases) == pytest.approx(1)
+    assert found.temperature_k == 310.15
+
+
+def test_phases_at_two_temperatures_are_refused(calculate):
+    with pytest.raises(PredictionError, match=r"298\.15 K .* 310\.15 K"):
+        calculate("shares", solute="toluene", phases=amounts(water=1, air=1, membrane_lipid=0.1))
