@@ -96,13 +96,13 @@ class Predictor:
             self._prefer_measured(answers, solutes, route)
         return answers
 
-    def states(self, solutes: Solutes) -> list[liquids.State]:
+    def states(self, solutes: Solutes, margins: bool = True) -> list[liquids.State]:
         """Each compound's state at 25 °C, from its measured melting and boiling points, or else its descriptors."""
         melting, boiling = (
             np.array([found.value if (found := points.of(each.tiers)) else np.nan for each in solutes.compounds])
             for points in self._transition_points
         )
-        return liquids.states(solutes.described.estimates.values, melting, boiling)
+        return liquids.states(solutes.described.estimates.values, melting, boiling, margins)
 
     def _prefer_measured(self, answers: Answers, solutes: Solutes, route: Route) -> None:
         between = partial(self._ratios.between, temperature=route.temperature or STANDARD_TEMPERATURE)
@@ -139,12 +139,14 @@ class Predictor:
     ) -> list[Equation]:
         solvents = self.describe([phase.compound for phase in phases if phase.compound], estimate)
         equations = self.method.solvents(solvents.described, calibrated)
-        unstated = [phase.state == "" and known is None for phase, known in zip(phases, calibrated, strict=True)]
-        states = self.states(solvents) if any(unstated) else [liquids.State.LIQUID] * len(phases)
+        unstated = [not phase.state and known is None for phase, known in zip(phases, calibrated, strict=True)]
+        sure, likely = (self.states(solvents, margins) if any(unstated) else [] for margins in (True, False))
         for row, phase in enumerate(phases):
-            state = states[row] if unstated[row] else phase.state
+            state = likely[row] if unstated[row] else phase.state
             if state in (liquids.State.SOLID, liquids.State.GAS):
-                equations[row] = _for_non_liquid(equations[row], f"At 25 °C, {phase.name} is a {state}, not a liquid.")
+                verb = "is probably" if unstated[row] and sure[row] != state else "is"
+                note = f"At 25 °C, {phase.name} {verb} a {state}, not a liquid."
+                equations[row] = _for_non_liquid(equations[row], note)
         return equations
 
     @cached_property

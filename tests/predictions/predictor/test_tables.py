@@ -210,3 +210,7 @@ def test_the_starter_answers_any_pair_and_says_that_it_did():
     assert 4 < answer.log_k < 6
     assert (answer.snapshot, answer.log_k_basis) == (0, "estimated")
     assert "starter" in answer.note
+
+
+def test_a_solvent_that_is_likelier_solid_than_liquid_is_said_to_be_so():
+    assert "probably a solid" in log_k(Predictor(starter()), "CCO", "c1ccc2ccccc2c1").note
