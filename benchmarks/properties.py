@@ -16,8 +16,8 @@ from predictions.estimates import Estimates
 from predictions.lfer.equations import DESCRIPTORS
 from predictions.methods.best.descriptors import DESCRIPTORS as DESCRIPTOR_MODEL
 from predictions.methods.best.descriptors import ESTIMATES, FEATURES
-from predictions.methods.endpoints import endpoints
-from predictions.methods.properties import PropertyModel, fit_default
+from predictions.methods.endpoints import PROPERTY_PREFIX, endpoints
+from predictions.methods.properties import PropertyModel, fit_default, guides_of
 from predictions.methods.studies.model import Guides
 from predictions.methods.studies.plans import Plan
 from predictions.methods.studies.subsets import Subset, Target
@@ -41,30 +41,37 @@ def _upstream(without: frozenset[str]) -> dict[str, Any]:
     return fitted
 
 
-def _fit(rows: pd.DataFrame, without: Collection[str]) -> PropertyModel:
+@lru_cache(maxsize=4)
+def _on_record(key: str, without: frozenset[str]) -> PropertyModel:
+    """A property's default model as a site would have it."""
+    return _fit(key, endpoints(default_records().without(without))[key].rows, without)
+
+
+def _fit(key: str, rows: pd.DataFrame, without: frozenset[str]) -> PropertyModel:
     values = rows.groupby("form").value.median()
-    return fit_default(values.index.tolist(), values.to_numpy(), _upstream(frozenset(without))).model
+    guides = {PROPERTY_PREFIX + guide: _on_record(guide, without) for guide in guides_of(key, values.index)}
+    return fit_default(key, values.index.tolist(), values.to_numpy(), _upstream(without) | guides).model
 
 
-def _tested(rows: pd.DataFrame, without: Collection[str] = ()) -> tuple[np.ndarray, Estimates]:
+def _tested(key: str, rows: pd.DataFrame, without: Collection[str] = ()) -> tuple[np.ndarray, Estimates]:
     """The test rows' values and estimates. A structure that is on both sides does not train."""
     test = rows[rows.held_out]
-    return test.value.to_numpy(), _fit(rows[~rows.form.isin(test.form)], without).estimate(test.form.tolist())
+    model = _fit(key, rows[~rows.form.isin(test.form)], frozenset(without))
+    return test.value.to_numpy(), model.estimate(test.form.tolist())
 
 
 def default_rmse(
-    forms: Sequence[str], values: Sequence[float] | np.ndarray, held_out: np.ndarray, unseen: bool = False
+    key: str, forms: Sequence[str], values: Sequence[float] | np.ndarray, held_out: np.ndarray, unseen: bool = False
 ) -> float:
-    """Of the default model fitted to the other rows. With `unseen`, the descriptor model lacks the test set too."""
+    """Of a property's default model, fitted to the other rows. With `unseen`, no upstream model saw the test set."""
     rows = pd.DataFrame({"form": list(forms), "value": np.asarray(values), "held_out": np.asarray(held_out)})
-    measured, estimates = _tested(rows, rows.form[rows.held_out].tolist() if unseen else ())
+    measured, estimates = _tested(key, rows, rows.form[rows.held_out].tolist() if unseen else ())
     return agreement(measured, estimates.values[:, 0]).rmse
 
 
 def upstream_estimates(names: Sequence[str], forms: Sequence[str], without: Collection[str] = ()) -> pd.DataFrame:
     """A study's `predicted` descriptors, from models that never saw the compounds `without`."""
-    known = endpoints(default_records().without(without))
-    models = {name: _fit(known[name].rows, without) for name in names if name not in DESCRIPTORS}
+    models = {name: _on_record(name, frozenset(without)) for name in names if name not in DESCRIPTORS}
     return Guides(Describer.among(_upstream(frozenset(without))), models).table(names, forms)
 
 
@@ -83,9 +90,9 @@ def opera_rows() -> Iterator[Row]:
     """Published descriptors were partly derived from Koa and Henry's constants, which flatters the first three rows."""
     splits = {key: Plan(Target(key), Subset("opera")).rows(default_records()) for key in OPERA}
     for key, (name, target, published) in OPERA.items():
-        yield _row("OPERA's splits", f"{name}, default model", _tested(splits[key]), target, published)
+        yield _row("OPERA's splits", f"{name}, default model", _tested(key, splits[key]), target, published)
     for key, rows in splits.items():
-        tested = _tested(rows, rows.form[rows.held_out].tolist())
+        tested = _tested(key, rows, rows.form[rows.held_out].tolist())
         yield _row("OPERA's splits", f"{OPERA[key][0]}, test set removed from every upstream source", tested)
 
 
@@ -98,7 +105,7 @@ def skeleton_rows() -> Iterator[Row]:
         rows = endpoints(records)[key].rows.groupby("form").value.median().reset_index()
         rows["held_out"] = rows.form.isin(unseen)
         train, test = rows[~rows.held_out], rows[rows.held_out]
-        yield _row(data, f"{name}, default model", _tested(rows, unseen))
+        yield _row(data, f"{name}, default model", _tested(key, rows, unseen))
         table = describe(rows.form.tolist(), ["rdkit"]).clip(-1e30, 1e30)
         forest = RandomForestRegressor(100, max_features=0.33, random_state=0).fit(table[~rows.held_out], train.value)
         rmse = agreement(test.value, forest.predict(table[rows.held_out])).rmse

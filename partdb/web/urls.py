@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from partdb.web import batches, calculate, data, find, predict, records, solvents, structures
+from partdb.web import batches, calculate, data, find, predict, records, reports, solvents, structures
 
 urlpatterns = [
     path("", find.find, name="find"),
@@ -27,6 +27,5 @@ urlpatterns = [
     path("data/snapshots/", data.snapshots, name="snapshots"),
     path("sign-in/", LoginView.as_view(), name="login"),
     path("sign-out/", LogoutView.as_view(), name="logout"),
-    path("models/", data.snapshots, name="models"),
-    path("qprf/", predict.ratio, name="qprf"),
+    *reports.urlpatterns,
 ]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import msgspec
 from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.html import format_html, format_html_join
@@ -11,20 +12,7 @@ from predictions.lfer.equations import DESCRIPTORS
 from predictions.models import Study
 from predictions.qspr.features import feature_sets
 from predictions.qspr.learners import learners
-from predictions.qspr.study.definition import Selection, Split
-
-SPLITS = {
-    Split.RANK: "Evenly down the ranking of values",
-    Split.RANDOM: "At random",
-    Split.SKELETON: "By skeleton, so that a compound keeps its side",
-    Split.GIVEN: "As the source published it",
-    Split.NONE: "None: cross-validation alone",
-}
-SELECTIONS = {
-    Selection.ALL: "All reach the learner",
-    Selection.VOTE: "The folds vote, and pins are added",
-    Selection.PINNED: "Only the pinned ones",
-}
+from predictions.reports.property_cards import SELECTIONS, SPLITS
 
 
 class LinesField(forms.CharField):
@@ -53,9 +41,11 @@ class SettingsField(LinesField):
         for line in super().to_python(value):
             name, _, number = (part.strip() for part in line.partition("="))
             try:
-                settings[name] = int(number) if number.lstrip("+-").isdecimal() else float(number)
-            except ValueError:
-                raise ValidationError(f"“{line}” is not of the form name = number.") from None
+                settings[name] = msgspec.json.decode(number, type=int | float)
+            except msgspec.DecodeError:
+                raise ValidationError(
+                    f"“{line}” is not of the form name = number, such as trees = 50 or share = 0.5."
+                ) from None
         return settings
 
 

@@ -11,6 +11,7 @@ from rdkit import Chem
 
 from predictions.datasets import bibtex
 from predictions.methods.studies.model import Member, StudyModel
+from predictions.reports.cards import credits_for
 from predictions.reports.markup import to_bytes
 from predictions.reports.pmml import as_pmml
 from predictions.snapshots.records import Records
@@ -70,8 +71,7 @@ def write_archive(file: BinaryIO, key: str, title: str, model: StudyModel, snaps
         _add_predictions(archive, key, model.fitted.compounds, ids)
 
     root = Element("Archive", xmlns=NAMESPACE)
-    sources = records["sources"][records["sources"].source.isin(rows.source)]
-    terms = " ".join(f"{row.source}: {row.credit} {row.terms}" for row in sources.itertuples())
+    terms = " ".join(credits_for(records, rows))
     SubElement(root, "Name").text = title
     SubElement(root, "Description").text = f"The study {key}, from snapshot {snapshot.number} of partdb. {terms}"
     registries = {f"{kind}/{kind}.xml": to_bytes(registry) for kind, registry in archive.registries.items()}

@@ -3,7 +3,7 @@
     linear in the columns + linear in the fragments + Matérn on the columns × (1 + Tanimoto similarity) + noise
 
 The last two grow with a molecule's size. Each weight has a prior, which is all that a few dozen compounds can go by:
-it favours the descriptors over the profile. The priors were chosen by cross-validation inside training sets.
+it favours the descriptors and guides over the profile. The priors were chosen by cross-validation inside training sets.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from predictions.qspr.kernel.covariance import compress, matern
-from predictions.qspr.properties.inputs import ADDITIVE, LEADING, Inputs, Overlaps, one_by_one, only
+from predictions.qspr.properties.inputs import ADDITIVE, Inputs, Overlaps, one_by_one, only
 
 LEAST_NOISE = 1e-4
 BLOCK = 400
@@ -100,9 +100,9 @@ def distances(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
-def prior(columns: int) -> tuple[np.ndarray, np.ndarray]:
+def prior(columns: int, in_profile: int) -> tuple[np.ndarray, np.ndarray]:
     """The means and standard deviations of the vector of Weights."""
-    leading = np.arange(columns) < len(LEADING)
+    leading = np.arange(columns) < columns - in_profile
     parts = [
         (np.where(leading, -1.5, -3.0), np.full(columns, 0.4)),
         (np.where(leading, -2.5, -8.0), np.where(leading, 1.5, 0.6)),
@@ -119,7 +119,7 @@ def tune(inputs: Inputs, values: np.ndarray, scaling: Scaling) -> np.ndarray:
 
     rows = np.argsort(inputs.features["atoms"][:MOST_TUNED], kind="stable")
     blocks = [Block(inputs.take(part), values[part], scaling) for part in np.array_split(rows, -(-len(rows) // BLOCK))]
-    means, deviations = prior(scaling.linear.shape[1])
+    means, deviations = prior(scaling.linear.shape[1], len(inputs.features.names))
 
     def loss(shifts: np.ndarray) -> tuple[float, np.ndarray]:
         weights = Weights.of(means + deviations * shifts)

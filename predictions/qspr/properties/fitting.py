@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.optimize import minimize
 from sklearn.ensemble import ExtraTreesRegressor
 
-from predictions.estimates import Estimates
 from predictions.qspr.formulas import Formula
 from predictions.qspr.learners.random_forest import as_trees
 from predictions.qspr.properties.covariance import Scaling, Weights, tune
 from predictions.qspr.properties.inputs import Inputs, only
 from predictions.qspr.properties.model import SIGNS, Domain, ErrorModel, Learners, Opinions, Regressor
-from predictions.qspr.properties.process import Process, solve
+from predictions.qspr.properties.process import Process, factorise
 from predictions.qspr.validation.statistics import agreement, coverage, error_scale
 from predictions.snapshots.recipes import TooFewRows
 
@@ -38,13 +38,13 @@ class PropertyFit:
     regressor: Regressor
     order: np.ndarray
     """The rows given, in the order in which the process holds them."""
-    out_of_fold: np.ndarray
-    """In that order. NaN for a row that was never held out."""
+    left_out: np.ndarray
+    """In that order, each as the process of all the others estimates it. Empty unless it was asked for."""
     figures: dict[str, float]
 
 
-def fit_property(inputs: Inputs, values: np.ndarray, as_new: Estimates) -> PropertyFit:
-    """One row for each structure. `as_new` has each one's descriptors as if they had never been measured.
+def fit_property(inputs: Inputs, values: np.ndarray, as_new: Inputs, leave_out: bool = False) -> PropertyFit:
+    """One row for each structure. `as_new` has each one's inputs as if it had never been measured.
 
     The figures are for such new compounds. The error model also learns from them as they are.
     """
@@ -60,29 +60,28 @@ def fit_property(inputs: Inputs, values: np.ndarray, as_new: Estimates) -> Prope
         rest = np.setdiff1d(np.arange(len(y)), held)
         vectors.append(tune(inputs.take(rest), y[rest], scaling))
         rows = np.append(rest, held)
-        without, whole = _processes(inputs.take(rows), y[rows], scaling, vectors[-1], len(rest))
+        without, whole, misses = _processes(inputs.take(rows), y[rows], scaling, vectors[-1], len(rest), leave_out)
         learners = Learners(without, _trees(inputs.take(rest), y[rest]))
         known.append(learners.consult(inputs.take(held)))
-        new.append(learners.consult(Inputs(inputs.features.take(held), as_new.take(held))))
+        new.append(learners.consult(as_new.take(held)))
     if len(folds) > 1:  # A single fold is the last rows, so its second process is already the final one.
-        whole = _processes(inputs, y, scaling, np.mean(vectors, axis=0), len(y))[1]
+        _, whole, misses = _processes(inputs, y, scaling, np.mean(vectors, axis=0), len(y), leave_out)
 
     held, unseen, both = np.concatenate(folds), _joined(new), _joined(known + new)
     share = _tree_share(unseen, y[held])
     errors = _error_model(both.signs, np.tile(y[held], 2) - both.blend(share))
-    out_of_fold = np.full(len(y), np.nan)
-    out_of_fold[held] = centre + spread * unseen.blend(share)
-    result = agreement(values[held], out_of_fold[held])
+    out_of_fold = centre + spread * unseen.blend(share)
+    result = agreement(values[held], out_of_fold)
     domain = Domain(
         np.unique(only(inputs.features.fragments, ("element",)).keys),
         float(inputs.features["atoms"].max()),
         tuple(np.quantile(unseen.nearest, [0.05, 0.01]).tolist()),
         result.rmse,
     )
-    covered = coverage((values - out_of_fold)[held], spread * errors(unseen.signs))
+    covered = coverage(values[held] - out_of_fold, spread * errors(unseen.signs))
     figures = result.figures("cv") | {"n_train": len(y), "coverage_cv": covered}
     regressor = Regressor(Learners(whole, _trees(inputs, y)), share, centre, spread, errors, domain)
-    return PropertyFit(regressor, order, out_of_fold, figures)
+    return PropertyFit(regressor, order, values - spread * misses if leave_out else np.empty(0), figures)
 
 
 def _folds(count: int) -> Iterator[np.ndarray]:
@@ -93,18 +92,25 @@ def _folds(count: int) -> Iterator[np.ndarray]:
             yield fold
 
 
-def _processes(inputs: Inputs, y: np.ndarray, scaling: Scaling, vector: np.ndarray, first: int) -> list[Process]:
-    """The process of the `first` so many molecules, and that of them all."""
+def _processes(
+    inputs: Inputs, y: np.ndarray, scaling: Scaling, vector: np.ndarray, first: int, leave_out: bool
+) -> tuple[Process, Process, np.ndarray]:
+    """The process of the `first` so many molecules, that of them all, and its leave-one-out residuals if asked.
+
+    One factor serves both processes, since that of the first molecules is its leading block.
+    """
     weights, hands = Weights.of(vector), -(-len(y) // MOST_IN_A_MATRIX)
-    solutions = np.zeros((2, len(y)))
+    of_first, of_all, misses = np.zeros((3, len(y)))
     for rows in (np.arange(hand, len(y), hands) for hand in range(hands)):
-        found = solve(inputs.take(rows), y[rows], scaling, weights, [int(np.sum(rows < first)), len(rows)])
-        for solution, part in zip(solutions, found, strict=True):
-            solution[rows[: len(part)]] = part / hands
-    return [
-        Process.of(inputs.take(np.arange(count)), scaling, weights, solution[:count])
-        for count, solution in zip((first, len(y)), solutions, strict=True)
-    ]
+        factor = factorise(inputs.take(rows), scaling, weights)
+        whitened = lapack.dtrtrs(factor, y[rows], trans=1)[0]
+        of_first[rows], of_all[rows] = (lapack.dtrtrs(factor, whitened * kept)[0] for kept in (rows < first, True))
+        if leave_out:
+            factor = lapack.dtrtri(factor, overwrite_c=1)[0]
+            misses[rows] = of_all[rows] / np.einsum("ij,ij->i", factor, factor)
+        del factor
+    without = Process.of(inputs.take(np.arange(first)), scaling, weights, of_first[:first] / hands)
+    return without, Process.of(inputs, scaling, weights, of_all / hands), misses
 
 
 def _trees(inputs: Inputs, y: np.ndarray) -> Formula:

@@ -17,8 +17,6 @@ RATIOS = {
     "log Kaw": {"S": -2.26, "A": -3.72, "B": -4.78, "V": 2.19, "L": -0.38},
     "log Koa": {"S": 0.69, "A": 3.56, "B": 0.73, "V": 0.52, "L": 0.79},
 }
-LEADING = (*MODELLED, "V", "A·B", *RATIOS)
-"""The columns that come from the descriptors. They stand before the profile's."""
 
 ADDITIVE = (("atom", "group", "bond", "shell"), ("group pair", "polar pair"))
 """The families of fragments that add a contribution of their own. Those in one group share a variance."""
@@ -34,17 +32,19 @@ class Inputs:
     features: Features
     descriptors: Estimates
     """E, S, A, B and L."""
+    guides: np.ndarray
+    """(n, any number): other properties' estimates, in log units."""
 
     def __len__(self) -> int:
         return len(self.features)
 
     def take(self, rows: np.ndarray) -> "Inputs":
-        return Inputs(self.features.take(rows), self.descriptors.take(rows))
+        return Inputs(self.features.take(rows), self.descriptors.take(rows), self.guides[rows])
 
     @property
     def thousandths(self) -> np.ndarray:
-        """The descriptors as whole numbers, which are small on disk."""
-        return np.rint(1000 * self.descriptors.values).astype(np.int32)
+        """The descriptors and the guides as whole numbers, which are small on disk."""
+        return np.rint(1000 * np.hstack([self.descriptors.values, self.guides])).astype(np.int32)
 
     @property
     def columns(self) -> np.ndarray:
@@ -52,10 +52,11 @@ class Inputs:
 
 
 def columns_of(thousandths: np.ndarray, features: Features) -> np.ndarray:
-    """(n, LEADING and the profile)."""
-    known = dict(zip(MODELLED, thousandths.T / 1000, strict=True)) | {"V": features["volume"]}
+    """The descriptors, what follows from them and the guides; and then the profile."""
+    descriptors, guides = np.hsplit(thousandths / 1000, [len(MODELLED)])
+    known = dict(zip(MODELLED, descriptors.T, strict=True)) | {"V": features["volume"]}
     ratios = [sum(factor * known[name] for name, factor in terms.items()) for terms in RATIOS.values()]
-    return np.column_stack([*known.values(), known["A"] * known["B"], *ratios, features.hundredths / 100])
+    return np.column_stack([*known.values(), known["A"] * known["B"], *ratios, guides, features.hundredths / 100])
 
 
 def only(fragments: Fragments, families: tuple[str, ...]) -> Fragments:

@@ -6,7 +6,7 @@ import numpy as np
 
 from predictions.estimates import Estimates, Level
 from predictions.qspr.formulas import Formula
-from predictions.qspr.kernel.model import LEVEL_LIMITS
+from predictions.qspr.kernel.errors import LEVEL_LIMITS
 from predictions.qspr.properties.inputs import Inputs, only
 from predictions.qspr.properties.process import Process
 

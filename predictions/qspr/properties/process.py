@@ -140,17 +140,15 @@ class Process:
         return Prediction(values, variances, nearest)
 
 
-def solve(
-    inputs: Inputs, values: np.ndarray, scaling: Scaling, weights: Weights, counts: list[int]
-) -> list[np.ndarray]:
-    """For each count, the first so many values times the inverse of their covariance. One factor serves them all."""
+def factorise(inputs: Inputs, scaling: Scaling, weights: Weights) -> np.ndarray:
+    """The upper Cholesky factor of the molecules' covariance."""
     from scipy.linalg import lapack
 
     training, groups = Training.of(inputs, scaling, weights), _additive(inputs)
     molecules, overlaps = training.molecules, list(map(Overlaps, groups))
     terms, amplitudes = weights.terms(molecules), weights.amplitudes(molecules)
-    matrix = np.empty((len(values), len(values)))
-    for rows in _batches(len(values)):
+    matrix = np.empty((len(inputs), len(inputs)))
+    for rows in _batches(len(inputs)):
         end = int(rows[-1]) + 1
         block = training.smooth(molecules.take(rows), training.similarity(inputs.features.take(rows), end))
         block *= amplitudes[:end]
@@ -160,11 +158,10 @@ def solve(
         matrix[rows[0] : end, :end] = block
     matrix[np.diag_indices_from(matrix)] += weights.noises(molecules) + LEAST_NOISE
     # Only the lower triangle is filled, which LAPACK sees as the upper one of the transpose.
-    factor, failed = lapack.dpotrf(matrix.T, overwrite_a=1, clean=0)
+    factor, failed = lapack.dpotrf(matrix.T, overwrite_a=1)
     if failed:
         raise np.linalg.LinAlgError("The kernel matrix is not positive definite.")
-    whitened = lapack.dtrtrs(factor, values, trans=1)[0]
-    return [lapack.dtrtrs(factor, whitened * (np.arange(len(values)) < count))[0][:count] for count in counts]
+    return factor
 
 
 def _additive(inputs: Inputs) -> list[Fragments]:

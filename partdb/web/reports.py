@@ -1,0 +1,103 @@
+"""Reports for regulators and reviewers: a QMRF on each model, and a QPRF on any prediction."""
+
+from itertools import groupby
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.urls import path, reverse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from rdkit import Chem
+from rdkit.Chem import Descriptors, rdMolDescriptors
+
+from partdb.web.predict import answered
+from partdb.web.visits import Visit, page
+from predictions.estimates import Basis
+from predictions.lfer.equations import Origin as EquationOrigin
+from predictions.methods.systems import SYSTEMS
+from predictions.predictor.properties import quantity
+from predictions.reports.catalogue import SOLUTES, SOLVENTS, Reported, reported_models
+from predictions.reports.qmrf import Chapter, Origin, as_xml, chapters
+
+
+@page
+def models(visit: Visit) -> HttpResponse:
+    groups = groupby(reported_models(visit.snapshot).values(), lambda model: model.group)
+    return visit.render("reports/models", groups=[(group, list(members)) for group, members in groups])
+
+
+@page
+def qmrf(visit: Visit, name: str) -> HttpResponse:
+    model, report = _qmrf(visit, name)
+    return visit.render("reports/qmrf", model=model, chapters=report)
+
+
+@page
+def qmrf_xml(visit: Visit, name: str) -> HttpResponse:
+    file = f"qmrf-{name.replace('/', '-')}-{visit.number}.xml"
+    headers = {"Content-Disposition": content_disposition_header(True, file)}
+    return HttpResponse(as_xml(_qmrf(visit, name)[1]), "application/xml", headers=headers)
+
+
+@page
+def qprf(visit: Visit) -> HttpResponse:
+    shown = answered(visit)
+    if "values" in shown or "compound" not in shown:
+        return visit.render("predict", **shown)
+    molecule = Chem.MolFromSmiles(shown["compound"].structure.smiles)
+    worked = shown.get("ratio") or shown.get("single")
+    behind = [(model, model.card()) for model in _models_behind(visit, shown)]
+    solutes, tiers = visit.snapshot.records["solutes"], shown["compound"].tiers
+    own = solutes[
+        solutes.id.isin(tiers[0] if tiers else ()) & (solutes.inchikey == shown["compound"].structure.inchikey)
+    ]
+    return visit.render(
+        "reports/qprf",
+        **shown,
+        answer=worked and worked.answer,
+        models=behind,
+        references=list(dict.fromkeys(each for _, card in behind for each in (*card.publications, *card.sources))),
+        cas=", ".join(dict.fromkeys(filter(None, own.cas))),
+        formula=rdMolDescriptors.CalcMolFormula(molecule),
+        molar_mass=Descriptors.MolWt(molecule),
+        today=timezone.now(),
+    )
+
+
+def _qmrf(visit: Visit, name: str) -> tuple[Reported, list[Chapter]]:
+    if not (model := reported_models(visit.snapshot).get(name)):
+        raise Http404
+    card, absolute = model.card(), visit.request.build_absolute_uri
+    data = card.dataset and absolute(
+        reverse("api-dataset", args=[card.dataset, "csv"], query={"snapshot": visit.number})
+    )
+    day = visit.entry.created_at.date() if visit.entry and not model.is_starters else None
+    return model, chapters(model, card, Origin(absolute("/"), day, data))
+
+
+def _models_behind(visit: Visit, shown: dict[str, Any]) -> list[Reported]:
+    """The models that had a part in the answer. A measurement needs none."""
+    reported, method = reported_models(visit.snapshot), shown["method"]
+    single, ratio = shown.get("single"), shown.get("ratio")
+    if (worked := single or ratio) and worked.answer.basis is Basis.MEASURED:
+        return []
+    if single and worked.answer.basis is Basis.ESTIMATED:
+        name = quantity(visit.predictor(method), single.choice.key).model_name
+        if name in reported:
+            return [reported[name]]
+    groups = {SOLUTES} if any(each.answer.basis is Basis.ESTIMATED for each in shown["descriptors"]) else set()
+    if ratio and any(step.equation.origin is EquationOrigin.ESTIMATED for step in ratio.steps):
+        groups.add(SOLVENTS)
+    return [
+        model
+        for name, model in reported.items()
+        if (model.group in groups and method in name) or (worked and name.endswith(SYSTEMS.name))
+    ]
+
+
+urlpatterns = [
+    path("models/", models, name="models"),
+    path("snapshots/<int:snapshot>/models/<path:name>/qmrf.xml", qmrf_xml, name="qmrf-xml"),
+    path("snapshots/<int:snapshot>/models/<path:name>/", qmrf, name="qmrf"),
+    path("predict/report/", qprf, name="qprf"),
+]
