@@ -51,11 +51,13 @@ class StoredEstimates:
     def of(cls, forms: Sequence[str], estimates: Estimates, correlation: np.ndarray) -> "StoredEstimates":
         return cls(tuple(forms), estimates.values, estimates.errors, estimates.levels, correlation)
 
-    def estimate(self, forms: Sequence[str], otherwise: Callable[[Sequence[str]], Estimates]) -> Estimates:
-        """The stored estimates. `otherwise` is called only if some of the forms have none."""
-        rows = np.array([self._rows.get(form, -1) for form in forms], dtype=int)
+    def estimate(
+        self, forms: Sequence[str], otherwise: Callable[[Sequence[str]], Estimates] | None = None
+    ) -> Estimates:
+        """The stored estimates. `otherwise` is called only if some forms have none; without it, all must have one."""
+        rows = np.array([self._rows.get(form, -1) if otherwise else self._rows[form] for form in forms], dtype=int)
         values, errors, levels = self.values[rows], self.errors[rows], self.levels[rows]
-        if len(new := np.flatnonzero(rows < 0)):
+        if otherwise and len(new := np.flatnonzero(rows < 0)):
             fresh = otherwise([forms[row] for row in new])
             values[new], errors[new], levels[new] = fresh.values, fresh.errors, fresh.levels
         return correlated(values, errors, levels, self.correlation)

@@ -6,7 +6,6 @@ from predictions.estimates import Estimates
 from predictions.lfer.correlations import PUBLISHED
 from predictions.lfer.cycles import Leg
 from predictions.lfer.equations import Equation
-from predictions.lfer.propagation import propagate
 from predictions.methods.best.descriptors import (
     DESCRIPTORS,
     ESTIMATES,
@@ -15,6 +14,8 @@ from predictions.methods.best.descriptors import (
     FittedDescriptors,
     StoredEstimates,
 )
+from predictions.methods.best.intervals import INTERVALS, Intervals
+from predictions.methods.best.solvents import SOLVENTS, FittedSolvents
 from predictions.methods.method import Contribution, Described, Neighbour
 from predictions.qspr.kernel.model import DescriptorModel
 from predictions.snapshots.recipes import Recipe
@@ -23,7 +24,7 @@ from predictions.snapshots.snapshot import Snapshot
 
 
 def recipes(records: Records) -> list[Recipe]:
-    return [FEATURES, HYDROPHOBICITY, DESCRIPTORS, ESTIMATES]
+    return [FEATURES, HYDROPHOBICITY, DESCRIPTORS, ESTIMATES, SOLVENTS, INTERVALS]
 
 
 class Best:
@@ -39,11 +40,15 @@ class Best:
         return stored.estimate(forms, otherwise=lambda new: self._model().estimate(new))
 
     def solvents(self, solvents: Described, calibrated: Sequence[Equation | None]) -> list[Equation]:
+        if SOLVENTS.name in self._snapshot:
+            return self._snapshot.model(SOLVENTS.name, FittedSolvents).equations(solvents, calibrated)
         estimated = PUBLISHED.equations(solvents.estimates.values, solvents.estimates.covariance, solvents.forms)
         return [known or estimate for known, estimate in zip(calibrated, estimated, strict=True)]
 
     def log_k(self, legs: Sequence[Leg], solutes: Described) -> Estimates:
-        return propagate(legs, solutes.estimates, solutes.measured)
+        fitted = INTERVALS.name in self._snapshot
+        intervals = self._snapshot.model(INTERVALS.name, Intervals) if fitted else Intervals({})
+        return intervals.log_k(legs, solutes.estimates, solutes.measured)
 
     def neighbours(self, forms: Sequence[str], count: int) -> list[list[Neighbour]]:
         return [[Neighbour(*each) for each in nearest] for nearest in self._model().neighbours(forms, count)]

@@ -1,0 +1,170 @@
+"""Intervals of log K, scaled on the measurements on record with the solute, the solvent, both or neither left out.
+
+Propagation takes the equations' scatter as independent and the same for every solute. It is neither: a solute that is
+misjudged in water is misjudged alike in ethanol, and a large polar one more than an alkane.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from predictions.estimates import Estimates
+from predictions.lfer.correlations import estimated_equations
+from predictions.lfer.cycles import AIR, WATER, Leg, PhaseTree, System, net_coefficients
+from predictions.lfer.equations import DESCRIPTORS, MODELLED, STANDARD_TEMPERATURE, Origin
+from predictions.lfer.propagation import Propagated, propagate
+from predictions.lfer.solvent_process import SCATTER
+from predictions.methods.best import descriptors
+from predictions.methods.best.solvents import SOLVENTS, FittedSolvents
+from predictions.methods.systems import SYSTEMS, calibration_rows, covers
+from predictions.snapshots.recipes import Fitted, Recipe, Rows
+from predictions.snapshots.records import Records
+from predictions.widths import Widths
+
+FEWEST_SOLUTES, FEWEST_SOLVENTS = 150, 15
+"""With fewer, the propagated errors stand as they are."""
+ROW_WEIGHT = 0.2
+"""The rows of one solute, or of one solvent, err together, so each is worth less than an independent one."""
+
+
+class Case(StrEnum):
+    CALCULATED = "calculated"
+    NEW_SOLUTE = "new_solute"
+    NEW_SOLVENT = "new_solvent"
+    BOTH_NEW = "both_new"
+
+    @classmethod
+    def of(cls, new_solute: bool, new_solvent: bool) -> "Case":
+        return list(cls)[new_solute + 2 * new_solvent]
+
+
+@dataclass(frozen=True)
+class Intervals:
+    widths: dict[Case, Widths]
+
+    def log_k(self, legs: Sequence[Leg], solutes: Estimates, measured: np.ndarray) -> Estimates:
+        found = propagate(legs, solutes, measured)
+        errors = np.sqrt(found.variances)
+        if _is_fitted_here(legs) and self.widths:
+            signs, new_solvent = _signs(legs, found, solutes), _has_estimate(legs)
+            for new_solute in (False, True):
+                rows = (found.from_descriptors > 0) == new_solute
+                if rows.any() and (widths := self.widths.get(Case.of(new_solute, new_solvent))):
+                    scaled = widths(errors[rows], signs[rows])
+                    # What was learnt in the domain may widen an interval outside it, but not narrow one.
+                    errors[rows] = np.where(found.levels[rows] > 2, np.maximum(scaled, errors[rows]), scaled)
+        return Estimates(found.values[:, None], np.square(errors)[:, None, None], found.levels[:, None])
+
+
+def _is_fitted_here(legs: Sequence[Leg]) -> bool:
+    return bool(legs) and all(leg.system.equation.origin in (Origin.CALIBRATED, Origin.ESTIMATED) for leg in legs)
+
+
+def _has_estimate(legs: Sequence[Leg]) -> bool:
+    return any(leg.system.equation.origin is Origin.ESTIMATED for leg in legs)
+
+
+def _signs(legs: Sequence[Leg], found: Propagated, solutes: Estimates) -> np.ndarray:
+    """What may tell a larger miss from a smaller one."""
+    variances = found.variances.clip(1e-6)
+    liquids = [leg.system.solvent for leg in legs if leg.system.against == AIR]
+    is_pair, is_direct = len(liquids) == len(legs) == 2, len(liquids) < len(legs)
+    contrast = np.log(0.3 + np.linalg.norm(net_coefficients(legs)))
+    of_scatter = [is_pair and WATER in liquids, is_pair and WATER not in liquids, is_pair * contrast, is_direct]
+    return np.column_stack(
+        [
+            np.log(variances) / 2,
+            found.from_descriptors / variances,
+            found.from_coefficients / variances,
+            np.outer(found.from_scatter / variances, of_scatter),
+            np.full(len(variances), is_direct),
+            np.log(0.5 + solutes.values[:, 1:5].clip(0)),
+        ]
+    )
+
+
+def _rows(records: Records) -> Rows:
+    ratios = calibration_rows(records)
+    ratios = ratios[ratios.temperature == STANDARD_TEMPERATURE]
+    return {"ratios": ratios[["form", "solvent", "against", "value", *DESCRIPTORS]].fillna({"E": 0})}
+
+
+def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Intervals]:
+    ratios = _with_liquid_pairs(rows["ratios"])
+    found: dict[Case, list[tuple[np.ndarray, ...]]] = defaultdict(list)
+    for case, members, legs, solutes, measured in _trials(ratios, upstream):
+        propagated = propagate(legs, solutes, measured)
+        misses = propagated.values - ratios.value.to_numpy()[members]
+        found[case].append((members, np.sqrt(propagated.variances), _signs(legs, propagated, solutes), misses))
+
+    widths, figures = {}, {}
+    for case, parts in found.items():
+        members, errors, signs, misses = map(np.concatenate, zip(*parts, strict=True))
+        known = np.isfinite(misses) & (errors > 0)
+        tried = ratios.iloc[members[known]]
+        if tried.form.nunique() >= FEWEST_SOLUTES and tried.solvent.nunique() >= FEWEST_SOLVENTS:
+            is_derived = ~tried.against.isin([AIR, WATER]).to_numpy()
+            weights = ROW_WEIGHT * np.where(is_derived, 0.3, 1)
+            widths[case] = Widths.fit(errors[known], signs[known], misses[known], weights)
+            figures[f"{case}_rmse"] = float(np.sqrt(np.mean(misses[known][~is_derived] ** 2)))
+    return Fitted(Intervals(widths), figures)
+
+
+def _with_liquid_pairs(ratios: pd.DataFrame) -> pd.DataFrame:
+    """Adds log K between liquids, each against the next, for the solutes that are measured in both against air."""
+    to_air = ratios[(ratios.against == AIR) & (ratios.solvent != WATER)].drop_duplicates(["solvent", "form"])
+    following = dict(pairwise(sorted(set(to_air.solvent))))
+    others = to_air[["form", "solvent", "value"]].rename(columns={"solvent": "against", "value": "other"})
+    pairs = to_air.assign(against=to_air.solvent.map(following).astype("str")).merge(others, on=["form", "against"])
+    return pd.concat([ratios, pairs.assign(value=pairs.value - pairs.other)[ratios.columns]], ignore_index=True)
+
+
+def _trials(
+    ratios: pd.DataFrame, upstream: Mapping[str, Any]
+) -> Iterator[tuple[Case, np.ndarray, Sequence[Leg], Estimates, np.ndarray]]:
+    """Each pair of phases in each case: its rows, its legs, and its solutes' descriptors with which are measured."""
+    count, modelled = len(ratios), [DESCRIPTORS.index(name) for name in MODELLED]
+    values = ratios[list(DESCRIPTORS)].to_numpy()
+    known = Estimates(values, np.zeros((*values.shape, len(DESCRIPTORS))), np.zeros(values.shape, np.int8))
+    estimated = Estimates(values.copy(), known.covariance.copy(), known.levels)
+    left_out = upstream[descriptors.DESCRIPTORS.name].left_out.estimate(ratios.form.tolist())
+    estimated.values[:, modelled] = np.nan_to_num(left_out.values)
+    estimated.covariance[np.ix_(range(count), modelled, modelled)] = np.nan_to_num(left_out.covariance)
+
+    systems = [each for each in upstream[SYSTEMS.name].systems if covers(each.equation, STANDARD_TEMPERATURE)]
+    solvents: FittedSolvents = upstream[SOLVENTS.name]
+    forms = solvents.model.forms
+    unmeasured = estimated_equations(*solvents.model.process.left_out(), np.zeros(len(forms)), SCATTER)
+    trees = [
+        PhaseTree(_refined(each, solvents) for each in systems),
+        PhaseTree([*(System(form, AIR, each) for form, each in zip(forms, unmeasured, strict=True)), *systems]),
+    ]
+    for (solvent, against), members in ratios.groupby(["solvent", "against"]).indices.items():
+        for new_solvent, tree in enumerate(trees):
+            legs = tree.path(solvent, against)
+            if legs and _is_fitted_here(legs) and _has_estimate(legs) == new_solvent:
+                for new_solute, solutes in enumerate((known, estimated)):
+                    measured = np.full((len(members), len(DESCRIPTORS)), not new_solute)
+                    yield Case.of(bool(new_solute), bool(new_solvent)), members, legs, solutes.take(members), measured
+
+
+def _refined(system: System, solvents: FittedSolvents) -> System:
+    if system.against != AIR or system.equation.origin is not Origin.CALIBRATED:
+        return system
+    return replace(system, equation=solvents.refined(system.solvent, system.equation))
+
+
+INTERVALS = Recipe(
+    "best/intervals",
+    Intervals,
+    _rows,
+    _fit,
+    {"revision": 1},
+    upstream=(SYSTEMS.name, descriptors.DESCRIPTORS.name, SOLVENTS.name),
+)
