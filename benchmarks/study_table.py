@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
+from textwrap import fill
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Row:
         return not (self.figure >= self.target if self.higher_is_better else self.figure <= self.target)
 
 
-HEADING = f"  {'':58}{'partdb':>7}  {'target':14}{'published':17}"
+HEADING = f"  {'':58}{'partdb':>7}  {'target':14}{'published':19}"
 
 
 def print_rows(rows: Iterable[Row], differences: str = "") -> list[Row]:
@@ -34,8 +35,8 @@ def print_rows(rows: Iterable[Row], differences: str = "") -> list[Row]:
         for row in group:
             target = "" if row.target is None else f"{'≥' if row.higher_is_better else '≤'} {row.target:.2f}"
             target += " MISSED" * row.missed
-            print(f"  {row.method:58}{row.figure:7.3f}  {target:14}{row.published:17}{row.note}".rstrip(), flush=True)
+            print(f"  {row.method:58}{row.figure:7.3f}  {target:14}{row.published:19}{row.note}".rstrip(), flush=True)
             printed.append(row)
     if differences:
-        print(f"  Data: {differences}")
+        print(fill(f"Note: {differences}", 120, initial_indent="  ", subsequent_indent="  "))
     return printed

@@ -1,5 +1,6 @@
 """Which columns a learner gets to see. Each function reads training rows only."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -47,6 +48,7 @@ def votes(x: np.ndarray, y: np.ndarray, pinned: Sequence[int], nominations: int)
 
     A fold nominates the first columns to enter the lasso path, after the pins have explained what they can.
     """
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import lars_path
     from sklearn.preprocessing import scale
 
@@ -58,7 +60,9 @@ def votes(x: np.ndarray, y: np.ndarray, pinned: Sequence[int], nominations: int)
         pins = both[:, list(pinned)]
         both -= pins @ np.linalg.lstsq(pins, both)[0]
         steps = min(nominations, len(both) // 2)
-        counts[lars_path(both[:, :-1], both[:, -1], method="lasso", max_iter=steps, return_path=False)[1]] += 1
+        # The path warns as it skips a column that the chosen ones already span.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            counts[lars_path(both[:, :-1], both[:, -1], method="lasso", max_iter=steps, return_path=False)[1]] += 1
     return counts
 
 

@@ -10,20 +10,15 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from rdkit import Chem
 
 from predictions.qspr.features import FeaturesUnavailable
-from predictions.qspr.features.conformers import conformer
-
-MOST_ATOMS = 100
-"""With hydrogens. MOPAC's time grows as the cube of this, and larger structures get no result."""
 
 MOST_CYCLES = 400
 NUMBER = r"(-?\d+\.\d+)"
 
 
 class NoResult(Exception):
-    """For this structure: it is too large, has no parameters, or did not converge."""
+    """For this structure: it has no parameters, or did not converge."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +45,11 @@ class Output:
         return np.array(rows[: len(self.elements)], dtype=float)
 
     @property
+    def heat(self) -> float:
+        """Of formation, in kcal/mol. A job that did not finish has none."""
+        return self.number("FINAL HEAT OF FORMATION =")
+
+    @property
     def positions(self) -> np.ndarray:
         return self.by_atom("CARTESIAN COORDINATES", 3)
 
@@ -59,25 +59,9 @@ def run(keywords: str, elements: Sequence[str], positions: np.ndarray) -> Output
     atoms = [f"{element} {x:.6f} {y:.6f} {z:.6f}" for element, (x, y, z) in zip(elements, positions, strict=True)]
     with tempfile.TemporaryDirectory() as folder:
         job = Path(folder) / "job.mop"
-        job.write_text("\n".join([f"{keywords} THREADS=1", "", "", *atoms, ""]), encoding="ascii")
+        job.write_text("\n".join([f"{keywords} CYCLES={MOST_CYCLES} THREADS=1", "", "", *atoms, ""]), encoding="ascii")
         subprocess.run([_program(), job.name], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
         return Output(job.with_suffix(".out").read_text(encoding="latin-1"), elements)
-
-
-def optimised(form: str, keywords: str, conformers: int) -> Output:
-    """A geometry optimisation from the best of some seeded conformers."""
-    small = Chem.AddHs(Chem.MolFromSmiles(form)).GetNumAtoms() <= MOST_ATOMS
-    molecule = conformer(form, conformers) if small else None
-    if molecule is None:
-        raise NoResult
-    output = run(
-        f"{keywords} CHARGE={Chem.GetFormalCharge(molecule)} CYCLES={MOST_CYCLES}",
-        [atom.GetSymbol() for atom in molecule.GetAtoms()],
-        molecule.GetConformer().GetPositions(),
-    )
-    if "FINAL HEAT OF FORMATION" not in output.text:
-        raise NoResult
-    return output
 
 
 def release() -> str:

@@ -9,6 +9,7 @@ from rdkit import Chem, rdBase
 from rdkit.Chem import Descriptors
 
 from predictions.qspr.features import FeatureSet, mopac
+from predictions.qspr.features.conformers import Conformer, conformers
 
 NAMES = (
     *("nAT", "nX", "MW", "HOF", "EE", "Core", "TE", "TE+", "HOFc", "TEc", "IP", "HOMO", "LUMO"),
@@ -16,22 +17,22 @@ NAMES = (
 )
 HALOGENS = {"F", "Cl", "Br", "I"}
 
-HEAT = "FINAL HEAT OF FORMATION ="
 ENERGY = r"TOTAL ENERGY +=(?= *\S+ EV)"
 
 
 def compute(forms: Sequence[str], columns: Sequence[str] | None) -> pd.DataFrame:
     table = pd.DataFrame(np.nan, index=range(len(forms)), columns=list(NAMES))
     for row, form in enumerate(forms):
-        with suppress(mopac.NoResult):
-            table.loc[row] = pd.Series(_descriptors(form))
+        for start in conformers(form, tries=3):
+            with suppress(mopac.NoResult):
+                table.loc[row] = pd.Series(_descriptors(Chem.MolFromSmiles(form), start))
     return table
 
 
-def _descriptors(form: str) -> dict[str, float]:
-    molecule = Chem.MolFromSmiles(form)
-    gas = mopac.optimised(form, "PM6 DISP GNORM=5 MULLIK", conformers=3)  # DISP prints the energies.
-    elements, positions, charge = gas.elements, gas.positions, Chem.GetFormalCharge(molecule)
+def _descriptors(molecule: Chem.Mol, start: Conformer) -> dict[str, float]:
+    elements, charge = start.elements, Chem.GetFormalCharge(molecule)
+    gas = mopac.run(f"PM6 DISP CHARGE={charge} GNORM=5 MULLIK", elements, start.positions)  # DISP prints the energies.
+    positions = gas.positions
     water = mopac.run(f"PM6 DISP CHARGE={charge} 1SCF EPS=78.4", elements, positions)
     cation = mopac.run(f"PM6 DISP CHARGE={charge + 1} 1SCF UHF", elements, positions)
     field = mopac.run(f"PM6 DISP CHARGE={charge} 1SCF STATIC", elements, positions)
@@ -45,12 +46,12 @@ def _descriptors(form: str) -> dict[str, float]:
         "nAT": len(elements),
         "nX": sum(element in HALOGENS for element in elements),
         "MW": Descriptors.MolWt(molecule),
-        "HOF": gas.number(HEAT),
+        "HOF": gas.heat,
         "EE": gas.number("ELECTRONIC ENERGY +="),
         "Core": gas.number("CORE-CORE REPULSION +="),
         "TE": gas.number(ENERGY),
         "TE+": cation.number(ENERGY),
-        "HOFc": water.number(HEAT),
+        "HOFc": water.heat,
         "TEc": water.number(ENERGY),
         "IP": cation.number(ENERGY) - gas.number(ENERGY),
         "HOMO": homo,

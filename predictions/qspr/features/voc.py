@@ -15,51 +15,55 @@ from rdkit import Chem
 from rdkit.Chem import Crippen, Descriptors
 
 from predictions.qspr.features import FeatureSet, mordred
-from predictions.qspr.features.conformers import conformer
+from predictions.qspr.features.conformers import Conformer, conformers
 
-CONFORMERS = 10
+TRIES, CONFORMERS = 50, 5
+RT = 0.593
+"""kcal/mol at 25 °C."""
 SIGNALS = 32
 CARBON_MASS = 12.011
 FLAT = ("AMW", "ALOGP", "Pol", "Se")
 MORSE = tuple(f"Mor{signal + 1:02}{weight}" for weight in "um" for signal in range(SIGNALS))
 
 
-def force_field_geometry(form: str) -> np.ndarray | None:
-    molecule = conformer(form, CONFORMERS)
-    return None if molecule is None else molecule.GetConformer().GetPositions()
+def force_field_conformers(form: str) -> list[Conformer]:
+    return conformers(form, TRIES, CONFORMERS)
 
 
 def compute(
     forms: Sequence[str],
     columns: Sequence[str] | None,
-    geometry: Callable[[str], np.ndarray | None] = force_field_geometry,
+    geometries: Callable[[str], list[Conformer]] = force_field_conformers,
 ) -> pd.DataFrame:
-    """`geometry` gives the positions of the atoms of a canonical SMILES, hydrogens last."""
-    forms = [Chem.CanonSmiles(form) for form in forms]
     molecules = [Chem.AddHs(Chem.MolFromSmiles(form)) for form in forms]
     table = mordred.compute(forms, ["WPol", "Sse"]).set_axis(["Pol", "Se"], axis=1)
     table["AMW"] = [Descriptors.MolWt(molecule) / molecule.GetNumAtoms() for molecule in molecules]
     table["ALOGP"] = [Crippen.MolLogP(molecule) for molecule in molecules]
     if columns is not None and set(columns) <= set(FLAT):
         return table
-    signals = [_morse(molecule, geometry(form)) for form, molecule in zip(forms, molecules, strict=True)]
-    return table[list(FLAT)].join(pd.DataFrame(signals, columns=list(MORSE)))
+    return table[list(FLAT)].join(pd.DataFrame([_averaged(geometries(form)) for form in forms], columns=list(MORSE)))
 
 
-def _morse(molecule: Chem.Mol, positions: np.ndarray | None) -> np.ndarray:
-    if positions is None:
-        return np.full(len(MORSE), np.nan)
-    first, second = np.triu_indices(len(positions), 1)
-    distances = np.linalg.norm(positions[first] - positions[second], axis=1)
+def morse(conformer: Conformer) -> np.ndarray:
+    first, second = np.triu_indices(len(conformer.elements), 1)
+    distances = np.linalg.norm(conformer.positions[first] - conformer.positions[second], axis=1)
     waves = np.sinc(np.outer(np.arange(SIGNALS), distances) / np.pi)
-    masses = np.array([atom.GetMass() for atom in molecule.GetAtoms()]) / CARBON_MASS
-    return np.concatenate([waves.sum(axis=1), waves @ (masses[first] * masses[second])])
+    masses = np.array([Chem.GetPeriodicTable().GetAtomicWeight(element) for element in conformer.elements])
+    return np.concatenate([waves.sum(axis=1), waves @ (masses[first] * masses[second]) / CARBON_MASS**2])
+
+
+def _averaged(found: list[Conformer]) -> np.ndarray:
+    """By Boltzmann's weights. One conformer's high signals would depend on which of several near-equals it was."""
+    if not found:
+        return np.full(len(MORSE), np.nan)
+    energies = np.array([conformer.energy for conformer in found])
+    return np.average([morse(one) for one in found], axis=0, weights=np.exp((energies.min() - energies) / RT))
 
 
 FEATURES = FeatureSet(
-    "AMW, ALOGP, Pol, Se and 3D-MoRSE signals, from a force-field conformer",
+    "AMW, ALOGP, Pol, Se and 3D-MoRSE signals, at force-field geometries",
     compute,
-    version=lambda: f"1, {mordred.FEATURES.version()}",
+    version=lambda: f"3, {mordred.FEATURES.version()}",
     names=lambda: FLAT + MORSE,
     slow=True,
 )
