@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from curation.changes import update_records
+from curation.chemistry.cas import cas_problem
 from curation.editing import edit, require_curator
 from curation.models import Solute, Status
 
@@ -32,6 +33,8 @@ def merge(duplicate: Solute, *, into: Solute, user: User) -> None:
     # Approved values must not vanish behind a draft.
     status = Status.APPROVED if Status.APPROVED in (duplicate.status, into.status) else Status.DRAFT
     kept = {field: getattr(into, field) or getattr(duplicate, field) for field in ("name", "cas", "other_id")}
+    if not into.cas and cas_problem(duplicate.cas):
+        kept["cas"] = ""
     names = [
         *into.synonyms.splitlines(),
         *(getattr(duplicate, field) for field in kept),

@@ -17,7 +17,7 @@ from predictions.methods.systems import SYSTEMS, covers
 from predictions.qspr.kernel.covariance import default_kernels
 from predictions.qspr.kernel.features import featurise
 from predictions.qspr.kernel.fitting import held_out
-from predictions.qspr.kernel.model import functionality
+from predictions.qspr.kernel.process import functionality
 from predictions.qspr.kernel.regression import regress
 from predictions.snapshots.recipes import TooFewRows
 from predictions.snapshots.records import Records

@@ -52,8 +52,8 @@ class FindingAdmin(QueueAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         if term := search_term.strip():
-            solutes = Solute.objects.filter(solutes_matching(term))
-            queryset = queryset.filter(Q(solute__in=solutes) | Q(other_solute__in=solutes))
+            solutes = Solute.objects.filter(solutes_matching(term), findings__isnull=False)
+            queryset = queryset.filter(Q(solute__in=solutes) | Q(detail__icontains=term))
         return queryset, False
 
     @admin.display(description="Gravity", ordering="gravity")

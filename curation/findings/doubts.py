@@ -52,7 +52,7 @@ def gravity_between(low: float, high: float, excess: float) -> float:
 @transaction.atomic
 def update_queue(doubts: Iterable[Doubt]) -> int:
     """Make these the open findings, but for the ones a curator has kept. Returns how many are new."""
-    stored = {finding.key: finding for finding in Finding.objects.all()}
+    stored = {finding.key: finding for finding in Finding.objects.select_for_update()}
     standing = _still_on_record({doubt.key: doubt for doubt in doubts})
     new, changed, solutes_met = {}, [], set()
     for key, doubt in sorted(standing.items(), key=lambda item: -item[1].gravity):

@@ -1,3 +1,4 @@
+from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
@@ -25,6 +26,10 @@ class Property(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        if (self.solvent_id or self.against_id) and len({self.solvent_id, self.against_id} - {None}) < 2:
+            raise ValidationError("Give two different phases, or none.")
 
 
 class Measurement(Record):

@@ -44,30 +44,38 @@ class Split(models.TextChoices):
     VALIDATE = "validate"
 
 
+_UNAPPROVED = ~models.Q(status=Status.APPROVED)
+
+
 class RecordQuerySet(models.QuerySet):
     def approved(self) -> Self:
         """The records that models and researchers may see: approved, as is every record they point to."""
-        return self.filter(self._is_approved())
+        return self.exclude(_resting_on(self.model, _UNAPPROVED))
 
     def current(self) -> Self:
         """The records under curation: not rejected, nor is any record they point to."""
-        return self.filter(self._all_have([Status.APPROVED, Status.DRAFT]))
+        return self.exclude(_resting_on(self.model, models.Q(status=Status.REJECTED)))
 
     def visible_to(self, user: User | AnonymousUser) -> Self:
         """A curator sees every record. Anyone else sees the approved ones, and those that they entered."""
         if is_curator(user):
             return self.all()
-        return self.filter(self._is_approved() | models.Q(created_by=user)) if user.pk else self.approved()
+        if not user.pk:
+            return self.approved()
+        return self.filter(~_resting_on(self.model, _UNAPPROVED) | models.Q(created_by=user))
 
-    def _is_approved(self) -> models.Q:
-        return self._all_have([Status.APPROVED])
 
-    def _all_have(self, statuses: list[Status]) -> models.Q:
-        condition = models.Q(status__in=statuses)
-        for field in self.model.links():
-            settled = models.Q(**{f"{field.name}__status__in": statuses})
-            condition &= settled | models.Q(**{field.name: None}) if field.null else settled
-        return condition
+def _resting_on(model: type["Record"], condition: models.Q) -> models.Q:
+    """Holds for a record that meets the condition, or points to one that does, however indirectly.
+
+    Such records are few, so listing them is several times quicker than a join for each link.
+    """
+    links = (
+        models.Q(**{f"{field.name}__in": target.objects.filter(_resting_on(target, condition))})
+        for field in model.links()
+        for target in [field.related_model]
+    )
+    return models.Q(condition, *links, _connector=models.Q.OR)
 
 
 class Record(models.Model):
@@ -92,6 +100,7 @@ class Record(models.Model):
 
     class Meta:
         abstract = True
+        indexes = [models.Index(name="%(class)s_unapproved", fields=["id"], condition=_UNAPPROVED)]
         constraints: list[models.BaseConstraint] = [
             models.CheckConstraint(name="%(class)s_status_known", condition=models.Q(status__in=Status.values))
         ]

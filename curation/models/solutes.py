@@ -96,8 +96,8 @@ class Solute(Record):
 
         stored = self._stored()
         problems = {}
-        # A source's faulty number stays until a curator decides its finding, and does not block other edits.
-        if self.cas and self.cas != stored.get("cas"):
+        # A faulty number that a source gave is for its finding to settle. It blocks no other edit, and no restore.
+        if self.cas and not (self.pk and cas_problem(self.cas) and self.history.filter(cas=self.cas).exists()):
             problems["cas"] = cas_problem(self.cas)
             self.cas = normalise_cas(self.cas) or self.cas
         try:

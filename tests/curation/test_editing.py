@@ -3,7 +3,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 
 from curation import editing
 from curation.merging import merge
-from curation.models import DescriptorSet, EditConflict, Measurement, Proposal, Solute, Status
+from curation.models import Citation, DescriptorSet, EditConflict, Measurement, Proposal, Solute, Status
 from tests.curation.records import descriptors, log_k, phase, reference, solute, stored
 
 pytestmark = pytest.mark.django_db
@@ -67,11 +67,27 @@ def test_approving_takes_every_draft_behind_the_record_along(curator):
     assert list(Solute.objects.filter(**draft)) == [bystander]
 
 
+def test_a_rejected_compound_hides_all_that_rests_on_it_however_indirectly(curator):
+    phase("hexane", kind="liquid", compound=solute("CCCCCC"))
+    kept, hidden = log_k(solute(), "oil", "air", 1), log_k(solute("CCN"), "hexane", "air", 2)
+    Citation.objects.create(measurement=hidden, reference=reference(), status=Status.APPROVED)
+    editing.reject(Solute.objects.filter(smiles="CCCCCC"), user=curator)
+    assert list(Measurement.objects.approved()) == list(Measurement.objects.current()) == [kept]
+    assert not Citation.objects.approved().exists()
+
+
 def test_nothing_is_approved_behind_a_rejected_record(curator):
     record = descriptors(solute(status=Status.DRAFT), status=Status.DRAFT, reference=reference(status=Status.REJECTED))
     with pytest.raises(ValidationError, match="rejected"):
         editing.approve(DescriptorSet.objects.all(), user=curator)
     assert stored(record).status == stored(record.solute).status == Status.DRAFT
+
+
+def test_a_version_with_a_sources_faulty_cas_number_can_be_restored(curator):
+    record = solute(cas="493-01-06")
+    editing.edit(record, {"cas": "493-01-6"}, user=curator, reason="")
+    editing.restore(record, record.history.earliest().history_id, user=curator)
+    assert stored(record).cas == "493-01-06"
 
 
 def test_pinning_a_set_unpins_the_other(curator):

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from curation.chemistry import opsin
@@ -76,6 +77,16 @@ def test_only_another_trusted_source_confirms_a_sources_row():
     second.listings.all().delete()
     verify_offline()
     assert stored(record).verification == "unverified"
+
+
+def test_most_of_a_sample_of_browns_solutes_is_confirmed_without_java(sources, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    rows = pd.read_excel(next((sources / "brown2022").glob("*.xlsx")), "solutes", engine="calamine")[::20]
+    for row in rows.itertuples():
+        solute(row.smiles, row.name, **{"other_id" if row.chemid[0].isalpha() else "cas": row.chemid})
+    verify_offline()
+    assert Solute.objects.filter(verification="confirmed").count() / len(rows) > 0.75
+    assert Solute.objects.filter(verification="mismatch").count() / len(rows) < 0.02
 
 
 def compounds(*smiles):

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from tests.processes import PASSWORD, eventually
 
 ROWS = pd.DataFrame(
-    # The CAS number is that of 2-propanol, but the structure is methoxyethane.
-    [["isopropanol", "67-63-0", "COCC", 0.21, 0.36, 0.33, 0.56, 0.59, 1.76, "Made-up values, 2030"]],
+    # The CAS number is that of 2-propanol, but the structure is its thiol.
+    [["isopropanol", "67-63-0", "CC(C)S", 0.21, 0.36, 0.33, 0.56, 0.59, 1.76, "Made-up values, 2030"]],
     columns=["Name", "CAS", "SMILES", *"ESABVL", "Reference"],
 )
 
@@ -43,7 +43,7 @@ def test_import_resolve_approve_revert_and_release(real_site, page, tmp_path):
 
     go("curation/finding/")
     press("Run the checks")
-    page.get_by_text("mismatch").wait_for(timeout=180_000)
+    page.get_by_text("mismatch").wait_for()
     go("curation/finding/?q=67-63-0&kind__exact=structure+mismatch")
     page.get_by_role("link", name="Structure mismatch:").click()
     drawings = page.locator(".cards img")
