@@ -1,6 +1,8 @@
 """The one way to change records in bulk. `update()` and `bulk_create()` write no history and wake no worker."""
 
+import threading
 from collections.abc import Collection, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
@@ -18,8 +20,20 @@ records_changed = Signal()
 """Sent after a commit that changed records."""
 
 
+_news = threading.local()
+_PLAIN = (str, int, float, bool, type(None))
+
+
 def announce_change(**_: Any) -> None:
-    transaction.on_commit(lambda: records_changed.send(Record), robust=True)
+    """However often this is called in a transaction, the signal is sent once."""
+    _news.unsent = True
+    transaction.on_commit(_send, robust=True)
+
+
+def _send() -> None:
+    if _news.unsent:
+        _news.unsent = False
+        records_changed.send(Record)
 
 
 def among(records: QuerySet[R], field: str, values: Collection[Any]) -> Iterator[QuerySet[R]]:
@@ -35,11 +49,12 @@ def create_records(records: Sequence[R], *, user: User | None, reason: str) -> l
     if not records:
         return []
     model = type(records[0])
-    created = model._default_manager.bulk_create(records, batch_size=2_000)
-    for chunk in among(model._default_manager.all(), "pk", [record.pk for record in created]):
+    for start in range(0, len(records), 500):
+        _insert(records[start : start + 500])
+    for chunk in among(model._default_manager.all(), "pk", [record.pk for record in records]):
         _write_history(chunk, "+", user, reason)
     announce_change()
-    return created
+    return list(records)
 
 
 @transaction.atomic
@@ -66,6 +81,28 @@ def delete_records(records: QuerySet[R], *, user: User | None, reason: str) -> i
         chunk._raw_delete(chunk.db)
     announce_change()
     return len(keys)
+
+
+def _insert(records: Sequence[Record]) -> None:
+    """As `bulk_create`, which spends most of its time preparing plain values that need no preparing."""
+    meta, database = records[0]._meta, transaction.get_connection()
+    fields = [field for field in meta.concrete_fields if not field.primary_key]
+    cells = attrgetter(*(field.attname for field in fields))
+    values = []
+    for record in records:
+        record._prepare_related_fields_for_save("create_records")
+        values += [
+            value if type(value) in _PLAIN else field.get_db_prep_save(value, database)
+            for field, value in zip(fields, cells(record), strict=True)
+        ]
+    quote = database.ops.quote_name
+    names = ", ".join(quote(field.column) for field in fields)
+    rows = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(records))
+    with database.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {quote(meta.db_table)} ({names}) VALUES {rows} RETURNING id", values)
+        # Keys rise in the order of the rows, but SQLite may return them in any order.
+        for record, (key,) in zip(records, sorted(cursor.fetchall()), strict=True):
+            record.pk, record._state.adding, record._state.db = key, False, database.alias
 
 
 def _locked(records: QuerySet[R]) -> list[int]:

@@ -1,6 +1,8 @@
 """Stores a file's or a source's rows: the slow work first, then one short transaction."""
 
-from collections.abc import Callable, Mapping
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from django.db import connection, transaction
 
@@ -23,11 +25,25 @@ def silent(step: str, done: float) -> None:
     """The progress of work that nobody watches."""
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """An import makes many objects that all live to its end, and searching them for garbage takes a sixth of it."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def preview(batch: ImportBatch, contents: Contents, progress: Progress = silent) -> Report:
     """What `store` would do now."""
     return match(Plan(batch), contents, _standardised(contents, progress))
 
 
+@_without_collecting()
 def store(
     batch: ImportBatch,
     contents: Contents,
