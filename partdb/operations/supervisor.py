@@ -42,12 +42,12 @@ class Supervisor:
         with self._lock:
             if self._stopping:
                 return False
-            # In a session of its own, a child does not get the terminal's Ctrl-C, and prints no traceback for it.
+            # In a process group of its own, a child does not get the terminal's Ctrl-C, and prints no traceback for it.
             child = subprocess.Popen(
                 [sys.executable, "-m", "partdb", *arguments],
                 stdin=subprocess.PIPE,
                 env=os.environ | {SUPERVISED: "yes"},
-                start_new_session=True,
+                process_group=0,
             )
             self._children.append(child)
         child.wait()
