@@ -61,7 +61,7 @@ class _Axis:
         low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
         if high - low < 1e-9 * max(1, abs(high)):
             low, high = low - max(0.5, abs(low) / 10), high + max(0.5, abs(high) / 10)
-        power = 10 ** math.floor(math.log10((high - low) / 7))
+        power = 10.0 ** math.floor(math.log10((high - low) / 7))
         step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= 7)
         return cls(np.arange(math.floor(low / step), math.ceil(high / step) + 1) * step, start, end)
 

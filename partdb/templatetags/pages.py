@@ -14,13 +14,13 @@ from django.utils.safestring import SafeString, mark_safe
 register = template.Library()
 
 LEVELS = (
-    "inside the models’ domain",
-    "at the edge of the models’ domain",
-    "outside the models’ domain",
-    "far outside the models’ domain",
-    "has none of the model’s fragments",
-    "has an atom that the models never saw",
-    "held at the bound of what is possible",
+    "in domain",
+    "at the edge of the domain",
+    "outside the domain",
+    "far outside the domain",
+    "no fragment contributes",
+    "has an atom never seen in training",
+    "held at its lower bound",
 )
 _WARNINGS = {2: "outside domain", 3: "far outside domain", 5: "unseen atom"}
 _PLAIN_RANGE = 1e-4, 1e6
@@ -118,7 +118,10 @@ def record(context: Context, kind: str, named: Any, length: int = 70) -> SafeStr
 
 @register.simple_tag
 def drawing(smiles: str, width: int = 240, height: int = 160, atoms: Any = (), alt: str = "") -> SafeString:
-    query = {"smiles": smiles, "size": f"{width}x{height}"} | ({"atoms": ",".join(map(str, atoms))} if atoms else {})
+    """A small picture is drawn larger and scaled down, since RDKit's lines have one width at any size."""
+    scale = 2 if width < 200 else 1
+    query = {"smiles": smiles, "size": f"{width * scale}x{height * scale}"}
+    query |= {"atoms": ",".join(map(str, atoms))} if atoms else {}
     address = reverse("drawing", query=query)
     return format_html('<img src="{}" width="{}" height="{}" alt="{}" loading="lazy">', address, width, height, alt)
 
@@ -130,7 +133,7 @@ def measurement_row(context: Context, row: Any, hide: str = "") -> SafeString:
     quantity = escape(row.quantity)
     if row.solvent:
         quantity += f"({record(context, 'solvent', row.solvent, 40)} / {record(context, 'solvent', row.against, 40)})"
-    written = figure(own.value) if own.property else fixed(own.value)
+    written = escape(own.qualifier) + (figure(own.value) if own.property else fixed(own.value))
     spread = "" if math.isnan(own.uncertainty) else f' <span class="interval">± {figure(own.uncertainty, 2)} sd</span>'
     tags = [own.state and f"of the {own.state}", own.outlier and "outlier", not row.is_used and "not used"]
     more = f' <span class="quiet">and {len(row.references) - 1} more</span>' if len(row.references) > 1 else ""
@@ -138,9 +141,9 @@ def measurement_row(context: Context, row: Any, hide: str = "") -> SafeString:
         "" if hide == "solute" else f'<th scope="row" class="wordy">{record(context, "solute", row.solute)}</th>',
         f'<td class="wordy">{quantity}',
         *(f' <span class="tag">{escape(tag)}</span>' for tag in tags if tag),
-        f'</td><td class="number"><a class="value" href="{address}">{escape(own.qualifier)}{written}</a>{spread}</td>',
+        f'</td><td class="number main"><a class="value" href="{address}">{written}</a>{spread}</td>',
         f'<td class="number">{"" if own.property in ("mp", "bp") else celsius(own.temperature)}</td>',
-        f'<td class="wordy">{record(context, "reference", row.references[0], 48)}{more}</td>',
+        f'<td class="wordy cited">{record(context, "reference", row.references[0], 48)}{more}</td>',
     ]
     return mark_safe(f"<tr>{''.join(cells)}</tr>")
 
@@ -170,7 +173,7 @@ def percent(share: float) -> str:
     """Never rounds to all or nothing."""
     if share > 0.9999:
         return "> 99.99 %"
-    return f"{figure(100 * share, 2) if share < 0.1 else fixed(100 * share, 1 if share < 0.999 else 2)} %"
+    return f"{figure(100 * share, 2) if share < 0.01 else fixed(100 * share, 1 if share < 0.999 else 2)} %"
 
 
 @register.filter

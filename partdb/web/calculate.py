@@ -70,11 +70,13 @@ class Layout:
 
 LAYOUTS = {
     "rank": Layout(
-        "solute second_solute against with_water max_boiling_point",
-        {"solute": "caffeine", "against": "water"},
+        "solute second_solute against with_water max_boiling_point only_solvents",
+        {"solute": "caffeine", "against": "water", "only_solvents": "yes"},
         _ranking,
     ),
-    "substitutes": Layout("solvent with_water min_boiling_point max_boiling_point", {"solvent": "ClCCl"}, _substitutes),
+    "substitutes": Layout(
+        "solvent with_water min_boiling_point max_boiling_point only_solvents", {"solvent": "ClCCl"}, _substitutes
+    ),
     "extraction": Layout(
         "solute solvent against solvent_volume feed_volume repeats",
         {"solute": "phenol", "solvent": "toluene", "solvent_volume": 30, "feed_volume": 100, "repeats": 3},

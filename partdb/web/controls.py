@@ -11,7 +11,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 
 from curation.chemistry.parsing import MAX_LINE, MAX_MOLFILE
 from curation.readers import ReadError
-from curation.readers.numbers import parse_number, parse_temperature
+from curation.readers.numbers import parse_number, parse_temperature, parse_yes_no
 from partdb.web.visits import Visit
 from predictions.calculators.questions import Input, inputs, read_rows
 from predictions.methods.catalogue import DEFAULT_METHOD, METHODS
@@ -47,10 +47,14 @@ class NumberField(forms.Field):
         super().__init__(validators=bounds, **options)
 
     def to_python(self, value: Any) -> float | None:
+        text = str(value or "").strip()
         try:
-            return self.parse(str(value)) if value not in self.empty_values else None
+            number = self.parse(text)
         except ReadError as error:
             raise ValidationError(str(error)) from None
+        if text and number is None:
+            raise ValidationError("Give a number, or leave this empty.")
+        return number
 
     @staticmethod
     def parse(text: str) -> float | None:
@@ -68,6 +72,28 @@ class TemperatureField(NumberField):
         return parse_temperature(text)
 
 
+class Checkbox(forms.CheckboxInput):
+    def format_value(self, value: Any) -> None:
+        return None
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
+        return data.get(name, "")
+
+
+class TickField(forms.Field):
+    """A checkbox. Django's would take `?estimate=no` in an address for yes."""
+
+    def __init__(self, **options: Any) -> None:
+        widget = Checkbox({"value": "yes"}, check_test=lambda value: str(value).lower() in ("yes", "true", "1"))
+        super().__init__(**options | {"required": False, "widget": widget})
+
+    def to_python(self, value: Any) -> bool:
+        try:
+            return bool(parse_yes_no(str(value or "")))
+        except ReadError as error:
+            raise ValidationError(str(error)) from None
+
+
 class YesNoField(forms.TypedChoiceField):
     """Gives True, False or, when it is left open, None."""
 
@@ -79,10 +105,10 @@ class YesNoField(forms.TypedChoiceField):
 class RowsField(forms.CharField):
     def __init__(self, asked: Input, **options: Any) -> None:
         self._asked = asked
-        if is_dataclass(asked.kind):
-            columns = "; ".join(each.label if each.required else f"[{each.label}]" for each in inputs(asked.kind))
-            options["help_text"] += f" One on each line, as “{columns}”, or pasted from a spreadsheet."
-        super().__init__(widget=forms.Textarea({"class": "lines", "rows": 7, "wrap": "off", **VERBATIM}), **options)
+        options["help_text"] += " One on each line, typed or pasted from a spreadsheet."
+        columns = "; ".join(each.label for each in inputs(asked.kind)) if is_dataclass(asked.kind) else ""
+        look = {"class": "lines", "rows": 7 if asked.required else 3, "wrap": "off", "placeholder": columns}
+        super().__init__(widget=forms.Textarea(look | VERBATIM), **options)
 
     def clean(self, value: Any) -> Any:
         try:
@@ -120,7 +146,9 @@ class QuestionForm(forms.Form):
         return sorted(others, key=lambda field: field.name in QuestionForm.base_fields)
 
     def uses_other_fields(self) -> bool:
-        return any(field.errors or field.data not in (None, "", False, field.initial) for field in self.other_fields())
+        return any(
+            each.errors or each.value() not in (None, "", False, each.field.initial) for each in self.other_fields()
+        )
 
     def answers_to(self, question: type) -> Any:
         """The question, as the cleaned fields fill it in. Raises PredictionError."""
@@ -133,9 +161,7 @@ def field_for(asked: Input) -> forms.Field:
     if asked.many:
         return RowsField(asked, **options)
     if asked.kind is bool:
-        if asked.default is False:
-            return forms.BooleanField(**options)
-        return YesNoField(label=asked.label, help_text=asked.help)
+        return TickField(**options) if asked.default is False else YesNoField(label=asked.label, help_text=asked.help)
     if issubclass(asked.kind, StrEnum):
         choices = [("", "any")] * (asked.default is None) + [(each.value, each.value) for each in asked.kind]
         return forms.TypedChoiceField(choices=choices, coerce=asked.kind, initial=asked.default, **options)

@@ -76,7 +76,11 @@ def find(visit: Visit) -> HttpResponse:
 
 def _results(visit: Visit, query: Query, is_typing: bool) -> dict[str, object]:
     compound = recognise(visit, query.text)
-    shown: dict[str, object] = {"query": query, "compound": compound}
+    shown: dict[str, object] = {
+        "query": query,
+        "compound": compound,
+        "identifier": compound and visit.lookup.identifier(compound),
+    }
     if is_typing and query.text and query.mode != Mode.TEXT and not compound:
         # Half a name would be looked up far and wide, at every key.
         return shown | {"is_unfinished": True}
@@ -86,7 +90,11 @@ def _results(visit: Visit, query: Query, is_typing: bool) -> dict[str, object]:
         return shown | {"problem": error}
     places = visit.page_of(range(len(hits.ids)))
     wanted = query.text.casefold() if query.mode == Mode.TEXT and len(query.text) > 2 else None
-    phases = [phase for phase in visit.lookup.phases.values() if wanted and wanted in phase.name.casefold()]
+    phases = [
+        phase
+        for phase in visit.lookup.phases.values()
+        if wanted and wanted in phase.name.casefold().removeprefix("dry ")
+    ]
     return shown | {
         "hits": hits,
         "page": places,

@@ -13,6 +13,8 @@ from django.utils.safestring import SafeString
 
 from curation.chemistry.cas import normalise_cas
 from predictions.live import OPEN_SNAPSHOTS
+from predictions.predictor.phases import Phase
+from predictions.predictor.solutes import Compound
 from predictions.snapshots.records import Records
 
 SET_COLUMNS = ("E", "S", "A", "B", "B0", "V", "L")
@@ -78,24 +80,27 @@ class Lookup:
     def solute_names(self, ids: Sequence[int] | np.ndarray) -> list[str]:
         return self._solute_names.take(self._places("solutes", ids)).tolist()
 
-    def identifier(self, solute: Any) -> str:
-        """What to type for this very record. A CAS number tells apart isomers that are drawn alike."""
-        is_own = normalise_cas(solute.cas) == solute.cas and (self.records["solutes"].cas == solute.cas).sum() == 1
-        return solute.cas if is_own else solute.smiles
+    def identifier(self, compound: Compound) -> str:
+        """What to type for this compound: its SMILES, or else a CAS number where isomers on record are drawn alike."""
+        solutes, structure = self.records["solutes"], compound.structure
+        if compound.tiers and len(compound.tiers[0]) == 1 and (solutes.inchikey == structure.inchikey).sum() > 1:
+            own = self.get("solutes", compound.tiers[0][0])
+            if own.inchikey == structure.inchikey and normalise_cas(own.cas) and (solutes.cas == own.cas).sum() == 1:
+                return own.cas
+        return structure.smiles
 
     @cached_property
     def phases(self) -> dict[int, Named]:
-        rows = self.records["solvents"]
-        rows = rows.assign(has_twin=rows.compound_id.isin(rows.compound_id[rows.wet & (rows.compound_id > 0)]))
-        return {
-            row.id: Named(row.id, f"{'wet ' if row.wet else 'dry ' if row.has_twin else ''}{row.name}")
-            for row in rows.itertuples()
-        }
+        """By their labels, which call every organic liquid wet or dry."""
+        rows = self.records.phases.itertuples()
+        return {row.Index: Named(row.Index, Phase(row.key, row.name, row.kind, row.wet).label) for row in rows}
 
     @cached_property
     def phase_options(self) -> SafeString:
         """The names that a solvent box suggests, as `<option>` elements: of phases, and of named equations."""
-        names = {*(phase.name for phase in self.phases.values()), *self.records["systems"].name} - {""}
+        phases = self.records["solvents"]
+        twins = [f"{word} {name}" for name in phases.name[phases.wet] for word in ("wet", "dry")]
+        names = {*phases.name, *twins, *self.records["systems"].name} - {""}
         return format_html_join("", '<option value="{}">', ([name] for name in sorted(names, key=str.casefold)))
 
     @cached_property
@@ -120,6 +125,11 @@ class Lookup:
             )
             for row, solute in zip(rows.itertuples(), self.solutes(rows.solute_id.tolist()), strict=True)
         ]
+
+    def by_solute_name(self, table: str, ids: np.ndarray) -> np.ndarray:
+        """The ids of some measurements or descriptor sets, in the order of their solutes' names."""
+        solutes = self.records[table].solute_id.to_numpy()[self._places(table, ids)]
+        return ids[np.argsort(self._name_ranks[self._places("solutes", solutes)], kind="stable")]
 
     def citations_of(self, measurement_ids: Sequence[int] | np.ndarray) -> pd.DataFrame:
         rows = self.records["citations"]
@@ -160,6 +170,10 @@ class Lookup:
     def _solute_names(self) -> pd.Series:
         rows = self.records["solutes"]
         return rows.name.where(rows.name != "", rows.smiles)
+
+    @cached_property
+    def _name_ranks(self) -> np.ndarray:
+        return self._solute_names.str.lower().rank().to_numpy()
 
     @cached_property
     def _properties(self) -> dict[str, str]:

@@ -8,6 +8,7 @@ import pandas as pd
 from django.utils.safestring import SafeString
 
 from partdb.web.visits import Visit
+from partdb.web.workings import exact_routes
 from predictions.lfer.equations import DESCRIPTORS, MODELLED, design_matrix
 from predictions.live import OPEN_SNAPSHOTS
 from predictions.methods.systems import calibration_rows
@@ -25,8 +26,8 @@ def fitted_ratios(predictor: Predictor) -> pd.DataFrame:
     factors, fitted = design_matrix(rows[list(DESCRIPTORS)].to_numpy()), np.full(len(rows), np.nan)
     for (against, kelvin), group in rows.groupby(["against", "temperature"]):
         members = group.groupby("solvent").groups
-        solvents = [replace(phase, wetness_named=True) for key in members if (phase := phases.with_key(key))]
-        for route in predictor.routes(solvents, phases.with_key(against) or phases.air):
+        solvents = [phase for key in members if (phase := phases.with_key(key))]
+        for route in exact_routes(predictor, solvents, phases.with_key(against) or phases.air):
             if route.legs and abs((route.temperature or kelvin) - kelvin) < 1:
                 places, read = members[route.solvent.key], route.coefficients != 0
                 fitted[places] = factors[places][:, read] @ route.coefficients[read]

@@ -15,6 +15,7 @@ from partdb.web.visits import Visit, page
 from partdb.web.workings import Ratio, analogues, descriptors_of, evidence_for, other_wetness, ratio_along
 from predictions.calculators.log_d import Ionisation
 from predictions.calculators.results import distinct
+from predictions.lfer.cycles import WATER
 from predictions.predictor.answers import Answer, PredictionError
 from predictions.predictor.descriptors import Solutes
 from predictions.predictor.phases import entered_phase
@@ -40,22 +41,27 @@ class PropertyValue:
 
 @page
 def ratio(visit: Visit) -> HttpResponse:
-    if visit.request.GET.get("property"):
-        return _page(visit, PropertyForm(visit), _properties)
-    return _page(visit, RatioForm(visit), _ratio)
+    return visit.render("predict", **answered(visit))
 
 
 @page
 def properties(visit: Visit) -> HttpResponse:
-    return _page(visit, PropertyForm(visit), _properties)
+    return visit.render("predict", **_answered(visit, PropertyForm(visit), _properties))
 
 
 @page
 def own_equation(visit: Visit) -> HttpResponse:
-    return _page(visit, EquationForm(visit), _own_equation)
+    return visit.render("predict", **_answered(visit, EquationForm(visit), _own_equation))
 
 
-def _page(visit: Visit, form: SoluteForm, answer: Callable[[Visit, Predictor, Any, Solutes], Shown]) -> HttpResponse:
+def answered(visit: Visit) -> Shown:
+    """All that the page shows for the ratio, property or descriptors that the address asks for."""
+    if visit.request.GET.get("property"):
+        return _answered(visit, PropertyForm(visit), _properties)
+    return _answered(visit, RatioForm(visit), _ratio)
+
+
+def _answered(visit: Visit, form: SoluteForm, answer: Callable[[Visit, Predictor, Any, Solutes], Shown]) -> Shown:
     shown: Shown = {}
     if form.is_valid():
         asked = form.cleaned_data
@@ -73,7 +79,7 @@ def _page(visit: Visit, form: SoluteForm, answer: Callable[[Visit, Predictor, An
             shown = {"problem": error}
             if isinstance(error.__cause__, StructureError):
                 shown["meant"] = [(name, visit.here(smiles=name)) for name in near_names(visit, asked["smiles"])]
-    return visit.render("predict", form=form, tab=type(form).__name__, **shown)
+    return {"form": form, "tab": type(form).__name__, **shown}
 
 
 def _ratio(visit: Visit, predictor: Predictor, form: RatioForm, solutes: Solutes) -> Shown:
@@ -84,7 +90,8 @@ def _ratio(visit: Visit, predictor: Predictor, form: RatioForm, solutes: Solutes
         if solutes.refusals:
             raise PredictionError(solutes.refusals[0])
         nearest = analogues(visit, predictor, solutes.compounds[0], predictor.method.neighbours)
-        return {"evidence": evidence_for(visit, solutes, []), "analogues": nearest, "report": _report(visit, form)}
+        evidence = evidence_for(visit, solutes, [])
+        return {"only_descriptors": True, "evidence": evidence, "analogues": nearest, "report": _report(visit, form)}
     solvent, against = predictor.phase(asked["solvent"]), predictor.phase(asked["against"] or "air")
     route = predictor.routes([solvent], against, asked["wet"], asked["temperature"], solutes.estimate)[0]
     other = other_wetness(predictor, route, asked["temperature"], solutes.estimate)
@@ -115,12 +122,15 @@ def _along(
     neutral = solutes.ionisation_notes[0]
     if neutral and ionisation.ph is None:
         neutral += " For log D, give a pKa and a pH."
+    unrecorded = [phase for phase in (route.solvent, route.against) if not phase.record_id and phase.key != WATER]
+    solvent_notes = [f"Solvent: {note}" for phase in unrecorded if phase.compound for note in phase.compound.notes]
     return {
         "ratios": ratios,
         "ratio": first,
         "twin_link": visit.here(wet="no" if route.wet else "yes") if not route.solvent.wetness_named else "",
         "ph": ionisation.ph,
-        "notes": [neutral, ionisation.note, *(route.notes if first.by_equation else ())],
+        "new_solvents": [phase for phase in unrecorded if phase.compound],
+        "notes": [neutral, ionisation.note, *solvent_notes, *(route.notes if first.by_equation else ())],
         "evidence": evidence_for(visit, solutes, [each.answer for each in ratios], first.steps),
         "analogues": analogues(
             visit, predictor, compound, predictor.method.neighbours, partial(predictor.log_k, route=route)
@@ -155,4 +165,4 @@ def _report(visit: Visit, form: SoluteForm) -> str:
     names = ("smiles", "solvent", "against", "wet", "property", "method")
     asked, kelvin = {name: form.data.get(name) for name in names}, form.cleaned_data.get("temperature")
     estimate = "yes" if form.cleaned_data["estimate"] else None
-    return visit.link("qprf", **asked, temperature=kelvin, estimate=estimate, snapshot=visit.number)
+    return visit.link("qprf", **asked, temperature=kelvin and f"{kelvin:g} K", estimate=estimate, snapshot=visit.number)

@@ -5,7 +5,15 @@ from typing import Any
 import numpy as np
 from django import forms
 
-from partdb.web.controls import NumberField, PhaseField, QuestionForm, StructureField, TemperatureField, YesNoField
+from partdb.web.controls import (
+    NumberField,
+    PhaseField,
+    QuestionForm,
+    StructureField,
+    TemperatureField,
+    TickField,
+    YesNoField,
+)
 from partdb.web.visits import Visit
 from predictions.calculators.log_d import Ionisation
 from predictions.lfer.equations import COEFFICIENTS, STANDARD_TEMPERATURE, Equation, Form, Origin
@@ -20,7 +28,7 @@ def wet_field() -> forms.Field:
 
 
 def estimate_field() -> forms.Field:
-    return forms.BooleanField(label="Ask the models alone", required=False, help_text="Ignore what is measured.")
+    return TickField(label="Ask the models alone", help_text="Ignore what is measured.")
 
 
 def property_options(visit: Visit) -> list[tuple[str, str]]:
@@ -71,6 +79,12 @@ class PropertyForm(SoluteForm):
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit)
         self.fields["property"].choices = [("", "All properties"), *property_options(visit)]  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        if any(self.data.get(name) for name in ("solvent", "against", "wet", "temperature")):
+            self.add_error(
+                None, "A property has its own phases and temperature. For others, ask for a partition ratio."
+            )
 
 
 class EquationForm(SoluteForm):

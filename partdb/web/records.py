@@ -11,6 +11,8 @@ from partdb.web.parity import calibration_plots, fitted_ratios
 from partdb.web.visits import Visit, page
 from partdb.web.workings import descriptors_of
 from predictions.datasets.bibtex import entry
+from predictions.predictor.solutes import Compound
+from predictions.snapshots.parts import SnapshotError
 
 MIN_POINTS = 3
 
@@ -25,7 +27,6 @@ def measurement_table(visit: Visit, ids: np.ndarray) -> dict[str, object]:
 def solute(visit: Visit, key: int) -> HttpResponse:
     lookup, predictor = visit.lookup, visit.predictor()
     record, compound = lookup.get("solutes", key), predictor.solutes.of_record(key)
-    solutes = predictor.describe([compound])
     sets = lookup.where("descriptor_sets", solute_id=key)
     rows = lookup.rows("measurements", lookup.where("measurements", solute_id=key))
     # The properties come first, then the pairs of phases by name.
@@ -41,13 +42,11 @@ def solute(visit: Visit, key: int) -> HttpResponse:
         "solute",
         record=record,
         compound=compound,
-        notes=[*compound.notes, *filter(None, solutes.ionisation_notes), *solutes.refusals.values()],
-        identifier=lookup.identifier(record),
+        identifier=lookup.identifier(compound),
         synonyms=record.synonyms.splitlines(),
         isomers=lookup.solutes(isomers),
         phases=[lookup.phases[each] for each in lookup.where("solvents", compound_id=key).tolist()],
-        descriptors=descriptors_of(predictor, solutes),
-        used_sets=lookup.descriptor_sets(solutes.set_ids.get(0, ())),
+        **_descriptors(visit, compound),
         sets=lookup.descriptor_sets(sets),
         set_columns=SET_COLUMNS,
         plots=calibration_plots(visit, fitted, by_solvent=True) if len(fitted) >= MIN_POINTS else [],
@@ -55,6 +54,21 @@ def solute(visit: Visit, key: int) -> HttpResponse:
         history=history(visit, {Solute: [key], DescriptorSet: sets.tolist()}),
         **measurement_table(visit, measured),
     )
+
+
+def _descriptors(visit: Visit, compound: Compound) -> dict[str, object]:
+    """The records are served even when a model refuses to fill their gaps."""
+    predictor = visit.predictor()
+    try:
+        solutes = predictor.describe([compound])
+        descriptors = descriptors_of(predictor, solutes)
+    except SnapshotError as error:
+        return {"notes": [*compound.notes, error]}
+    return {
+        "descriptors": descriptors,
+        "used_sets": visit.lookup.descriptor_sets(solutes.set_ids.get(0, ())),
+        "notes": [*compound.notes, *solutes.refusals.values()],
+    }
 
 
 @page
@@ -81,7 +95,7 @@ def reference(visit: Visit, key: int) -> HttpResponse:
         lookup.where("measurements", reference_id=key), citations.measurement_id[citations.reference_id == key]
     )
     systems = lookup.rows("systems", lookup.where("systems", reference_id=key))
-    set_page = visit.page_of(sets, "sets")
+    set_page = visit.page_of(lookup.by_solute_name("descriptor_sets", sets), "sets")
     return visit.render(
         "reference",
         record=record,
@@ -92,5 +106,5 @@ def reference(visit: Visit, key: int) -> HttpResponse:
         systems=[(lookup.phases[row.solvent_id], lookup.phases[row.against_id]) for row in systems.itertuples()],
         sources=lookup.sources(descriptor_sets=sets, measurements=measured, systems=systems.id),
         history=history(visit, {Reference: [key]}),
-        **measurement_table(visit, measured),
+        **measurement_table(visit, lookup.by_solute_name("measurements", measured)),
     )

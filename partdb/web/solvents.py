@@ -1,6 +1,6 @@
 """The pages of solvents and other phases, and of systems: pairs of phases, with their equations."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,11 @@ from partdb.web.lookup import Named
 from partdb.web.parity import calibration_plots, fitted_ratios
 from partdb.web.records import measurement_table
 from partdb.web.visits import Visit, page
-from partdb.web.workings import Step, steps_of
+from partdb.web.workings import exact_routes, steps_of
 from predictions.calculators.results import Interval
+from predictions.lfer.cycles import AIR
 from predictions.lfer.equations import COEFFICIENTS, Equation
 from predictions.lfer.shared_errors import summed_covariance
-from predictions.predictor.phases import Phase
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
 
@@ -42,7 +42,7 @@ def solvent(visit: Visit, key: int) -> HttpResponse:
     lookup, predictor = visit.lookup, visit.predictor()
     record, phase = lookup.get("solvents", key), predictor.phases.on_record[key]
     others = [other for other in (predictor.phases.air, predictor.phases.water) if other.record_id not in (None, key)]
-    routes = [route for other in others if (route := _route(predictor, phase, other)).legs]
+    routes = [route for other in others if (route := exact_routes(predictor, [phase], other)[0]).legs]
     measured = lookup.where("measurements", solvent_id=key, against_id=key)
     published, fitted = lookup.where("systems", solvent_id=key), fitted_ratios(predictor)
     twins = [each for each in lookup.where("solvents", compound_id=record.compound_id).tolist() if each != key]
@@ -63,7 +63,7 @@ def solvent(visit: Visit, key: int) -> HttpResponse:
         plots=calibration_plots(visit, fitted[fitted.solvent_id == key]),
         sources=lookup.sources(solvents=[key], measurements=measured, systems=published),
         history=history(visit, {Solvent: [key]}),
-        **measurement_table(visit, measured),
+        **measurement_table(visit, lookup.by_solute_name("measurements", measured)),
     )
 
 
@@ -73,14 +73,16 @@ def system(visit: Visit, solvent: int, against: int) -> HttpResponse:
     phases = predictor.phases.on_record
     if solvent == against or solvent not in phases or against not in phases:
         raise Http404
-    route = _route(predictor, phases[solvent], phases[against])
+    (route,) = exact_routes(predictor, [phases[solvent]], phases[against])
     measured, published = (
         np.intersect1d(*(lookup.where(table, solvent_id=end, against_id=end) for end in (solvent, against)))
         for table in ("measurements", "systems")
     )
     fitted = fitted_ratios(predictor)
-    fitted = fitted[fitted.id.isin(measured)]
-    steps: list[Step] = steps_of(visit, predictor, route)
+    # A dry liquid's equation against air is calibrated on its values against water too.
+    is_pooled = route.against.key == AIR and route.solvent.can_be_wet and not route.wet
+    fitted = fitted[fitted.solvent_id == solvent if is_pooled else fitted.id.isin(measured)]
+    steps = steps_of(visit, predictor, route)
     return visit.render(
         "system",
         solvent=lookup.phases[solvent],
@@ -96,13 +98,8 @@ def system(visit: Visit, solvent: int, against: int) -> HttpResponse:
         scatter=float(np.sqrt(np.mean((fitted.value - fitted.fitted) ** 2))) if len(fitted) else None,
         sources=lookup.sources(measurements=measured, systems=published),
         history=history(visit, {SystemParameters: published.tolist()}),
-        **measurement_table(visit, measured),
+        **measurement_table(visit, lookup.by_solute_name("measurements", measured)),
     )
-
-
-def _route(predictor: Predictor, solvent: Phase, against: Phase) -> Route:
-    """Between these very phases: a dry one stays dry."""
-    return predictor.routes([replace(solvent, wetness_named=True)], replace(against, wetness_named=True))[0]
 
 
 def _used(visit: Visit, route: Route) -> EquationRow:
@@ -114,7 +111,7 @@ def _used(visit: Visit, route: Route) -> EquationRow:
         return EquationRow(
             *ends, coefficients, equations[0].origin, route.temperature, equations[0].n, equations[0].rmse
         )
-    return EquationRow(*ends, coefficients, "estimated" if route.is_estimated else "by cycle", route.temperature)
+    return EquationRow(*ends, coefficients, "estimated" if route.is_estimated else "derived", route.temperature)
 
 
 def _published(visit: Visit, predictor: Predictor, ids: np.ndarray) -> list[EquationRow]:

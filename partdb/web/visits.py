@@ -15,6 +15,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from partdb.web.lookup import Lookup, lookup_of
+from predictions.datasets import bibtex
 from predictions.live import NoSuchSnapshot, open_predictor, open_snapshot
 from predictions.methods.catalogue import DEFAULT_METHOD
 from predictions.models import SnapshotEntry
@@ -71,11 +72,19 @@ class Visit:
 
     @property
     def permalink(self) -> str:
-        return self.here(snapshot=self.number)
+        return self.here(snapshot=None if self._arguments else self.number)
 
     @property
     def live_url(self) -> str:
+        if self._arguments and (match := self.request.resolver_match):
+            return reverse(match.view_name, kwargs=self._arguments | {"snapshot": self.live})
         return self.here(snapshot=None)
+
+    @property
+    def _arguments(self) -> dict[str, Any]:
+        """Those of the path, if it names the snapshot itself."""
+        match = self.request.resolver_match
+        return match.kwargs if match and "snapshot" in match.kwargs else {}
 
     @property
     def citation(self) -> str:
@@ -84,6 +93,10 @@ class Visit:
             release = f"release {entry.release}, " if entry.release else ""
             named = f"snapshot {entry.number} ({release}{entry.created_at:%Y-%m-%d})"
         return f"partdb {VERSION}, {named}. {self.request.build_absolute_uri(self.permalink)}"
+
+    @property
+    def bibtex(self) -> str:
+        return bibtex.entry(self.number, self.citation, "", self.entry.created_at.year if self.entry else None)
 
     def page_of(self, rows: Any, parameter: str = "page") -> Page:
         return Paginator(rows, PAGE_SIZE).get_page(self.request.GET.get(parameter))

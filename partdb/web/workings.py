@@ -17,17 +17,10 @@ from predictions.predictor.phases import Phase
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
 from predictions.predictor.solutes import Compound
+from predictions.reports.cards import DESCRIPTOR_MEANINGS
 from predictions.snapshots.parts import SnapshotError
 
 NEIGHBOURS = 4
-MEANINGS = {
-    "E": "excess molar refraction",
-    "S": "dipolarity and polarisability",
-    "A": "hydrogen-bond acidity",
-    "B": "hydrogen-bond basicity",
-    "V": "McGowan volume",
-    "L": "log K(hexadecane/air)",
-}
 _SHOWN_AS_ZERO = 0.005
 
 
@@ -96,7 +89,7 @@ def descriptors_of(predictor: Predictor, solutes: Solutes) -> list[Descriptor]:
     estimated = [name for name, answer in answers.items() if answer.basis is Basis.ESTIMATED]
     fragments = predictor.method.explain(solutes.compounds[0].form) if estimated else {}
     return [
-        Descriptor(name, MEANINGS[name], answer, fragments.get(name, []) if name in estimated else [])
+        Descriptor(name, DESCRIPTOR_MEANINGS[name], answer, fragments.get(name, []) if name in estimated else [])
         for name, answer in answers.items()
     ]
 
@@ -117,6 +110,15 @@ def other_wetness(predictor: Predictor, route: Route, temperature: float | None,
         solvent, against = (replace(phase, wetness_named=False) for phase in (route.solvent, route.against))
         return predictor.routes([solvent], against, not route.wet, temperature, estimate)[0]
     return None
+
+
+def exact_routes(predictor: Predictor, solvents: list[Phase], against: Phase) -> list[Route]:
+    """Between these very phases: a dry one stays dry. A model that refuses to answer becomes the routes' problem."""
+    *solvents, against = (replace(phase, wetness_named=True) for phase in (*solvents, against))
+    try:
+        return predictor.routes(solvents, against)
+    except SnapshotError as error:
+        return [Route(solvent, against, None, problem=str(error)) for solvent in solvents]
 
 
 def steps_of(visit: Visit, predictor: Predictor, route: Route) -> list[Step]:
