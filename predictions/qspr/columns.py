@@ -67,7 +67,6 @@ def votes(x: np.ndarray, y: np.ndarray, pinned: Sequence[int], nominations: int)
 
 
 def elected(counts: np.ndarray, pinned: Sequence[int]) -> np.ndarray:
-    """The pins, and what most folds chose. With neither, whatever had the most votes."""
-    needed = VOTING_FOLDS // 2 + 1
-    needed = needed if len(pinned) else min(needed, counts.max())
-    return np.array([*pinned, *np.setdiff1d(np.flatnonzero(counts >= needed), pinned)], dtype=int)
+    """The pins, and what most folds chose. With neither, the one column with the most votes."""
+    winners = np.setdiff1d(np.flatnonzero(counts > VOTING_FOLDS / 2), pinned)
+    return np.array([*pinned, *winners] or [counts.argmax()], dtype=int)

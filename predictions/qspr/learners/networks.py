@@ -11,6 +11,9 @@ import numpy as np
 from predictions.qspr.formulas import Formula, Sigmoids, sigmoid
 from predictions.qspr.learners.base import Learner, Unsuited, setting
 
+START = 1.0
+"""The largest first weight. With Weka's 0.05 the hidden nodes start alike, and many networks never leave a plane."""
+
 MOST_STEPS = 60_000
 """A large training set gets fewer epochs, so that time does not grow with it."""
 
@@ -36,8 +39,8 @@ class NetworkEnsemble(Learner):
 
         random = np.random.default_rng(self.seed)
         batch = Backpropagation(
-            random.uniform(-0.05, 0.05, (x.shape[1], self.hidden, self.networks)),
-            random.uniform(-0.05, 0.05, (self.hidden + 1, self.networks)),
+            random.uniform(-START, START, (x.shape[1], self.hidden, self.networks)),
+            random.uniform(-START, START, (self.hidden + 1, self.networks)),
             self.learning_rate,
             self.momentum,
         )

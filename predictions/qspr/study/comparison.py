@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import ttest_rel
 
-from predictions.qspr.study.compounds import Compounds
-from predictions.qspr.study.definition import StudyDefinition
+from predictions.qspr.study.compounds import DESCRIBED, MOST_LEFT_OUT, Compounds
+from predictions.qspr.study.definition import DefinitionError, StudyDefinition
 from predictions.qspr.study.training import Trainer
 from predictions.qspr.validation.statistics import agreement
 
@@ -54,11 +54,17 @@ def compare_scopes(
     trainer = Trainer(definition)
     compounds = Compounds.merged(definition, forms, values, local, extra)
     compounds[compounds.marked].require_enough()
+    if compounds.marked.all() or compounds.marked.sum() > MOST_LEFT_OUT:
+        raise DefinitionError(
+            "",
+            f"The local family has {compounds.marked.sum():,} of the {len(compounds.forms):,} compounds. "
+            f"Narrow it: it must leave some out, and hold at most {MOST_LEFT_OUT}.",
+        )
     table = trainer.table(list(compounds.forms), compounds.extra, cache)
     complete = trainer.can_learn_from(table)
     compounds, table = compounds[complete], table[complete]
     family, y = compounds[compounds.marked], compounds.values
-    family.require_enough()
+    family.require_enough(DESCRIBED)
 
     def left_out(row: int, scope: np.ndarray | bool) -> float:
         others = scope & (np.arange(len(y)) != row)

@@ -14,6 +14,11 @@ from predictions.snapshots.recipes import TooFewRows
 FEWEST = 8
 """Training compounds."""
 
+MOST_LEFT_OUT = 300
+"""The most compounds that may be left out one at a time, each at the cost of a whole fit."""
+
+DESCRIBED = " whose features, pins and predictions could all be computed"
+
 
 @dataclass(frozen=True)
 class Compounds:
@@ -66,8 +71,8 @@ class Compounds:
                 return np.zeros(len(self.values), dtype=bool)
         raise DefinitionError("split", f"There is no split {definition.split!r}. Choose from {', '.join(Split)}.")
 
-    def require_enough(self) -> None:
+    def require_enough(self, which: str = "") -> None:
         if len(self.values) < FEWEST:
-            raise TooFewRows(f"A study needs {FEWEST} training compounds, and this has {len(self.values)}.")
+            raise TooFewRows(f"A study needs {FEWEST} training compounds, and this has {len(self.values)}{which}.")
         if np.sum(self.values != np.median(self.values)) < 2:
             raise TooFewRows("The training compounds have all but the same value, so there is nothing to learn.")

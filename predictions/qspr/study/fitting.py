@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from predictions.estimates import Estimates, Level
-from predictions.qspr.study.compounds import Compounds
+from predictions.qspr.study.compounds import DESCRIBED, MOST_LEFT_OUT, Compounds
 from predictions.qspr.study.definition import DefinitionError, Selection, Split, StudyDefinition
 from predictions.qspr.study.description import description_of
 from predictions.qspr.study.fitted import Estimator, Study
@@ -19,7 +19,6 @@ from predictions.qspr.validation.randomisation import scrambled_r2
 from predictions.qspr.validation.splits import fold_masks, rank_folds
 from predictions.qspr.validation.statistics import agreement, coverage, error_scale, golbraikh_tropsha
 
-MOST_FOLDS = 300
 FEWEST_FOR_CRITERIA = 3
 
 
@@ -36,8 +35,8 @@ class CrossValidation:
     @classmethod
     def of(cls, trainer: Trainer, table: pd.DataFrame, y: np.ndarray) -> "CrossValidation":
         folds, models = rank_folds(y, trainer.definition.folds), []
-        if folds.max() >= MOST_FOLDS:
-            raise DefinitionError("folds", f"Leave-one-out takes up to {MOST_FOLDS} compounds. Use 10 folds.")
+        if folds.max() >= MOST_LEFT_OUT:
+            raise DefinitionError("folds", f"Leave-one-out takes up to {MOST_LEFT_OUT} compounds. Use 10 folds.")
         predicted, widening, mean_only = np.empty((3, len(y)))
         for held in fold_masks(folds):
             model = trainer.fit(table[~held], y[~held]).model
@@ -72,7 +71,7 @@ def fit_study(
     table = trainer.table(list(offered.forms), offered.extra, cache)
     complete = trainer.can_learn_from(table)
     training, table = offered[complete], table[complete]
-    training.require_enough()
+    training.require_enough(DESCRIBED)
     y = training.values
 
     fit = trainer.fit(table, y)

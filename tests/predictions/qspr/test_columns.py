@@ -33,6 +33,6 @@ def test_folds_agree_on_real_descriptors_and_pins_draw_no_votes():
     assert votes(x, y, [5], 2)[[5, 50, 70]].tolist() == [0, 5, 5]
 
 
-def test_without_a_majority_the_leaders_or_the_pins_remain():
-    assert list(elected(np.array([1, 2, 0, 2]), [])) == [1, 3]
+def test_without_a_majority_the_leader_or_the_pins_remain():
+    assert list(elected(np.array([1, 2, 0, 2]), [])) == [1]
     assert list(elected(np.array([1, 2, 0, 2]), [2])) == [2]

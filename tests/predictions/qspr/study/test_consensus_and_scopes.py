@@ -10,7 +10,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from predictions.estimates import Level
 from predictions.qspr.study.comparison import compare_scopes
 from predictions.qspr.study.consensus import Consensus
-from predictions.qspr.study.definition import StudyDefinition
+from predictions.qspr.study.definition import DefinitionError, StudyDefinition
 from predictions.qspr.study.fitting import fit_study
 from predictions.snapshots.recipes import TooFewRows
 from tests.predictions.qspr.study.series import forms, values
@@ -55,6 +55,8 @@ def test_scopes_are_compared_on_leave_one_out_residuals(offset, verdict):
     assert found.verdict == verdict
 
 
-def test_a_family_too_small_for_a_model_is_refused():
+def test_a_family_too_small_for_a_model_or_with_nothing_outside_it_is_refused():
     with pytest.raises(TooFewRows):
         compare_scopes(ONE_COLUMN, forms(), values(), np.arange(64) < 5, GUESSES)
+    with pytest.raises(DefinitionError, match="64 of the 64"):
+        compare_scopes(ONE_COLUMN, forms(), values(), np.ones(64), GUESSES)

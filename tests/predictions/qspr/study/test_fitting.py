@@ -8,6 +8,7 @@ import pytest
 import statsmodels.api as sm
 
 from predictions.estimates import Level
+from predictions.qspr.learners import learners
 from predictions.qspr.study.definition import DefinitionError, Selection, Split, StudyDefinition
 from predictions.qspr.study.fitted import Study
 from predictions.qspr.study.fitting import fit_study
@@ -49,6 +50,20 @@ def test_a_stored_study_gives_the_same_estimates(study):
     assert stored.definition == PINNED
     assert stored.estimate(list(study.compounds.form)).values[:, 0] == pytest.approx(study.compounds.fitted)
     assert stored.estimate([]).values.shape == (0, 1)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", learners())
+def test_every_learner_makes_a_storable_study_of_the_fewest_compounds(name, features):
+    quick = {"svr": {"grid": 0}, "networks": {"epochs": 5}, "random_forest": {"trees": 5}}.get(name, {})
+    sets = ("coral",) if name == "optimal_descriptor" else ("rdkit",)
+    selection = Selection.VOTE if name in ("linear", "networks") else Selection.ALL
+    definition = StudyDefinition(sets, learner=name, settings=quick, folds=2, selection=selection)
+    study, store = fit_study(definition, forms()[::7], values()[::7], cache=features), MemoryStore()
+    found = artefacts.load(Study, artefacts.save(study, store)[0], store).estimate(list(study.compounds.form))
+    assert study.figures["n_train"] == 8
+    assert found.values[:, 0] == pytest.approx(study.compounds.fitted)
+    assert (found.errors > 0).all()
 
 
 def test_opening_a_study_imports_no_learner():
