@@ -1,11 +1,9 @@
 """Who may use the API, and how often."""
 
-import time
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.cache import cache
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS, BasePermission
@@ -14,10 +12,7 @@ from rest_framework.throttling import BaseThrottle
 
 from curation.models import Token
 from curation.roles import is_contributor
-
-MINUTE = 60
-HEAVY = 50
-"""How many requests a download, an upload or a table of predictions counts as."""
+from partdb.access import is_within_rate, seconds_to_wait
 
 
 class TokenAuthentication(BaseAuthentication):
@@ -52,14 +47,10 @@ class MayReadOrContribute(MayContribute):
 
 
 class RateLimit(BaseThrottle):
-    """One counter a minute for each client. DRF's throttles keep every request's time, which is slow at this rate."""
+    """A view's `cost` says how many requests one of its own counts as."""
 
     def allow_request(self, request: Request, view: Any) -> bool:
-        client = request.user.pk or request.META.get("REMOTE_ADDR")
-        counter = f"api-rate:{client}:{time.time() // MINUTE:.0f}"
-        cache.add(counter, 0, timeout=2 * MINUTE)
-        cost = getattr(view, "cost", 1 if request.method in SAFE_METHODS else HEAVY)
-        return cache.incr(counter, cost) - cost < settings.PARTDB_API_RATE
+        return is_within_rate(request, getattr(view, "cost", None))
 
     def wait(self) -> float:
-        return MINUTE - time.time() % MINUTE
+        return seconds_to_wait()

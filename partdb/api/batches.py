@@ -16,7 +16,7 @@ from rest_framework.views import APIView
 
 from curation.models import Job
 from curation.readers.writing import FORMATS
-from partdb.api.access import HEAVY
+from partdb.access import HEAVY
 from partdb.api.downloads import attachment, extension_parameter, file_responses
 from partdb.api.errors import Conflict
 from partdb.api.formats import JsonParser

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from partdb.api.access import HEAVY
+from partdb.access import HEAVY
 
 
 class Schema(SpectacularAPIView):

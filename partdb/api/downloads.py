@@ -17,7 +17,7 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from curation.readers.writing import FORMATS
-from partdb.api.access import HEAVY
+from partdb.access import HEAVY
 from partdb.api.errors import Conflict
 from partdb.api.parameters import SnapshotQuery, validated
 from predictions.datasets.catalogue import BIBTEX, DATASETS, fingerprint, suffixes, write_dataset

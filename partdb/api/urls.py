@@ -40,6 +40,6 @@ urlpatterns = [
     path("schema/", docs.Schema.as_view(), name="api-schema"),
     path("docs/", docs.Docs.as_view(), name="api-docs"),
     path("", docs.Root.as_view(), name="api-root"),
-    # An address without its last slash is left to Django, which redirects it.
-    re_path(r"^.*/$", docs.Nowhere.as_view()),
+    # Any other address lacks its last slash, and is left to Django, which redirects it.
+    re_path(r"^[\s\S]*(?:/|\.[^/]*)$", docs.Nowhere.as_view()),
 ]

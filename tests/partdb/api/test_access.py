@@ -51,8 +51,8 @@ def test_a_deactivated_users_token_stops(api, researcher):
 
 def test_the_rate_limit_is_for_each_client_and_minute(api, researcher, settings):
     settings.PARTDB_API_RATE = 2
-    with mock.patch("partdb.api.access.time") as clock:
-        clock.time.return_value = 45
+    with mock.patch("partdb.access.time") as clock:
+        clock.time.return_value = 45.5
         answers = [api().get("solvents/") for _ in range(3)]
         assert [answer.status_code for answer in answers] == [200, 200, 429]
         assert answers[-1]["Retry-After"] == "15"

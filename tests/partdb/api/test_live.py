@@ -10,9 +10,13 @@ import sys
 from pathlib import Path
 
 import pytest
+import requests
+import schemathesis
 from django.core.management import call_command
 
 from curation.models import Token
+from tests.partdb.api.test_records import LISTS
+from tests.predictions.calculators.test_fits import IN_TOLUENE, SOLUTE
 
 README = Path(__file__).parents[3] / "README.md"
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
@@ -40,6 +44,40 @@ def test_the_docs_page_works_under_the_content_security_policy(sample_site, live
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()
     page.get_by_text("log_kow").first.wait_for()
+
+
+def test_good_answers_fit_the_schema(sample_site, live_server, curator):
+    """Random requests are mostly refused, so these reach what they miss."""
+    schema = schemathesis.openapi.from_url(f"{live_server.url}/api/v1/schema/")
+    session = requests.Session()
+    session.headers["Authorization"] = f"Bearer {Token.issue(curator, 'test')}"
+    system = {"values": IN_TOLUENE, "solvent": "toluene"}
+    phases = [{"phase": name, "amount": 1} for name in ("water", "storage lipid")]
+    asked = [
+        *((f"{name}/?limit=1000", None) for name in LISTS),
+        ("snapshots/1/", None),
+        ("search/?q=CCO&mode=similarity", None),
+        ("predict/?smiles=CCO&solvent=storage lipid&against=water", None),
+        ("predict/", {"smiles": ["CCO", "C1CC"], "solvent": "hexane"}),
+        ("equation/?solvent=CCCCF&against=wet octanol", None),
+        ("batches/", {"text": "CCO"}),
+        ("batches/", None),
+        ("calculators/rank/?solute=CCO&second_solute=CCN", None),
+        ("calculators/substitutes/?solvent=hexane", None),
+        ("calculators/extraction/?solute=phenol&solvent=hexane&ph=7&pka_acid=10", None),
+        ("calculators/shares/", {"solute": "CCO", "phases": phases}),
+        ("calculators/next-solutes/?measured=CCO&measured=CCN", None),
+        ("calculators/fit-descriptors/", SOLUTE),
+        ("calculators/fit-descriptors/submit/", SOLUTE | {"reference": "Notebook 7"}),
+        ("calculators/fit-system/", system),
+        ("calculators/fit-system/submit/", system | {"reference": "Notebook 7"}),
+        ("imports/", None),
+    ]
+    for path, body in asked:
+        method = "POST" if body else "GET"
+        response = session.request(method, f"{live_server.url}/api/v1/{path}", json=body)
+        assert response.ok, response.text
+        schema.find_operation_by_path(method, f"/api/v1/{path.split('?')[0]}").validate_response(response)
 
 
 def test_schemathesis_finds_no_server_error_and_no_schema_violation(
