@@ -20,7 +20,7 @@ class Link(serializers.PrimaryKeyRelatedField):
         super().__init__(pk_field=serializers.IntegerField(min_value=1, max_value=LARGEST_ID), **options)
 
     def get_queryset(self) -> Any:
-        return super().get_queryset().visible_to(self.context["request"].user)  # type: ignore[attr-defined]
+        return super().get_queryset().visible_to(self.context["request"].user)  # type: ignore[union-attr]
 
 
 def shown(source: str, kind: type[serializers.Field] = serializers.CharField, optional: bool = False) -> Any:
@@ -96,7 +96,7 @@ class SoluteSerializer(RecordSerializer):
 
     @classmethod
     def plain(cls, rows: Any) -> list[dict[str, Any]]:
-        solutes = {row["id"]: row | {"descriptor_sets": []} for row in super().plain(rows)}
+        solutes: dict[int, Any] = {row["id"]: row | {"descriptor_sets": []} for row in super().plain(rows)}
         sets = DescriptorSet.objects.approved().filter(solute__in=list(solutes)).order_by("pk")
         for each in DescriptorSetSerializer.plain(DescriptorSetSerializer.read(sets)):
             solutes[each["solute"]]["descriptor_sets"].append(each)

@@ -50,8 +50,6 @@ class Search(APIView):
         snapshot = open_snapshot(asked.get("snapshot"))
         hits = search(snapshot, Query(asked["q"], Mode(asked["mode"]), asked["min_similarity"], ranges), asked["limit"])
         rows = SoluteSerializer.plain(SoluteSerializer.read(Solute.objects.approved().filter(pk__in=hits.ids)))
-        solutes, scores = {row["id"]: row for row in rows}, hits.scores or [None] * len(hits.ids)
-        results = [
-            solutes[key] | {"similarity": score} for key, score in zip(hits.ids, scores, strict=True) if key in solutes
-        ]
+        solutes, scores = {row["id"]: row for row in rows}, dict(zip(hits.ids, hits.scores or (), strict=False))
+        results = [solutes[key] | {"similarity": scores.get(key)} for key in hits.ids if key in solutes]
         return Response({"snapshot": snapshot.number, "more": hits.more, "results": results})

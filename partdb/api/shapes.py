@@ -40,7 +40,8 @@ def _input_field(asked: Input) -> serializers.Field:
     options: dict[str, Any] = {"help_text": f"{asked.label}. {asked.help}".strip(), "required": asked.required}
     if asked.many:
         child = question_serializer(asked.kind)() if is_dataclass(asked.kind) else serializers.CharField()
-        return serializers.ListField(child=child, min_length=asked.minimum, max_length=asked.maximum, **options)
+        options |= {"min_length": asked.minimum, "max_length": asked.maximum}
+        return serializers.ListField(child=child, **options)
     if asked.default is not None:
         options["default"] = str(asked.default) if isinstance(asked.default, StrEnum) else asked.default
     if asked.minimum is not None:
@@ -55,7 +56,8 @@ def _result_field(kind: Any) -> serializers.Field:
         kind = next(part for part in get_args(kind) if part is not NoneType)
     if get_origin(kind) in (list, tuple):
         return serializers.ListField(child=_result_field(get_args(kind)[0]))
-    return result_serializer(kind)(allow_null=nullable) if is_dataclass(kind) else _field(kind, allow_null=nullable)
+    is_nested = is_dataclass(kind)
+    return result_serializer(kind)(allow_null=nullable) if is_nested else _field(kind, allow_null=nullable)
 
 
 def _field(kind: Any, **options: Any) -> serializers.Field:

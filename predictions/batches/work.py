@@ -3,6 +3,7 @@
 import io
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import BinaryIO, cast
 from uuid import uuid4
 
 import msgspec
@@ -77,7 +78,7 @@ def _split(lease: Lease[PredictionBatch]) -> None:
     options = {"sheet": batch.sheet, "encoding": batch.encoding}
     try:
         with default_storage.open(f"{batch.folder}/upload") as file:
-            for table in read_chunks(file.file, batch.file_name, rows=CHUNK_ROWS, **options):
+            for table in read_chunks(cast(BinaryIO, file.file), batch.file_name, rows=CHUNK_ROWS, **options):
                 rows += len(table)
                 check_shape(rows * answers, len(table.frame.columns))
                 asked = _store(batch, msgspec.json.encode(_StoredTable.of(table)))

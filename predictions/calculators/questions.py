@@ -42,7 +42,8 @@ def inputs(question: type) -> tuple[Input, ...]:
             kind = next(part for part in get_args(kind) if part is not NoneType)
         required = each.default is MISSING
         default = None if required else each.default
-        found.append(Input(each.name, kind, about["label"], about["help"], required, default, *about["within"], many))
+        low, high = about["within"]
+        found.append(Input(each.name, kind, about["label"], about["help"], required, default, low, high, many))
     return tuple(sorted(found, key=lambda each: not each.required))
 
 
@@ -51,7 +52,8 @@ class Asked:
     """Holds its inputs to their bounds, whichever door they came through."""
 
     def __post_init__(self) -> None:
-        for each in inputs(type(self)):
+        question: type = type(self)
+        for each in inputs(question):
             value = getattr(self, each.name)
             if value is None or each.minimum is None or each.maximum is None:
                 continue

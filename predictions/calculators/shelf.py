@@ -122,19 +122,21 @@ def _described(predictor: Predictor, phases: list[Phase]) -> list[Liquid]:
     solutes = predictor.describe(list(compounds.values()))
     answers = predict_property(predictor, solutes, "bp")
     rough = boiling_point(solutes.described.estimates.values)
-    points: dict[str, tuple[Interval, Basis]] = {}
+    points, bases = {}, {}
     for row, key in enumerate(compounds):
         if row not in answers.refusals:
-            points[key] = (Interval.about(answers.values[row], answers.errors[row]), BASES[answers.bases[row]])
+            points[key] = Interval.about(answers.values[row], answers.errors[row])
+            bases[key] = BASES[answers.bases[row]]
         elif np.isfinite(rough[row]):
-            points[key] = (Interval.about(rough[row], BOILING_MARGIN / Z80), Basis.ESTIMATED)
+            points[key], bases[key] = Interval.about(rough[row], BOILING_MARGIN / Z80), Basis.ESTIMATED
     return [
         Liquid(
             phase.name,
             phase.compound.form if phase.compound else "",
             phase.record_id,
             phase.compound.record_id if phase.compound else None,
-            *points.get(phase.key, (None, None)),
+            points.get(phase.key),
+            bases.get(phase.key),
             with_water,
         )
         for phase, with_water in zip(phases, miscibilities(predictor, phases, predictor.phases.water), strict=True)

@@ -55,7 +55,7 @@ def fit_system(predictor: Predictor, question: SystemQuestion) -> SystemFit:
     from scipy.special import stdtrit
 
     solutes = describe_all(predictor, [row.solute for row in question.values])
-    usable = solutes.described.measured[:, question.form.terms[:-1]].all(axis=1)
+    usable = np.all(solutes.described.measured[:, question.form.terms[:-1]], axis=1)
     descriptors = np.nan_to_num(solutes.described.estimates.values[usable])
     rows = [row for row, is_usable in zip(question.values, usable, strict=True) if is_usable]
     lacking = [row.solute for row, is_usable in zip(question.values, usable, strict=True) if not is_usable]
