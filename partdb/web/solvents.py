@@ -1,6 +1,6 @@
 """The pages of solvents and other phases, and of systems: pairs of phases, with their equations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,8 @@ class EquationRow:
     rmse: float | None = None
     reference: Named | None = None
     name: str = ""
+    """What to type, as the solvent, to ask for this very equation."""
+    level: int = 0
 
 
 @page
@@ -53,7 +55,7 @@ def solvent(visit: Visit, key: int) -> HttpResponse:
         phase=phase,
         smiles=phase.compound.structure.smiles
         if phase.compound
-        else ".".join(filter(None, [record.cation, record.anion])),
+        else record.cation and f"{record.cation}.{record.anion}",
         synonyms=record.synonyms.splitlines(),
         twins=[lookup.phases[each] for each in twins] if record.compound_id else [],
         used=[_used(visit, route) for route in routes],
@@ -103,15 +105,14 @@ def system(visit: Visit, solvent: int, against: int) -> HttpResponse:
 
 
 def _used(visit: Visit, route: Route) -> EquationRow:
-    ends = (visit.lookup.phases[phase.record_id or 0] for phase in (route.solvent, route.against))
+    solvent, against = (visit.lookup.phases[phase.record_id or 0] for phase in (route.solvent, route.against))
     equations = [leg.system.equation for leg in route.legs]
     terms = np.any([equation.form.terms for equation in equations], axis=0)
     coefficients = _intervals(route.coefficients, summed_covariance(route.legs), terms)
-    if len(equations) == 1:
-        return EquationRow(
-            *ends, coefficients, equations[0].origin, route.temperature, equations[0].n, equations[0].rmse
-        )
-    return EquationRow(*ends, coefficients, "estimated" if route.is_estimated else "derived", route.temperature)
+    origin, level = "estimated" if route.is_estimated else "derived", max(equation.level for equation in equations)
+    row = EquationRow(solvent, against, coefficients, origin, route.temperature, level=level)
+    own, *others = equations
+    return row if others else replace(row, origin=own.origin, n=own.n, rmse=own.rmse)
 
 
 def _published(visit: Visit, predictor: Predictor, ids: np.ndarray) -> list[EquationRow]:

@@ -5,9 +5,10 @@ therefore computes one shard, and shares the others with every other snapshot an
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -19,6 +20,9 @@ from rdkit.Chem import rdFingerprintGenerator
 
 BITS = 1024
 WORDS = BITS // 64
+KIND_WORDS = 4
+"""RDKit's pattern fingerprint knows only elements and bonds. These words say which kinds of atom there are."""
+SCREEN_WORDS = WORDS + KIND_WORDS
 IDS_PER_SHARD = 4096
 
 _MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=BITS)
@@ -29,7 +33,7 @@ _in_memory: WeakValueDictionary[str, np.ndarray] = WeakValueDictionary()
 class Shard:
     smiles: Sequence[str]
     words: np.ndarray
-    """(2·WORDS + 1, n): each structure's pattern fingerprint, its Morgan fingerprint and its number of atoms."""
+    """(SCREEN_WORDS + WORDS + 1, n): each structure's `pattern_bits`, its `morgan_bits` and its number of atoms."""
 
     @property
     def atoms(self) -> np.ndarray:
@@ -37,11 +41,11 @@ class Shard:
 
     def may_contain(self, pattern: np.ndarray) -> np.ndarray:
         """Which structures have every bit of a substructure's `pattern_bits`. No other can contain it."""
-        return (self.words[:WORDS] & pattern[:, None] == pattern[:, None]).all(axis=0)
+        return (self.words[:SCREEN_WORDS] & pattern[:, None] == pattern[:, None]).all(axis=0)
 
     def similarity(self, morgan: np.ndarray) -> np.ndarray:
         """Tanimoto's coefficient of each structure with these `morgan_bits`."""
-        own = self.words[WORDS:-1]
+        own = self.words[SCREEN_WORDS:-1]
         both, either = (
             np.bitwise_count(bits).sum(axis=0, dtype=np.uint16)
             for bits in (own & morgan[:, None], own | morgan[:, None])
@@ -49,8 +53,20 @@ class Shard:
         return both / np.maximum(either, 1)
 
 
-def pattern_bits(mol: Chem.Mol) -> np.ndarray:
-    return _packed(Chem.PatternFingerprint(mol, BITS))
+class AtomKind(NamedTuple):
+    element: int
+    is_aromatic: bool
+    hydrogens: int
+
+
+def pattern_bits(mol: Chem.Mol, kinds: Iterable[AtomKind] | None = None) -> np.ndarray:
+    """A structure has the kinds of all its atoms. A substructure is given those that it is sure to need."""
+    if kinds is None:
+        atoms = map(mol.GetAtomWithIdx, range(mol.GetNumAtoms()))
+        kinds = (AtomKind(atom.GetAtomicNum(), atom.GetIsAromatic(), atom.GetTotalNumHs(True)) for atom in atoms)
+    places = {(kind.element * 10 + kind.is_aromatic * 5 + kind.hydrogens) % (64 * KIND_WORDS) for kind in kinds}
+    words = np.frombuffer(sum(1 << place for place in places).to_bytes(8 * KIND_WORDS, "little"), "<u8")
+    return np.concatenate([_packed(Chem.PatternFingerprint(mol, BITS)), words])
 
 
 def morgan_bits(mol: Chem.Mol) -> np.ndarray:
@@ -67,7 +83,7 @@ def shard_structures(solutes: pd.DataFrame) -> Iterator[list[str]]:
 
 def open_shard(smiles: Sequence[str]) -> Shard:
     """From memory, or else from storage, or else computed and stored. A damaged file is computed again."""
-    key = hashlib.sha256("\n".join([rdBase.rdkitVersion, str(BITS), *smiles]).encode()).hexdigest()
+    key = hashlib.sha256("\n".join([rdBase.rdkitVersion, f"{SCREEN_WORDS} {WORDS}", *smiles]).encode()).hexdigest()
     words = _in_memory.get(key)
     if words is None:
         words = _in_memory[key] = _stored(f"search/{key}", smiles)
@@ -79,7 +95,7 @@ def _stored(name: str, smiles: Sequence[str]) -> np.ndarray:
         checksum, content = file.read(32), file.read()
         if hashlib.sha256(content).digest() == checksum:
             return np.frombuffer(content, "<u8").reshape(-1, len(smiles))
-    words = np.zeros((2 * WORDS + 1, len(smiles)), "<u8")
+    words = np.zeros((SCREEN_WORDS + WORDS + 1, len(smiles)), "<u8")
     for column, text in enumerate(smiles):
         if (mol := Chem.MolFromSmiles(text)) is not None:
             words[:, column] = np.concatenate([pattern_bits(mol), morgan_bits(mol), np.uint64([mol.GetNumAtoms()])])

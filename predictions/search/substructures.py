@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +10,13 @@ from rdkit import Chem
 from rdkit.Chem import rdqueries, rdSubstructLibrary
 
 from curation.chemistry.parsing import MAX_ATOMS, is_molfile, parse
-from predictions.search.fingerprints import pattern_bits
+from predictions.search.fingerprints import AtomKind, pattern_bits
 
 SMALL_PATTERN = 8
 """Atoms. Matching a connected pattern this small is quick in any molecule."""
 _ONLY_SMARTS = re.compile(r"\*|\[[^]]*#|\[[CNOSP]H0")
-_ONE_ELEMENT = re.compile(r"\[?(?:#\d+|[A-Za-z][a-z]?)(?:[&;][^,]*)?\]?")
+_ORGANIC = ("B", "C", "N", "O", "P", "S", "F", "Cl", "Br", "I")
+"""In SMARTS, these symbols mean an aliphatic atom."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,11 @@ def read_substructure(text: str) -> Substructure | None:
     if mol is None or not 0 < mol.GetNumAtoms() <= MAX_ATOMS:
         return None
     mol = Chem.MergeQueryHs(mol)
-    return Substructure(_with_hydrogen_counts(mol), pattern_bits(_plainest(mol)))
+    pattern = _with_bracket_atoms(mol)
+    return Substructure(pattern, pattern_bits(_plainest(mol), _sure_kinds(pattern)))
 
 
-def _with_hydrogen_counts(mol: Chem.Mol) -> Chem.Mol:
+def _with_bracket_atoms(mol: Chem.Mol) -> Chem.Mol:
     """A bracket atom means all that it says: RDKit would let [OH] match an ether. A stereocentre's H is spelling."""
     pattern = Chem.RWMol(mol)
     for atom in mol.GetAtoms():
@@ -73,15 +75,35 @@ def _plainest(mol: Chem.Mol) -> Chem.Mol:
     """The pattern with a plain atom or bond wherever a query allows only that. Queries set no fingerprint bits."""
     plain, aliphatic = Chem.RWMol(mol), set()
     for atom in mol.GetAtoms():
-        if atom.HasQuery() and atom.GetAtomicNum() and _ONE_ELEMENT.fullmatch(written := atom.GetSmarts()):
-            symbol = re.split(r"[&;\]]", written.lstrip("["))[0]
-            if symbol in (atom.GetSymbol(), atom.GetSymbol().lower(), f"#{atom.GetAtomicNum()}"):
-                plain.ReplaceAtom(atom.GetIdx(), Chem.Atom(atom.GetAtomicNum()))
-                aliphatic |= (
-                    {atom.GetIdx()} if symbol in ("B", "C", "N", "O", "P", "S", "F", "Cl", "Br", "I") else set()
-                )
+        if demands := _demands(atom):
+            plain.ReplaceAtom(atom.GetIdx(), Chem.Atom(atom.GetAtomicNum()))
+            if "A" in demands:
+                aliphatic.add(atom.GetIdx())
     single = Chem.MolFromSmiles("CC").GetBondWithIdx(0)
     for bond in mol.GetBonds():
         if bond.HasQuery() and not bond.GetSmarts() and {bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()} & aliphatic:
             plain.ReplaceBond(bond.GetIdx(), single)
     return plain.GetMol()
+
+
+def _sure_kinds(pattern: Chem.Mol) -> Iterator[AtomKind]:
+    for atom in pattern.GetAtoms():
+        demands = _demands(atom)
+        for count in range(5):
+            if f"H{count}" in demands and demands & {"a", "A"}:
+                yield AtomKind(atom.GetAtomicNum(), "a" in demands, count)
+
+
+def _demands(atom: Chem.Atom) -> set[str]:
+    """The SMARTS primitives that a query for one element demands all at once. Empty for any other atom."""
+    written = atom.GetSmarts() if atom.HasQuery() else ","
+    if "," in written or "$" in written:
+        return set()
+    symbol, *others = re.split("[&;]", written.strip("[]"))
+    element = atom.GetSymbol()
+    spellings = {
+        f"#{atom.GetAtomicNum()}": set(),
+        element.lower(): {"a"},
+        element: {"A"} if element in _ORGANIC else set(),
+    }
+    return {symbol, *spellings[symbol], *others} if atom.GetAtomicNum() > 1 and symbol in spellings else set()
