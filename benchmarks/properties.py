@@ -15,7 +15,7 @@ from benchmarks.study_table import Row, print_rows
 from predictions.estimates import Estimates
 from predictions.lfer.equations import DESCRIPTORS
 from predictions.methods.best.descriptors import DESCRIPTORS as DESCRIPTOR_MODEL
-from predictions.methods.best.descriptors import ESTIMATES, FEATURES
+from predictions.methods.best.descriptors import ESTIMATES, FEATURES, HYDROPHOBICITY
 from predictions.methods.endpoints import PROPERTY_PREFIX, endpoints
 from predictions.methods.properties import PropertyModel, fit_default, guides_of
 from predictions.methods.studies.model import Guides
@@ -36,7 +36,7 @@ HELD_OUT = 0.2
 def _upstream(without: frozenset[str]) -> dict[str, Any]:
     """The descriptor model of the default sources, less those compounds."""
     records, fitted = default_records().without(without), dict[str, Any]()
-    for recipe in (FEATURES, DESCRIPTOR_MODEL, ESTIMATES):
+    for recipe in (FEATURES, HYDROPHOBICITY, DESCRIPTOR_MODEL, ESTIMATES):
         fitted[recipe.name] = recipe.fit(recipe.rows(records), fitted).model
     return fitted
 

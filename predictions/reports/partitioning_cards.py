@@ -31,10 +31,10 @@ def descriptors_card(snapshot: Snapshot, name: str) -> Card:
         kind="Gaussian process regression, one for each descriptor",
         algorithm=(
             "The covariance is linear in a profile of the molecule and in its counts of fragments, plus a Matérn part "
-            "on the profile, plus noise. Each part grows with the molecule's complexity."
+            "on the profile and an exponential one on general likeness, plus noise that grows with complexity."
         ),
         descriptors={
-            "profile": "measures of size, groups, conjugation and hydrogen bonding",
+            "profile": "measures of size, groups, conjugation and hydrogen bonding, and an estimate of log Kow",
             "fragments": "counts of atoms with their surroundings, and of pairs of groups",
         },
         selection="None is removed. Each has a fixed relevance, found by marginal likelihood.",
@@ -128,12 +128,12 @@ def solvents_card(snapshot: Snapshot, name: str) -> Card:
         conditions=AT_25,
         kind="Gaussian process regression over solvents",
         algorithm=(
-            "The six parameters vary smoothly with the solvent's own descriptors and groups, and are fitted straight "
-            "to the measured log K. A solvent with few measurements is so drawn to those like it."
+            "The mean is the published correlations, with each zero rule as a ramp. The covariance is linear plus "
+            "Matérn in the liquid's own descriptors and groups. The process is conditioned on the measured log K."
         ),
         equation=EQUATION,
         descriptors=DESCRIPTOR_MEANINGS | {"groups": f"counts of {', '.join(solvents.GROUP_WEIGHTS)}"},
-        selection="The descriptors and their weights are fixed.",
+        selection="None is removed. The settings were chosen by leaving each training solvent out.",
         ratio=f"{figures['n']:.0f} solvents. The model is regularised, so the ratio does not bound its fit.",
         domain="The standard error that the solvent's equation gives a typical solute.",
         limits=(
@@ -144,6 +144,7 @@ def solvents_card(snapshot: Snapshot, name: str) -> Card:
         preprocessing=f"{PLAIN_VALUES} Values against water are turned to air by the thermodynamic cycle.",
         leave_one_out=f"With each solvent left out, the RMSE of log K is {number(figures['left_out_rmse'])}.",
         mechanism=LFER,
+        publications=(BROWN_2021,),
         sources=credits_for(snapshot.records, snapshot.records.partition_ratios),
     )
 
