@@ -8,7 +8,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import ManyToOneRel, ProtectedError, QuerySet
+from django.db.models import PROTECT, ManyToOneRel, ProtectedError, QuerySet
 from django.utils import timezone
 
 from curation.changes import among, delete_records, update_records
@@ -61,7 +61,7 @@ def records_of(batch: ImportBatch) -> list[QuerySet]:
 
 def _pointing_to(model: type[Record]) -> Iterator[Any]:
     for link in model._meta.get_fields(include_hidden=True):
-        if isinstance(link, ManyToOneRel) and issubclass(link.related_model, Record | Property):
+        if isinstance(link, ManyToOneRel) and (link.on_delete is PROTECT or issubclass(link.related_model, Record)):
             yield link
 
 

@@ -14,6 +14,7 @@ from curation.readers.numbers import DecimalMark, is_gap
 
 _PAIR = re.compile(r"\{(solute|solvent)\}([^{]*)", re.IGNORECASE)
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff]")
+_SPACES = re.compile(r"[\xa0\u2007\u2009\u202f]")
 _NUMERIC = (Column.LOG_K, Column.VALUE, Column.TEMPERATURE, *PROPERTIES, *DESCRIPTORS, *COEFFICIENTS)
 _GIVEN_BY = {
     Column.SOLVENT: [Column.SOLVENT_SMILES, Column.SOLVENT, Column.SOLVENT_CAS],
@@ -138,10 +139,10 @@ class Table:
 
 
 def tidy(cell: str) -> str:
-    """Without outer spaces and invisible characters, and with each accent in one spelling."""
+    """Without outer spaces and invisible characters, and with each accent and space in one spelling."""
     if cell.isascii() and cell.isprintable():
         return cell.strip()
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).strip()
+    return unicodedata.normalize("NFC", _SPACES.sub(" ", _INVISIBLE.sub("", cell))).strip()
 
 
 def _standard_heading(column: Column | None, header: str) -> Heading | None:

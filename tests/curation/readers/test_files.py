@@ -134,6 +134,12 @@ def test_a_merged_cell_stands_in_each_of_its_rows():
     assert read(merged, "a.ods").texts(Column.AGAINST) == ["water", "water", "air"]
 
 
+def test_a_cell_is_tidied_for_use_and_left_intact_for_output():
+    table = read("name\nacetic\xa0acid\u200b \nCafe\u0301ine\n")
+    assert table.texts(Column.NAME) == ["acetic acid", "Caféine"]
+    assert table.frame.name.iloc[0] == "acetic\xa0acid\u200b "
+
+
 def test_a_row_of_units_gives_the_units():
     table = read("smiles,temperature,solubility\n,°C,[mg/L]\nCCO,25,3\n")
     assert (len(table), table.heading(Column.TEMPERATURE).unit, table.heading(Column.LOG_S).unit) == (1, "°C", "mg/L")
