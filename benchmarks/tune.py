@@ -2,14 +2,15 @@
 
     python -m benchmarks.tune            writes predictions/qspr/kernel/settings.json
     python -m benchmarks.tune --check    tunes and fits without each third in turn, and scores that third
+    python -m benchmarks.tune --solvents scores the solvent prior, with each of its settings halved and doubled
 
-The settings maximise the marginal likelihood under a weak prior, summed over blocks of similar molecules. The search
-lets every part of the kernel grow with a molecule's complexity, so that a few glycosides do not decide for all. The
-model keeps that only for the noise: in cross-validation, constant amplitudes gave a 3 % lower RMSE.
+The settings maximise the marginal likelihood under a weak prior, summed over blocks of similar molecules. In the
+search every part of the kernel may grow a little with a molecule's complexity, so that a few glycosides do not decide
+for all. The model keeps that only for the noise, which did better in cross-validation.
 """
 
 import argparse
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import msgspec
 import numpy as np
@@ -19,7 +20,12 @@ from scipy.linalg import lapack
 
 from benchmarks.holdout import training_records
 from predictions.estimates import Z95
-from predictions.lfer.equations import MODELLED
+from predictions.lfer.equations import DESCRIPTORS, MODELLED, design_matrix
+from predictions.lfer.solvent_process import SCATTER, Prior
+from predictions.methods import best
+from predictions.methods.best import solvents
+from predictions.methods.best.descriptors import ESTIMATES
+from predictions.methods.systems import SYSTEMS
 from predictions.qspr.kernel import covariance
 from predictions.qspr.kernel.covariance import LEAST_NOISE, SETTINGS_FILE, Kernel
 from predictions.qspr.kernel.features import Features, featurise
@@ -27,10 +33,15 @@ from predictions.qspr.kernel.fitting import fit_descriptors, fit_hydrophobicity
 from predictions.qspr.kernel.fragments import FAMILIES, family
 from predictions.qspr.kernel.hydrophobicity import Hydrophobicity, informed
 from predictions.qspr.kernel.profile import LOG_KOW
+from predictions.snapshots.building import build
+from predictions.snapshots.records import Records
 
-BLOCK, STEPS, RATE = 550, 20, 0.35
+BLOCK, STEPS, RATE = 1100, 20, 0.35
 PACE = {"relevance": 1, "slopes": 2, "families": 2, "amplitude": 0.3, "fragment_amplitude": 0.3, "noise": 0.3}
-STIFFNESS = {"relevance": 0.5, "slopes": 0.1, "families": 0.05, "amplitude": 1, "fragment_amplitude": 1, "noise": 1}
+_GROWTH = np.array([1] + [300] * 9)
+STIFFNESS = {"relevance": 0.5, "slopes": 0.1, "families": 0.05, "noise": 1} | dict.fromkeys(
+    ["amplitude", "fragment_amplitude"], _GROWTH
+)
 """The precision of each setting's Gaussian prior, about its starting value."""
 TYPICAL_SIZE = {"E": 0.6, "S": 1.0, "A": 0.5, "B": 0.5, "L": 1.5, LOG_KOW: 2.5}
 POOLING = 0.3
@@ -138,13 +149,33 @@ def check(sets: pd.DataFrame, log_kow: pd.Series) -> None:
     print("coverage", (np.abs(misses) <= Z95 * errors).mean(axis=0).round(3))
 
 
+def score_solvent_priors(records: Records) -> None:
+    """Leaves each solvent out. The log score also judges the errors: lower is better."""
+    snapshot = build(records, [SYSTEMS, *best.recipes(records)])
+    upstream = {each.name: snapshot.model(each.name, each.model) for each in (SYSTEMS, ESTIMATES)}
+    ratios, liquids = solvents.training_data(solvents.SOLVENTS.rows(records), upstream)
+    factors = design_matrix(ratios[list(DESCRIPTORS)].to_numpy())[:, 1:]
+    changes = [{name: value * factor} for name, value in asdict(Prior()).items() for factor in (0.5, 2)]
+    for change in [{}, *changes]:
+        model = solvents.fit_solvents(ratios, liquids, Prior(**change))
+        rows = pd.Index(model.forms).get_indexer(ratios.solvent)
+        parameters, spread = (each[rows] for each in model.process.left_out())
+        squares = (np.vecdot(factors, parameters) - ratios.value) ** 2
+        variances = np.einsum("ni,nij,nj->n", factors, spread, factors) + SCATTER**2
+        score = np.mean(squares / variances + np.log(variances))
+        print(f"{change!s:<24}RMSE {np.sqrt(squares.mean()):.3f}   log score {score:.3f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--check", action="store_true")
-    only_check, records = parser.parse_args().check, training_records()
+    parser.add_argument("--solvents", action="store_true")
+    options, records = parser.parse_args(), training_records()
     sets = records.descriptors.groupby("form")[list(MODELLED)].mean().dropna()
     log_kow = records.property_values("log_kow").groupby("form").value.median()
-    if only_check:
+    if options.solvents:
+        score_solvent_priors(records)
+    elif options.check:
         check(sets, log_kow)
     else:
         kernel = tune_log_kow(log_kow)

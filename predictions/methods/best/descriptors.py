@@ -125,7 +125,7 @@ def _estimate_all(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[StoredEstim
     return Fitted(StoredEstimates.of(on_record.forms, estimates, model.correlation), {"n": len(on_record.forms)})
 
 
-_FEATURES = {"features": 2}
+_FEATURES = {"features": 3}
 _SETTINGS = _FEATURES | {"revision": 2, "kernels": zlib.crc32(SETTINGS_FILE.read_bytes().strip())}
 
 FEATURES = Recipe("best/features", FeaturesOnRecord, _forms, _shelve, _FEATURES)

@@ -98,7 +98,7 @@ def complexity(features: Features) -> np.ndarray:
             np.log1p(features["rings"].clip(0)) - 0.5,
             np.log1p(features["nitrogens"]),
             np.log1p(features["conjugated bonds"]) - 1.5,
-            np.log1p(features["other"] + features["Si"] + features["P"] + features["charges"]),
+            np.log1p(features["other"] + features["Si"] + features["P"] + features["charges"] + features["gas atom"]),
         ]
     )
 

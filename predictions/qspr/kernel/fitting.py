@@ -60,7 +60,7 @@ def fit_descriptors(
     scores = np.nan_to_num((measured - estimates) / errors).clip(-3, 3) * ~ruled
     products = scores.T @ scores + np.eye(len(MODELLED))
     correlation = products / np.sqrt(np.outer(products.diagonal(), products.diagonal()))
-    model = DescriptorModel(distinct, tuple(experts), tuple(scales), correlation, hydrophobicity)
+    model = DescriptorModel(distinct, features.names, tuple(experts), tuple(scales), correlation, hydrophobicity)
     return Fit(model, measured, correlated(estimates, errors, np.nan_to_num(levels), correlation))
 
 

@@ -45,8 +45,11 @@ def find_groups(graphs: Graphs) -> Groups:
         return around(atoms) > 0
 
     on_acyl, on_ring, on_oxoacid = beside(acyl), beside(aromatic), beside(oxoacid)
+    # N2, O2, CO2 and their like: the N is no nitrile's, and the O no carbonyl's.
+    is_gas = (graphs.total(every) <= 3) & (graphs.total(hydrogens) == 0)
     # The first rule that fits an atom names it.
     rules = {
+        "gas atom": graphs.is_element(2, 7, 8, 10, 18) & is_gas[graphs.molecule],
         "nitro O": oxo & beside(nitro),
         "N-oxide O": oxo & beside(n),
         "sulfonyl O": oxo & beside(s & (oxos >= 2)),

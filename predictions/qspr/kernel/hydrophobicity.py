@@ -6,7 +6,7 @@ import numpy as np
 
 from predictions.qspr.kernel.features import Features
 from predictions.qspr.kernel.process import Experts
-from predictions.qspr.kernel.profile import LOG_KOW
+from predictions.qspr.kernel.profile import IMPLIED_B, LOG_KOW
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,9 @@ def informed(features: Features, hydrophobicity: Hydrophobicity | None) -> Featu
     """The features with log Kow filled in. Without a model, it stays at zero for all, and so counts for nothing."""
     if hydrophobicity is None:
         return features
-    hundredths = features.hundredths.copy()
-    hundredths[:, features.names.index(LOG_KOW)] = np.rint(100 * hydrophobicity.estimate(features))
+    log_kow, hundredths = hydrophobicity.estimate(features), features.hundredths.copy()
+    # Roughly the equation for wet octanol against water, solved for B.
+    implied = (3.8 * features["volume"] + 0.55 * features["refraction"] - features["polarity"] - log_kow) / 3.5
+    for name, column in ((LOG_KOW, log_kow), (IMPLIED_B, implied)):
+        hundredths[:, features.names.index(name)] = np.rint(100 * column)
     return Features(features.names, hundredths, features.fragments)

@@ -24,6 +24,8 @@ BATCH = 1024
 class DescriptorModel:
     forms: tuple[str, ...]
     """The training molecules."""
+    columns: tuple[str, ...]
+    """Of the profile that it was fitted on."""
     experts: tuple[Experts, ...]
     scales: tuple[ErrorScale, ...]
     """Both in the order of MODELLED."""
@@ -48,6 +50,8 @@ class DescriptorModel:
         return found
 
     def probe(self) -> np.ndarray:
+        if featurise(PROBES[:1]).names != self.columns:
+            return np.empty(0)
         estimates = self.estimate(PROBES)
         return np.hstack([estimates.values, estimates.errors])
 

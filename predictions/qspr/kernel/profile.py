@@ -44,12 +44,13 @@ REFRACTING = {
     "sulfonamide NH": 0.25, "amide NH2": 0.28, "amide NH": 0.22, "amide N": 0.2, "pyrrole NH": 0.25, "pyrrole N": 0.2,
     "pyridine N": 0.12, "imine N": 0.15, "aniline NH": 0.35, "aniline N": 0.32, "amine NH": 0.18, "amine N": 0.12,
 }
+BASIC = ("amine NH", "amine N", "imine N", "pyridine N", "aniline NH", "aniline N")
 # fmt: on
 
 ATOMS = 0
 """The column that counts the atoms."""
-LOG_KOW = "log Kow"
-"""The column that is left for a model to fill."""
+LOG_KOW, IMPLIED_B = "log Kow", "implied B"
+"""The columns that are left for a model to fill."""
 
 _VOLUMES = np.array([ATOM_VOLUMES.get(number, max(ATOM_VOLUMES.values())) for number in range(119)])
 _FADING = 0.6 ** np.arange(REACH + 1)
@@ -86,6 +87,9 @@ def profile(graphs: Graphs, groups: Groups) -> dict[str, np.ndarray]:
         "atoms": atoms,
         **dict(zip(groups.names, counts.reshape(len(graphs), -1).T, strict=True)),
         "volume": volume,
+        "smallness": 1 / atoms,
+        "no hydrogen": total(hydrogens) == 0,
+        "CH bonds": total(carbon * hydrogens),
         "electrons": total(graphs.element + hydrogens),
         "hydrophobicity": 3.8 * volume - total(3.5 * groups.weigh(ACCEPTING) + groups.weigh(POLAR)) + refraction / 2,
         "refraction": refraction,
@@ -114,6 +118,7 @@ def profile(graphs: Graphs, groups: Groups) -> dict[str, np.ndarray]:
         "charges": total((graphs.charge != 0) & ~groups.of("nitro N", "nitro O")),
         **_interactions(graphs, groups, conjugating, atoms),
         LOG_KOW: np.zeros(len(graphs)),
+        IMPLIED_B: np.zeros(len(graphs)),
     }
 
 
@@ -149,7 +154,15 @@ def _interactions(graphs: Graphs, groups: Groups, conjugating: np.ndarray, atoms
     flat = graphs.around(groups.unsaturated) > 0
     held = shells(accepting * groups.unsaturated + 0.2 * groups.of("nitro O"))
     bound = flat * (2 * held[:, 4] + held[:, 3] + acceptors[:, 3] / 2).clip(max=1)
+    twins = _twins(graphs, groups.index * 1e3 + bulk @ _FADING + dipoles @ np.sqrt(_FADING))
     return columns | {
+        "symmetry": np.log(atoms / total(1 / twins)),
+        "opposed dipoles": total(polar * (twins > 1) * (graphs.greatest(1 / twins) < 1)[graphs.molecule]),
+        "basicity": total(
+            accepting * groups.of(*BASIC) / (1 + surroundings["withdrawal"] + surroundings["conjugation"] / 2)
+        ),
+        "free accepting": total(accepting / (1 + faded(acceptors, 1) + faded(shells(donating), 2))),
+        "free polarity": total(polar / (1 + faded(dipoles, 1))),
         "free donating": total(donating * (1 - bound)),
         "chelate of five": total(donating * flat * acceptors[:, 3].clip(max=0.5)),
         "chelate of six": total(donating * flat * held[:, 4].clip(max=0.5)),
@@ -162,3 +175,10 @@ def _interactions(graphs: Graphs, groups: Groups, conjugating: np.ndarray, atoms
         "conjugated reach": total(conjugating * surroundings["conjugation"]),
         "twist": total(groups.aromatic * graphs.around(groups.unsaturated, 1) * (bulk[:, 2] - 3).clip(0) ** 2),
     }
+
+
+def _twins(graphs: Graphs, signature: np.ndarray) -> np.ndarray:
+    """For each atom, how many in its molecule have its signature, itself included."""
+    keys = graphs.molecule * 10**9 + np.floor(1000 * signature + 0.3141).astype(np.int64)
+    _, kinds, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return counts[kinds]

@@ -17,7 +17,7 @@ def is_zero(descriptor: str, features: Features) -> np.ndarray:
     Dihalogens, mercury halides and N-oxides have none, yet some have a published A, so the rule leaves them alone.
     """
     if descriptor == "A":
-        sources = ("donors", "acidic CH", "alkyne C", "charges", "other")
+        sources = ("donors", "acidic CH", "alkyne C", "charges", "other", "gas atom")
         return (sum(features[name] for name in sources) == 0) & (features["heteroatom share"] < 1)
     if descriptor == "L":
         return np.zeros(len(features), bool)
