@@ -43,7 +43,7 @@ def _substitutes(result: Any) -> dict[str, object]:
 
 def _parity(result: Any) -> dict[str, object]:
     series = []
-    for name, used in (("fitted", True), ("left out", False)):
+    for name, used in (("", True), ("left out", False)):
         rows = [row for row in result.values if row.used is used]
         series.append(
             Points([row.fitted for row in rows], [row.measured for row in rows], name, [row.name for row in rows])

@@ -14,6 +14,7 @@ from predictions.live import OPEN_SNAPSHOTS
 from predictions.methods.systems import calibration_rows
 from predictions.plots import Guide, Points, plot
 from predictions.predictor.predictor import Predictor
+from predictions.snapshots.parts import SnapshotError
 
 
 @lru_cache(maxsize=OPEN_SNAPSHOTS)
@@ -62,9 +63,10 @@ def descriptor_plot(visit: Visit, name: str) -> SafeString | None:
     """Each solute's measured descriptor against the default model's estimate when fitted without it."""
     from predictions.methods.best.descriptors import DESCRIPTORS as RECIPE
 
-    if RECIPE.name not in visit.snapshot:
+    try:
+        left_out = visit.snapshot.model(RECIPE.name, RECIPE.model).left_out
+    except SnapshotError:
         return None
-    left_out = visit.snapshot.model(RECIPE.name, RECIPE.model).left_out
     sets = visit.snapshot.records.descriptors
     estimates = pd.Series(left_out.values[:, MODELLED.index(name)], left_out.forms).reindex(sets.form)
     ids = sets.solute_id.tolist()
