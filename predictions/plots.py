@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from numpy.typing import ArrayLike
 
 WIDTH, HEIGHT = 440, 380
-LEFT, RIGHT, TOP, BOTTOM = 56, 12, 28, 46
+LEFT, RIGHT, TOP, BOTTOM = 56, 20, 28, 46
 COLOURS = ("#14746f", "#c2620a", "#5b5fc7", "#b3366b")
 """Each series has its own shape too, so colour alone tells nothing apart."""
 _SHAPES = (

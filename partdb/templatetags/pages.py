@@ -199,3 +199,8 @@ def liquid(context: Context, found: Any) -> SafeString:
     """A link to a calculator's liquid: to its record as a solvent if it has one, and otherwise as a solute."""
     kind, key = ("solvent", found.solvent_id) if found.solvent_id else ("solute", found.solute_id)
     return record(context, kind, SimpleNamespace(id=key, name=found.name), 60)
+
+
+@register.filter
+def section(path: str) -> str:
+    return path.strip("/").partition("/")[0]

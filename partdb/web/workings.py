@@ -82,8 +82,8 @@ class Evidence:
 
 
 def descriptors_of(predictor: Predictor, solutes: Solutes) -> list[Descriptor]:
-    """Of the first solute. Empty if it can have none."""
-    if solutes.refusals:
+    """Of the first solute. Empty if it can have none, as the ionic liquids of a study cannot."""
+    if solutes.refusals or "." in solutes.compounds[0].form:
         return []
     answers = {name: solutes.descriptor(name)[0] for name in DESCRIPTORS}
     estimated = [name for name, answer in answers.items() if answer.basis is Basis.ESTIMATED]
