@@ -58,7 +58,8 @@ def statuses() -> Counter[str]:
 
 def plant(seed: int) -> dict[int, str]:
     """Spoil random rows, with any change at all counting as an error. Returns the error of each solute."""
-    rng, sets, planted = random.Random(seed), brown_sets(), {}
+    rng, sets = random.Random(seed), brown_sets()
+    planted: dict[int, str] = {}
     for row in rng.sample(range(len(sets) - 1), PLANTED):
         one, error = sets[row], ERRORS[len(planted) % len(ERRORS)]
         values = {name: getattr(one, name) for name in "ESABVL"}

@@ -45,7 +45,7 @@ def refusals_shown(request: HttpRequest) -> Iterator[None]:
 
 
 def picture(smiles: str, size: str = "large", marked: Sequence[int] = ()) -> SafeString:
-    query = urlencode({"smiles": smiles, "size": size, "mark": list(marked)}, doseq=True)
+    query = urlencode([("smiles", smiles), ("size", size), *(("mark", str(atom)) for atom in marked)])
     return format_html(
         '<img class="structure" src="{}?{}" alt="{}" width="{}" height="{}" loading="lazy">',
         reverse("admin:curation_drawing"),

@@ -54,7 +54,7 @@ class RecordForm(forms.ModelForm):
             self.add_error(None, str(error))
         except ValidationError as error:
             for field, problems in error.update_error_dict({}).items():
-                self.add_error(field if field in self.fields else NON_FIELD_ERRORS, problems)  # type: ignore[arg-type]
+                self.add_error(field if field in self.fields else NON_FIELD_ERRORS, problems)
 
 
 class SourceFilter(admin.SimpleListFilter):
@@ -91,7 +91,7 @@ class RecordAdmin(HistoryAdmin):
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         return ["status", *self.list_filter, SourceFilter]
 
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         return lookup == "batch" or super().lookup_allowed(lookup, value, request)
 
     def get_fieldsets(self, request: HttpRequest, obj: Record | None = None) -> list[Any]:

@@ -111,7 +111,7 @@ class SoluteAdmin(RecordAdmin):
     @admin.action(description="Mark selected structures as manually verified", permissions=["curate"])
     def vouch(self, request: HttpRequest, solutes: QuerySet) -> None:
         reason = reason_given(request, "Verified by hand")
-        count = mark_verified(solutes.order_by().values("pk"), user=user_of(request), reason=reason)
+        count = mark_verified(solutes.order_by().values_list("pk", flat=True), user=user_of(request), reason=reason)
         messages.success(request, f"Marked {self.counted(count)} as manually verified.")
 
     @admin.action(description="Check in PubChem (sends their CAS numbers and names)", permissions=["curate"])

@@ -16,9 +16,9 @@ def phase_filter(field: str) -> type[admin.SimpleListFilter]:
         title = parameter_name = field
         template = "admin/curation/long_filter.html"
 
-        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[int, str]]:
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
             phases = Solvent.objects.visible_to(request.user).only("name", "wet").order_by("name")
-            return [(phase.pk, str(phase)) for phase in phases]
+            return [(str(phase.pk), str(phase)) for phase in phases]
 
         def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
             chosen = self.value() or ""

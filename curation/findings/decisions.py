@@ -17,6 +17,7 @@ from curation.models import DescriptorSet, EditConflict, Finding, Measurement, S
 from curation.verification.checking import mark_verified
 
 KEEP = "keep"
+_ABOUT_DESCRIPTORS = (Kind.VOLUME, Kind.ACIDITY, Kind.DESCRIPTORS)
 ABOUT_STRUCTURE = (Kind.STRUCTURE, Kind.AMBIGUOUS, Kind.STEREO, Kind.TAUTOMER, Kind.FLAT, Kind.NAME)
 
 
@@ -75,11 +76,7 @@ def _keep(finding: Finding, user: User, reason: str) -> None:
 
 
 def _take(finding: Finding, suggestion: Suggestion, user: User, reason: str) -> None:
-    record = (
-        finding.solute
-        if finding.kind not in (Kind.VOLUME, Kind.ACIDITY, Kind.DESCRIPTORS)
-        else finding.descriptor_sets.first()
-    )
+    record = finding.descriptor_sets.first() if finding.kind in _ABOUT_DESCRIPTORS else finding.solute
     if record is None:
         raise EditConflict("The record has been deleted.")
     _check_unchanged(record, suggestion)
@@ -89,7 +86,8 @@ def _take(finding: Finding, suggestion: Suggestion, user: User, reason: str) -> 
         merge(record, into=twin, user=user)
     else:
         editing.edit(record, dict(suggestion.after), user=user, reason=reason)
-        if suggestion.source:
+        # Added stereo leaves the connectivity the record's own, for the next run to confirm.
+        if suggestion.source and finding.kind != Kind.FLAT:
             update_records(
                 Solute.objects.filter(pk=record.pk),
                 user=user,

@@ -63,7 +63,7 @@ def update_queue(doubts: Iterable[Doubt]) -> int:
         gravity = doubt.gravity / 2 if doubt.solute and doubt.solute in solutes_met else doubt.gravity
         solutes_met.add(doubt.solute)
         fresh = Finding(
-            pk=finding and finding.pk,
+            pk=finding.pk if finding else None,
             key=key,
             kind=doubt.kind,
             gravity=round(gravity, 1),

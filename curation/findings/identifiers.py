@@ -33,7 +33,7 @@ def _nearest_listed(solute: Solute) -> catalogue.Entry | None:
 
 def duplicates(solutes: Sequence[Solute]) -> Iterator[Doubt]:
     """Solutes of one InChIKey, each paired with the oldest; and those of one CAS number and one modelling form."""
-    groups = defaultdict(list)
+    groups: dict[object, list[Solute]] = defaultdict(list)
     for solute in solutes:
         groups[solute.inchikey].append(solute)
         if solute.cas:

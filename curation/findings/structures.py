@@ -10,7 +10,7 @@ from curation.chemistry.identifiers import INCHIKEY
 from curation.chemistry.parsing import is_molfile
 from curation.chemistry.structures import StructureError, standardise
 from curation.findings.doubts import Doubt, Kind, Suggestion
-from curation.models import Solute, StructureCheck, Verification
+from curation.models import ImportBatch, Listing, Solute, StructureCheck, Verification
 from curation.verification.checking import checks_by_solute
 
 By, Verdict = StructureCheck.By, StructureCheck.Verdict
@@ -105,24 +105,30 @@ def foreign_keys(solutes: Sequence[Solute]) -> Iterator[Doubt]:
 
 
 def respelled(solutes: Sequence[Solute]) -> Iterator[Doubt]:
-    """Structures that were entered in a spelling that no chemist would draw."""
+    """Structures that were given in a spelling that no chemist would draw, even for a solute already on record."""
+    drawn = {(solute.batch_id, solute.pk): (solute, solute.entered) for solute in solutes}
+    listed = {(solute.cas, solute.smiles): solute for solute in solutes}
+    for batch, cas, smiles, entered in Listing.objects.order_by("pk").values_list("batch", "cas", "smiles", "entered"):
+        if solute := listed.get((cas, smiles)):
+            drawn.setdefault((batch, solute.pk), (solute, entered))
     found = defaultdict(list)
-    for solute in solutes:
-        if solute.entered != solute.smiles and not is_molfile(solute.entered):
-            for spelling in _spellings(solute.entered) - _spellings(solute.smiles):
-                found[solute.batch_id, spelling].append(solute)
+    for (batch, _), (solute, entered) in drawn.items():
+        if entered != solute.smiles and not is_molfile(entered):
+            for spelling in _spellings(entered) - _spellings(solute.smiles):
+                found[batch, spelling].append((solute, entered))
     for (batch, spelling), alike in found.items():
+        source = ImportBatch.objects.filter(pk=batch or 0).first() or "admin or the API"
         if len(alike) > MOST_LISTED:
-            first = alike[0]
+            solute, entered = alike[0]
             detail = (
-                f"{len(alike)} structures of {first.batch or 'those typed in'} draw {spelling}. Each is stored in "
-                f"the standard spelling: {first.entered} ({first}) as {first.smiles}, and so on."
+                f"{len(alike)} structures from {source} draw {spelling}. Each is stored in the standard spelling: "
+                f"{entered} ({solute}) as {solute.smiles}, and so on."
             )
             yield Doubt(Kind.RESPELLED, 3, detail, (batch, spelling))
             continue
-        for solute in alike:
-            detail = f"{solute.entered} draws {spelling}. It is stored as {solute.smiles}."
-            yield Doubt(Kind.RESPELLED, 4, detail, (solute.entered, spelling), solute.pk)
+        for solute, entered in alike:
+            detail = f"{entered} draws {spelling}. It came from {source}, and is stored as {solute.smiles}."
+            yield Doubt(Kind.RESPELLED, 4, detail, (entered, spelling), solute.pk)
 
 
 def _spellings(smiles: str) -> set[str]:

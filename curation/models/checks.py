@@ -16,6 +16,7 @@ class Listing(models.Model):
     batch = models.ForeignKey("curation.ImportBatch", models.CASCADE, related_name="listings")
     cas = models.CharField("CAS number", max_length=20)
     smiles = models.TextField("standard SMILES")
+    entered = models.TextField("structure as entered", blank=True)
 
     def __str__(self) -> str:
         return f"{self.cas} in {self.batch}"

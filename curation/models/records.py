@@ -1,7 +1,7 @@
 """What every curated record has: a status, an origin and a history."""
 
 import math
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
@@ -65,7 +65,7 @@ class RecordQuerySet(models.QuerySet):
         return self.filter(~_resting_on(self.model, _UNAPPROVED) | models.Q(created_by=user))
 
 
-def _resting_on(model: type["Record"], condition: models.Q) -> models.Q:
+def _resting_on(model: Any, condition: models.Q) -> models.Q:
     """Holds for a record that meets the condition, or points to one that does, however indirectly.
 
     Such records are few, so listing them is several times quicker than a join for each link.
@@ -101,7 +101,7 @@ class Record(models.Model):
     class Meta:
         abstract = True
         indexes = [models.Index(name="%(class)s_unapproved", fields=["id"], condition=_UNAPPROVED)]
-        constraints: list[models.BaseConstraint] = [
+        constraints: ClassVar[list[models.BaseConstraint]] = [
             models.CheckConstraint(name="%(class)s_status_known", condition=models.Q(status__in=Status.values))
         ]
 

@@ -3,6 +3,7 @@ from urllib.parse import unquote
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models.functions import Lower
 
 from curation.models.records import Record
 
@@ -24,7 +25,7 @@ class Reference(Record):
         constraints = [
             *Record.Meta.constraints,
             models.UniqueConstraint(
-                models.functions.Lower("doi"),
+                Lower("doi"),
                 name="reference_doi_unique",
                 condition=~models.Q(doi=""),
                 violation_error_message="A reference with this DOI is already on record.",

@@ -1,5 +1,6 @@
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models.functions import Lower
 
 from curation.models.records import Record, Status
 from curation.models.solutes import Solute
@@ -39,7 +40,7 @@ class Solvent(Record):
         constraints = [
             *Record.Meta.constraints,
             models.UniqueConstraint(
-                models.functions.Lower("name"),
+                Lower("name"),
                 "wet",
                 name="solvent_name_unique",
                 violation_error_message="A solvent of this name is already on record.",

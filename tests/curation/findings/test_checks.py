@@ -5,7 +5,7 @@ from curation.findings.decisions import decide, options
 from curation.findings.doubts import Kind, update_queue
 from curation.findings.runs import doubts_without_models
 from curation.findings.tables import Tables
-from curation.models import EditConflict, Finding, Measurement, Property, Solute, Status
+from curation.models import EditConflict, Finding, ImportBatch, Listing, Measurement, Property, Solute, Status
 from curation.verification.checking import verify_offline
 from tests.curation.records import descriptors, log_k, open_findings, reference, solute, stored
 
@@ -163,5 +163,7 @@ def test_a_stored_inchikey_changes_only_through_its_finding(check, curator):
 def test_a_sources_habit_of_spelling_is_one_finding(check):
     for length in range(1, 13):
         solute("C" * length + "N(=O)=O")
-    solute("O=N#N")
+    known = solute("[N-]=[N+]=O", cas="10024-97-2")
+    batch = ImportBatch.objects.create(file_name="later.csv")
+    Listing.objects.create(batch=batch, cas=known.cas, smiles=known.smiles, entered="O=N#N")
     assert [finding.detail[:11] for finding in check()] == ["O=N#N draws", "12 structur"]
