@@ -40,6 +40,12 @@ class RecordSerializer(Strict, serializers.ModelSerializer):
         return records.values(*(path for _, path in cls.paths()))
 
     @classmethod
+    @cache
+    def approved(cls) -> QuerySet:
+        """`read` of the approved records. Filter it or copy it: building it costs as much as running it."""
+        return cls.read(cls.Meta.model.objects.approved())  # type: ignore[attr-defined]
+
+    @classmethod
     def plain(cls, rows: Any) -> list[dict[str, Any]]:
         paths = cls.paths()
         return [{name: row[path] for name, path in paths} for row in rows]
@@ -97,8 +103,8 @@ class SoluteSerializer(RecordSerializer):
     @classmethod
     def plain(cls, rows: Any) -> list[dict[str, Any]]:
         solutes: dict[int, Any] = {row["id"]: row | {"descriptor_sets": []} for row in super().plain(rows)}
-        sets = DescriptorSet.objects.approved().filter(solute__in=list(solutes)).order_by("pk")
-        for each in DescriptorSetSerializer.plain(DescriptorSetSerializer.read(sets)):
+        sets = DescriptorSetSerializer.approved().filter(solute__in=list(solutes)).order_by("pk")
+        for each in DescriptorSetSerializer.plain(sets):
             solutes[each["solute"]]["descriptor_sets"].append(each)
         return list(solutes.values())
 

@@ -49,8 +49,8 @@ class Records(viewsets.GenericViewSet):
     def listed(self) -> QuerySet:
         wanted = self.parameter("status") or Status.APPROVED
         if wanted == Status.APPROVED:
-            return self.serializer_class.Meta.model.objects.approved()
-        return self.get_queryset().filter(status=wanted)
+            return self.serializer_class.approved().all()
+        return self.serializer_class.read(self.get_queryset().filter(status=wanted))
 
     def parameter(self, name: str) -> Any:
         text = self.request.query_params.get(name)
@@ -58,7 +58,7 @@ class Records(viewsets.GenericViewSet):
 
     def list(self, request: Request) -> Response:
         """The records in the order of their ids. Follow `next` for the rest."""
-        page = self.paginate_queryset(self.serializer_class.read(self.filter_queryset(self.listed())))
+        page = self.paginate_queryset(self.filter_queryset(self.listed()))
         return self.get_paginated_response(self.serializer_class.plain(page))
 
     def retrieve(self, request: Request, pk: int) -> Response:

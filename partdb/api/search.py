@@ -4,7 +4,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from curation.models import Solute
 from partdb.api.listing import PAGE
 from partdb.api.parameters import Number, SnapshotQuery, validated
 from partdb.api.record_fields import SoluteSerializer
@@ -49,7 +48,7 @@ class Search(APIView):
         ranges = {name: (asked.get(f"{name}__gte"), asked.get(f"{name}__lte")) for name in DESCRIPTORS}
         snapshot = open_snapshot(asked.get("snapshot"))
         hits = search(snapshot, Query(asked["q"], Mode(asked["mode"]), asked["min_similarity"], ranges), asked["limit"])
-        rows = SoluteSerializer.plain(SoluteSerializer.read(Solute.objects.approved().filter(pk__in=hits.ids)))
+        rows = SoluteSerializer.plain(SoluteSerializer.approved().filter(pk__in=hits.ids))
         solutes, scores = {row["id"]: row for row in rows}, dict(zip(hits.ids, hits.scores or (), strict=False))
         results = [solutes[key] | {"similarity": scores.get(key)} for key in hits.ids if key in solutes]
         return Response({"snapshot": snapshot.number, "more": hits.more, "results": results})

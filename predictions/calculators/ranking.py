@@ -18,6 +18,7 @@ from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
 
 DILUTE_NOTE = "log K holds at infinite dilution. It orders solubilities well where they are low."
+ORDER_NOTE = "The order is by the low end of each interval, so that a poorly known solvent cannot lead by luck."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +28,7 @@ class RankingQuestion(Filters):
     against: str = ask(
         "Against", "The phase that solutes come from, or a solvent to compare the others with.", default="air"
     )
-    cautious: bool = ask("Rank by the low end of the interval", default=False)
+    by_value: bool = ask("Rank by the value alone", "Otherwise by the low end of its interval.", default=False)
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def rank(predictor: Predictor, question: RankingQuestion) -> Ranking:
     values, errors = answers[0].values, answers[0].errors
     if is_separation := len(answers) == 2:
         values, errors = values - answers[1].values, _selectivity_errors(solutes, routes, *answers)
-    scores = (np.abs(values) if is_separation else values) - question.cautious * Z95 * errors
+    scores = (np.abs(values) if is_separation else values) - (0 if question.by_value else Z95 * errors)
     wanted = np.array([question.basis.admits(basis) for basis in BASES])
     matches = np.all([wanted[each.bases] & (each.levels <= question.max_level) for each in answers], axis=0)
     order = [row for row in np.argsort(-scores, kind="stable").tolist() if matches[row] and np.isfinite(scores[row])]
@@ -81,7 +82,7 @@ def rank(predictor: Predictor, question: RankingQuestion) -> Ranking:
         )
         for row in order[: question.limit]
     ]
-    notes = distinct(predictor.notes, solute_notes(solutes), [DILUTE_NOTE])
+    notes = distinct(predictor.notes, solute_notes(solutes), [DILUTE_NOTE, "" if question.by_value else ORDER_NOTE])
     return Ranking(predictor.snapshot.number, notes, against.label, len(every), len(order), ranked)
 
 

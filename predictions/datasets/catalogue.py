@@ -12,6 +12,7 @@ import pandas as pd
 from curation.readers.writing import FORMATS, TableWriter, WriteError
 from predictions.datasets import records
 from predictions.datasets.bibtex import bibtex
+from predictions.datasets.columns import without_gaps_in_text
 from predictions.datasets.systems import systems
 from predictions.snapshots.snapshot import Snapshot
 
@@ -32,13 +33,7 @@ def dataset(snapshot: Snapshot, name: str) -> pd.DataFrame:
     """Absent text is empty, and an absent number is a gap. Raises WriteError for an unknown name."""
     if name not in DATASETS:
         raise WriteError(f"There is no data set “{name}”. Choose from: {', '.join(DATASETS)}.")
-    table = DATASETS[name](snapshot)
-    filled = {
-        header: column.astype("str").fillna("")
-        for header, column in table.items()
-        if pd.api.types.is_object_dtype(column) or (column.dtype == "str" and column.hasnans)
-    }
-    return table.assign(**filled, snapshot=snapshot.number)
+    return without_gaps_in_text(DATASETS[name](snapshot)).assign(snapshot=snapshot.number)
 
 
 def suffixes(name: str) -> list[str]:

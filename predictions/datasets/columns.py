@@ -8,12 +8,22 @@ IDENTITY = ["name", "cas", "other_id", "smiles", "inchikey"]
 
 
 def yes_no(flags: pd.Series) -> pd.Series:
-    return flags.map({True: "yes", False: "no"}).astype("str")
+    return pd.Series(pd.array(["no", "yes"], "str").take(flags.to_numpy(int)), flags.index)
 
 
 def looked_up(table: pd.DataFrame, keys: pd.Series) -> pd.DataFrame:
-    """The row of `table` for each key. An absent key gives gaps."""
-    return table.reindex(keys.to_numpy()).set_axis(keys.index)
+    """The row of `table` for each key. An absent key gives empty text, and gaps for numbers."""
+    codes, distinct = keys.factorize(use_na_sentinel=False)
+    return without_gaps_in_text(table.reindex(distinct)).take(codes).set_axis(keys.index)
+
+
+def without_gaps_in_text(table: pd.DataFrame) -> pd.DataFrame:
+    filled = {
+        header: column.astype("str").fillna("")
+        for header, column in table.items()
+        if pd.api.types.is_object_dtype(column) or (column.dtype == "str" and column.hasnans)
+    }
+    return table.assign(**filled)
 
 
 def solute_columns(records: Records, ids: pd.Series) -> pd.DataFrame:
@@ -29,10 +39,9 @@ def phases(records: Records) -> pd.DataFrame:
     """By solvent id: name, wet, kind, smiles, cas and per_kilogram."""
     solvents = records.phases
     compounds = solute_columns(records, solvents.compound_id)
-    ions = (solvents.cation + "." + solvents.anion).where(solvents.cation != "")
     return solvents[["name", "kind"]].assign(
         wet=yes_no(solvents.wet),
-        smiles=compounds.smiles.fillna(ions),
+        smiles=compounds.smiles.mask(solvents.cation != "", solvents.cation + "." + solvents.anion),
         cas=compounds.cas,
         per_kilogram=yes_no(solvents.per_kilogram),
     )

@@ -28,7 +28,7 @@ def solutes(snapshot: Snapshot) -> pd.DataFrame:
         rows[["id", *IDENTITY, "synonyms", "verification"]],
         preferred[_SET],
         reference_columns(records, preferred.reference_id),
-        source_columns(records, preferred.source.fillna(rows.source)),
+        source_columns(records, preferred.source.mask(preferred.id.isna(), rows.source)),
     )
 
 

@@ -151,3 +151,9 @@ def test_an_import_from_preview_to_undo(api, contributor, curator, researcher):
         ["approved"],
         [],
     ]
+
+
+def test_a_wrong_address_is_refused_in_json_and_a_missing_slash_is_added(api):
+    for path in ("nothing/", "datasets/%C2%AE.%0A", "solutes/x/"):
+        assert "no such endpoint" in api().get(path).json()["error"]
+    assert api().get("solutes?limit=1").url == "/api/v1/solutes/?limit=1"

@@ -15,7 +15,7 @@ ALL = {"limit": 1000, "max_level": 6}
 
 
 def test_a_ranking_is_the_predictors_answers_in_order(calculate, log_k):
-    rows = calculate("rank", solute=NEW, against="water", **ALL).solvents
+    rows = calculate("rank", solute=NEW, against="water", by_value=True, **ALL).solvents
     values = [row.log_k.value for row in rows]
     assert values == sorted(values, reverse=True)
     assert {row.solvent.solvent_id is None for row in rows} == {True, False}, "solvents, and solutes that are liquid"
@@ -46,13 +46,13 @@ def test_each_filter_holds(calculate):
     assert {row.log_k.basis for row in rows(basis="calculated")} == {"measured", "calculated"}
 
 
-def test_a_cautious_ranking_goes_by_the_low_end(calculate):
-    lows = [row.log_k.low for row in calculate("rank", solute=NEW, cautious=True).solvents]
+def test_by_default_a_ranking_goes_by_the_low_end(calculate):
+    lows = [row.log_k.low for row in calculate("rank", solute=NEW).solvents]
     assert lows == pytest.approx(sorted(lows, reverse=True))
 
 
 def test_a_solvents_error_cancels_between_two_alike_solutes(calculate):
-    rows = calculate("rank", solute="CCCCCO", second_solute="CCCCCCO", **ALL).solvents
+    rows = calculate("rank", solute="CCCCCO", second_solute="CCCCCCO", by_value=True, **ALL).solvents
     gaps = [abs(row.log_selectivity.value) for row in rows]
     assert gaps == sorted(gaps, reverse=True)
     row = max(rows, key=lambda row: row.log_k.error)
