@@ -204,8 +204,8 @@ def timed_command(home: Path, *arguments: object) -> None:
 
 def timed_pages(home: Path) -> None:
     paths = [
-        *(f"/find/?q={query}" for query in ("cafeine", "58-08-2", "c1ccccc1O", "compound+1234")),
-        *(f"/find/?mode={mode}&q={quote('Oc1ccccc1Cl')}" for mode in ("substructure", "similarity")),
+        *(f"/?q={query}" for query in ("cafeine", "58-08-2", "c1ccccc1O", "compound+1234")),
+        *(f"/?mode={mode}&q={quote('Oc1ccccc1Cl')}" for mode in ("substructure", "similarity")),
         "/api/v1/solutes/?limit=100",
         *(f"/admin/curation/{name}/" for name in ("solute", "descriptorset", "measurement")),
         *(f"/admin/curation/solute/?{query}" for query in ("q=phenol", "status__exact=approved&p=100")),

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeVar, runtime_checkable
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
+import msgspec
 import numpy as np
 
 from predictions.snapshots import artefacts
@@ -92,15 +94,18 @@ def starter() -> Snapshot:
 
 
 def load_checked(name: str, entry: ModelEntry, kind: type[M], store: PartStore) -> M:
-    model = artefacts.load(kind, entry.parts[0], store)
-    if entry.probe and isinstance(model, SelfChecking):
-        found = np.ravel(model.probe())
-        if found.size != len(entry.probe) or not np.allclose(found, entry.probe, atol=PROBE_TOLERANCE, equal_nan=True):
-            installed = library_versions()
-            changed = {name: used for name, used in entry.libraries.items() if installed.get(name) != used}
-            needed = ", ".join(f"{name} {used}" for name, used in (changed or entry.libraries).items())
-            raise SnapshotError(
-                f"The model “{name}” no longer gives the predictions stored with it, so it makes no new estimates. "
-                f"It needs {needed}."
-            )
-    return model
+    with suppress(msgspec.ValidationError):
+        model = artefacts.load(kind, entry.parts[0], store)
+        if not entry.probe or not isinstance(model, SelfChecking) or _agree(np.ravel(model.probe()), entry.probe):
+            return model
+    installed = library_versions()
+    changed = {library: used for library, used in entry.libraries.items() if installed.get(library) != used}
+    needed = ", ".join(f"{library} {used}" for library, used in (changed or entry.libraries).items())
+    raise SnapshotError(
+        f"The model “{name}” no longer gives the predictions stored with it, so it makes no new estimates. "
+        f"It needs {needed}."
+    )
+
+
+def _agree(found: np.ndarray, stored: tuple[float, ...]) -> bool:
+    return found.size == len(stored) and np.allclose(found, stored, atol=PROBE_TOLERANCE, equal_nan=True)

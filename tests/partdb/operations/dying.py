@@ -1,0 +1,26 @@
+"""`python dying.py MODULE:NAME COMMAND…` runs a partdb command, and is killed as soon as that function returns."""
+
+import os
+import signal
+import sys
+from pkgutil import resolve_name
+
+import django
+
+from partdb.cli import main
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "partdb.settings"
+django.setup()
+module, _, path = sys.argv.pop(1).partition(":")
+parent, _, name = path.rpartition(".")
+owner = resolve_name(f"{module}:{parent}")
+original = getattr(owner, name)
+
+
+def fatal(*args, **kwargs):
+    original(*args, **kwargs)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+setattr(owner, name, fatal)
+main()
