@@ -25,7 +25,7 @@ def informative(x: np.ndarray, pinned: Sequence[int] = (), collinear: float = 0.
     Of columns with |r| ≥ `collinear`, the first stays. A pin goes only if it is constant or has gaps.
     """
     order = np.array([*pinned, *np.setdiff1d(np.arange(x.shape[1]), pinned)], dtype=int)
-    order = order[usable(x).all(axis=0)[order]]
+    order = order[usable(x[:, order]).all(axis=0)]
     is_pin = np.isin(order, pinned)
     x = x[:, order]
     differing = np.sum(~np.isclose(x, np.median(x, axis=0), rtol=1e-9, atol=1e-12), axis=0)

@@ -71,7 +71,7 @@ def compare_scopes(
         model = trainer.fit(table[others], y[others]).model
         return float(model.predict(model.values_of(table.iloc[[row]]))[0])
 
-    members = np.flatnonzero(compounds.marked)
+    members = np.flatnonzero(compounds.marked).tolist()
     wide, narrow = (np.array([left_out(row, scope) for row in members]) for scope in (True, compounds.marked))
     sizes = ttest_rel(np.abs(family.values - wide), np.abs(family.values - narrow))
     signed = ttest_rel(family.values - wide, family.values - narrow)

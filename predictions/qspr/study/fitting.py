@@ -124,14 +124,14 @@ def _chance_figures(trainer: Trainer, model: Model, table: pd.DataFrame, y: np.n
     figures = {
         "r2_scrambled": r2.mean(),
         "r2_scrambled_best": r2.max(),
-        "rmse_scrambled": np.mean(y.std() * np.sqrt((1 - r2).clip(0))),
+        "rmse_scrambled": float(np.mean(y.std() * np.sqrt((1 - r2).clip(0)))),
     }
     random, searched = np.random.default_rng(trainer.definition.seed), []
     for _ in range(trainer.definition.scrambles):
         shuffled = random.permutation(y)
         chance = trainer.fit(table, shuffled).model
         searched.append(agreement(shuffled, chance.predict(chance.values_of(table))).r2)
-    return figures | ({"r2_scrambled_search": np.mean(searched)} if searched else {})
+    return figures | ({"r2_scrambled_search": float(np.mean(searched))} if searched else {})
 
 
 def _cost_of_choices(definition: StudyDefinition, table: pd.DataFrame, y: np.ndarray) -> dict[str, float]:
