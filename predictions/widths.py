@@ -21,24 +21,24 @@ class Widths:
     most: float
 
     @classmethod
-    def fit(
-        cls, errors: np.ndarray, signs: np.ndarray, misses: np.ndarray, weights: np.ndarray | None = None
-    ) -> "Widths":
-        """Slopes by the likelihood of Laplace's distribution, whose tails are heavy; the intercept by the quantile."""
-        weights = np.ones(len(errors)) if weights is None else weights
+    def fit(cls, errors: np.ndarray, signs: np.ndarray, misses: np.ndarray, weight: float = 1.0) -> "Widths":
+        """Slopes by the likelihood of Laplace's distribution, whose tails are heavy; the intercept by the quantile.
+
+        `weight` is what a miss is worth: less than 1 if they are not independent.
+        """
         ratios = np.abs(misses) / errors
         ratios = ratios.clip(1e-3, max(1e-3, 2 * np.quantile(ratios, 0.99)))
         terms = np.column_stack([signs - signs.mean(axis=0), np.ones(len(errors))])
         prior = np.diag(np.append(np.full(signs.shape[1], STIFFNESS), 0))
-        curvature = terms.T * weights @ terms + prior
+        curvature = weight * terms.T @ terms + prior
         slopes = np.append(np.zeros(signs.shape[1]), np.log(ratios.mean()))
         for _ in range(40):
-            gradient = (weights * (ratios * np.exp(-terms @ slopes) - 1)) @ terms - prior @ slopes
+            gradient = weight * (ratios * np.exp(-terms @ slopes) - 1) @ terms - prior @ slopes
             slopes += np.linalg.solve(curvature, gradient) / 2
         trend = signs @ slopes[:-1]
         least, most = np.quantile(trend, [0.02, 1])
         scores = np.log(ratios) - trend.clip(least, most)
-        limit = np.quantile(scores, COVERAGE, weights=weights, method="inverted_cdf")
+        limit = np.quantile(scores, COVERAGE, method="inverted_cdf")
         return cls(slopes[:-1], float(limit - np.log(Z95)), float(least), float(most))
 
     def __call__(self, errors: np.ndarray, signs: np.ndarray) -> np.ndarray:

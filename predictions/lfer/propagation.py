@@ -10,6 +10,9 @@ from predictions.lfer.cycles import Leg, net_coefficients
 from predictions.lfer.equations import design_matrix
 from predictions.lfer.shared_errors import summed_covariance
 
+LEVEL_LIMITS = (0.25, 0.4, 0.8)
+"""Log units. Where levels 1, 2 and 3 begin, by the error that the equations' coefficients bring."""
+
 
 @dataclass(frozen=True)
 class Propagated:
@@ -37,10 +40,12 @@ def propagate(legs: Sequence[Leg], descriptors: Estimates, measured: np.ndarray)
     own = descriptors.levels[:, net[:-1] != 0]
     levels = aggregate_level(own) if own.size else np.zeros(len(measured), np.int8)
     levels[(descriptors.levels == Level.UNSEEN_ATOM).any(axis=1) & slopes.any(axis=1)] = Level.UNSEEN_ATOM
+    from_coefficients = np.vecdot(factors @ summed_covariance(legs), factors)
+    extrapolation = np.digitize(from_coefficients, np.square(LEVEL_LIMITS)).astype(np.int8)
     return Propagated(
         np.vecdot(factors, net),
-        np.maximum(levels, max((leg.system.equation.level for leg in legs), default=0)),
+        np.maximum(levels, extrapolation).clip(max((leg.system.equation.level for leg in legs), default=0)),
         np.vecdot(np.einsum("nij,nj->ni", descriptors.covariance, slopes), slopes),
-        np.vecdot(factors @ summed_covariance(legs), factors),
+        from_coefficients,
         sum(leg.system.equation.rmse**2 for leg in legs),
     )

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from predictions.estimates import Estimates
+from predictions.estimates import Estimates, Level
 from predictions.lfer.correlations import estimated_equations
 from predictions.lfer.cycles import AIR, WATER, Leg, PhaseTree, System, net_coefficients
 from predictions.lfer.equations import DESCRIPTORS, MODELLED, STANDARD_TEMPERATURE, Origin
@@ -27,64 +27,79 @@ from predictions.snapshots.recipes import Fitted, Recipe, Rows
 from predictions.snapshots.records import Records
 from predictions.widths import Widths
 
-FEWEST_SOLUTES, FEWEST_SOLVENTS = 150, 15
+FEWEST_SOLUTES, FEWEST_NEW_SOLVENTS = 150, 15
 """With fewer, the propagated errors stand as they are."""
-ROW_WEIGHT = 0.2
+SMALL_VOLUME = 0.6
+ROW_WEIGHT = 0.3
 """The rows of one solute, or of one solvent, err together, so each is worth less than an independent one."""
 
 
-class Case(StrEnum):
-    CALCULATED = "calculated"
-    NEW_SOLUTE = "new_solute"
-    NEW_SOLVENT = "new_solvent"
-    BOTH_NEW = "both_new"
+class Path(StrEnum):
+    """The kinds of path that err differently."""
+
+    WATER_AIR = "water/air"
+    LIQUID_AIR = "liquid/air"
+    LIQUID_WATER = "liquid/water"
+    LIQUID_LIQUID = "liquid/liquid"
+    DIRECT = "calibrated against water"
+
+
+@dataclass(frozen=True)
+class Case:
+    path: Path
+    new_solvent: bool
+    new_solute: bool
 
     @classmethod
-    def of(cls, new_solute: bool, new_solvent: bool) -> "Case":
-        return list(cls)[new_solute + 2 * new_solvent]
+    def of(cls, legs: Sequence[Leg], new_solute: bool) -> "Case | None":
+        """None for a path of no kind that the records can test, such as one with a published equation."""
+        origins = {leg.system.equation.origin for leg in legs}
+        if not origins <= {Origin.CALIBRATED, Origin.ESTIMATED}:
+            return None
+        ends, has_water = [leg.system.against for leg in legs], any(leg.system.solvent == WATER for leg in legs)
+        if ends == [AIR]:
+            path = Path.WATER_AIR if has_water else Path.LIQUID_AIR
+        elif ends == [AIR, AIR]:
+            path = Path.LIQUID_WATER if has_water else Path.LIQUID_LIQUID
+        elif ends == [WATER]:
+            path = Path.DIRECT
+        else:
+            return None
+        return cls(path, Origin.ESTIMATED in origins, new_solute)
+
+    def __str__(self) -> str:
+        return self.path + ", new solvent" * self.new_solvent + ", new solute" * self.new_solute
 
 
 @dataclass(frozen=True)
 class Intervals:
-    widths: dict[Case, Widths]
+    widths: dict[str, Widths]
+    """By Case."""
 
     def log_k(self, legs: Sequence[Leg], solutes: Estimates, measured: np.ndarray) -> Estimates:
         found = propagate(legs, solutes, measured)
         errors = np.sqrt(found.variances)
-        if _is_fitted_here(legs) and self.widths:
-            signs, new_solvent = _signs(legs, found, solutes), _has_estimate(legs)
-            for new_solute in (False, True):
-                rows = (found.from_descriptors > 0) == new_solute
-                if rows.any() and (widths := self.widths.get(Case.of(new_solute, new_solvent))):
-                    scaled = widths(errors[rows], signs[rows])
-                    # What was learnt in the domain may widen an interval outside it, but not narrow one.
-                    errors[rows] = np.where(found.levels[rows] > 2, np.maximum(scaled, errors[rows]), scaled)
+        for new_solute in (False, True):
+            rows = (found.from_descriptors > 0) == new_solute
+            if rows.any() and (case := Case.of(legs, new_solute)) and (widths := self.widths.get(str(case))):
+                scaled = widths(errors, _signs(legs, found, solutes))
+                # What was learnt in the domain may widen an interval far outside it, but not narrow one.
+                scaled = np.where(found.levels >= Level.EXTRAPOLATED, np.maximum(scaled, errors), scaled)
+                errors = np.where(rows, scaled, errors)
         return Estimates(found.values[:, None], np.square(errors)[:, None, None], found.levels[:, None])
 
 
-def _is_fitted_here(legs: Sequence[Leg]) -> bool:
-    return bool(legs) and all(leg.system.equation.origin in (Origin.CALIBRATED, Origin.ESTIMATED) for leg in legs)
-
-
-def _has_estimate(legs: Sequence[Leg]) -> bool:
-    return any(leg.system.equation.origin is Origin.ESTIMATED for leg in legs)
-
-
 def _signs(legs: Sequence[Leg], found: Propagated, solutes: Estimates) -> np.ndarray:
-    """What may tell a larger miss from a smaller one."""
+    """What may tell a larger miss from a smaller one. The last picks out the permanent gases."""
     variances = found.variances.clip(1e-6)
-    liquids = [leg.system.solvent for leg in legs if leg.system.against == AIR]
-    is_pair, is_direct = len(liquids) == len(legs) == 2, len(liquids) < len(legs)
-    contrast = np.log(0.3 + np.linalg.norm(net_coefficients(legs)))
-    of_scatter = [is_pair and WATER in liquids, is_pair and WATER not in liquids, is_pair * contrast, is_direct]
     return np.column_stack(
         [
             np.log(variances) / 2,
             found.from_descriptors / variances,
             found.from_coefficients / variances,
-            np.outer(found.from_scatter / variances, of_scatter),
-            np.full(len(variances), is_direct),
+            np.full(len(variances), np.log(0.3 + np.linalg.norm(net_coefficients(legs)))),
             np.log(0.5 + solutes.values[:, 1:5].clip(0)),
+            2 * (1 - solutes.values[:, DESCRIPTORS.index("V")] / SMALL_VOLUME).clip(0),
         ]
     )
 
@@ -108,11 +123,10 @@ def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Intervals]:
         members, errors, signs, misses = map(np.concatenate, zip(*parts, strict=True))
         known = np.isfinite(misses) & (errors > 0)
         tried = ratios.iloc[members[known]]
-        if tried.form.nunique() >= FEWEST_SOLUTES and tried.solvent.nunique() >= FEWEST_SOLVENTS:
-            is_derived = ~tried.against.isin([AIR, WATER]).to_numpy()
-            weights = ROW_WEIGHT * np.where(is_derived, 0.3, 1)
-            widths[case] = Widths.fit(errors[known], signs[known], misses[known], weights)
-            figures[f"{case}_rmse"] = float(np.sqrt(np.mean(misses[known][~is_derived] ** 2)))
+        solvents_suffice = not case.new_solvent or tried.solvent.nunique() >= FEWEST_NEW_SOLVENTS
+        if tried.form.nunique() >= FEWEST_SOLUTES and solvents_suffice:
+            widths[str(case)] = Widths.fit(errors[known], signs[known], misses[known], ROW_WEIGHT)
+            figures[f"RMSE of {case}"] = float(np.sqrt(np.mean(misses[known] ** 2)))
     return Fitted(Intervals(widths), figures)
 
 
@@ -147,11 +161,11 @@ def _trials(
     ]
     for (solvent, against), members in ratios.groupby(["solvent", "against"]).indices.items():
         for new_solvent, tree in enumerate(trees):
-            legs = tree.path(solvent, against)
-            if legs and _is_fitted_here(legs) and _has_estimate(legs) == new_solvent:
-                for new_solute, solutes in enumerate((known, estimated)):
+            legs = tree.path(solvent, against) or ()
+            for new_solute, solutes in ((False, known), (True, estimated)):
+                if (case := Case.of(legs, new_solute)) and case.new_solvent == new_solvent:
                     measured = np.full((len(members), len(DESCRIPTORS)), not new_solute)
-                    yield Case.of(bool(new_solute), bool(new_solvent)), members, legs, solutes.take(members), measured
+                    yield case, members, legs, solutes.take(members), measured
 
 
 def _refined(system: System, solvents: FittedSolvents) -> System:
@@ -165,6 +179,6 @@ INTERVALS = Recipe(
     Intervals,
     _rows,
     _fit,
-    {"revision": 1},
+    {"revision": 4},
     upstream=(SYSTEMS.name, descriptors.DESCRIPTORS.name, SOLVENTS.name),
 )

@@ -14,6 +14,7 @@ from predictions.lfer.calibration import OUTLIER_RESIDUAL
 from predictions.lfer.correlations import estimated_equations, is_always_outside
 from predictions.lfer.cycles import WATER
 from predictions.lfer.equations import DESCRIPTORS, Equation, Origin, design_matrix
+from predictions.lfer.propagation import LEVEL_LIMITS
 from predictions.lfer.solvent_process import SCATTER, Liquids, Prior, SolventProcess, reduce_measurements
 from predictions.methods.best.descriptors import ESTIMATES, StoredEstimates
 from predictions.methods.method import Described
@@ -30,8 +31,6 @@ MOST_SOLVENTS = 300
 """The best measured ones. The time to fit grows with the cube of their number."""
 WELL_CALIBRATED = 0.1
 """Log units. A calibration that is this sure of a typical solute's log K stands as it is."""
-LEVEL_LIMITS = (0.25, 0.4, 0.8)
-"""Where levels 1, 2 and 3 begin: the equation's own error for a typical solute."""
 PRIOR_SOLUTES = 20
 """A solvent's own RMSE is drawn to SCATTER as if by so many solutes. A few homologues fit deceptively well."""
 NEW_ELEMENT_ERROR = 0.5
