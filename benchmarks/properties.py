@@ -75,7 +75,9 @@ def upstream_estimates(names: Sequence[str], forms: Sequence[str], without: Coll
     return Guides(Describer.among(_upstream(frozenset(without))), models).table(names, forms)
 
 
-def _row(data: str, method: str, tested: tuple[np.ndarray, Estimates], *goal: Any) -> Row:
+def _row(
+    data: str, method: str, tested: tuple[np.ndarray, Estimates], target: float | None = None, published: str = ""
+) -> Row:
     measured, estimates = tested
     misses, errors = measured - estimates.values[:, 0], estimates.errors[:, 0]
     hardest = errors >= np.quantile(errors, 0.8)
@@ -83,7 +85,7 @@ def _row(data: str, method: str, tested: tuple[np.ndarray, Estimates], *goal: An
         f"n = {len(misses)}; intervals cover {coverage(misses, errors):.1%}, "
         f"and {coverage(misses[hardest], errors[hardest]):.1%} of the hardest fifth"
     )
-    return Row(data, method, agreement(measured, estimates.values[:, 0]).rmse, *goal, note=note)
+    return Row(data, method, agreement(measured, estimates.values[:, 0]).rmse, target, published, note)
 
 
 def opera_rows() -> Iterator[Row]:

@@ -81,7 +81,7 @@ def _models_behind(visit: Visit, shown: dict[str, Any]) -> list[Reported]:
     single, ratio = shown.get("single"), shown.get("ratio")
     if (worked := single or ratio) and worked.answer.basis is Basis.MEASURED:
         return []
-    if single and worked.answer.basis is Basis.ESTIMATED:
+    if single and single.answer.basis is Basis.ESTIMATED:
         name = quantity(visit.predictor(method), single.choice.key).model_name
         if name in reported:
             return [reported[name]]

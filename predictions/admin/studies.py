@@ -34,6 +34,7 @@ class SnapshotForm(forms.Form):
 @admin.register(Study)
 class StudyAdmin(SimpleHistoryAdmin):
     form = StudyForm
+    ordering = ["-enabled", "key"]
     search_fields = ["key", "title", "notes"]
     list_filter = ["enabled", "property", "learner"]
     autocomplete_fields = ["reference"]

@@ -18,7 +18,7 @@ from predictions.reports.property_cards import SELECTIONS, SPLITS
 class LinesField(forms.CharField):
     """A list of names, one on each line."""
 
-    widget = forms.Textarea({"rows": 3})
+    widget = forms.Textarea({"rows": 5})
 
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(value) if isinstance(value, list | tuple) else value

@@ -9,7 +9,7 @@ import pandas as pd
 from django.urls import reverse
 from django.utils.safestring import SafeString
 
-from predictions.methods.endpoints import PROPERTY_PREFIX, STUDY_PREFIX
+from predictions.methods.endpoints import PROPERTY_PREFIX, STUDY_PREFIX, weakness
 from predictions.methods.studies.model import Member, StudyModel
 from predictions.methods.studies.plans import Plan, listings
 from predictions.models import Run, Study
@@ -22,6 +22,7 @@ from predictions.snapshots.snapshot import Snapshot
 
 OUTLYING = 3.0
 """Standardised residuals beyond this are outliers."""
+PARITY = "Each compound as predicted without it"
 MOST_LISTED = 40
 NODE_WIDTH, LEVEL_HEIGHT = 150, 78
 
@@ -42,7 +43,7 @@ def standing(study: Study, snapshot: Snapshot, explain: bool = True) -> Standing
         return Standing("switched off", "Switch it on to have it trained.")
     failure = snapshot.manifest.failures.get(name)
     if entry and not failure and plan == msgspec.convert(entry.settings["plan"], Plan):
-        return Standing("validated")
+        return Standing("fitted", weakness(entry.figures))
     if Run.objects.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING]).exists():
         return Standing("training", f"A worker trains it; without one, run partdb train.{earlier}", is_training=True)
     if not frozen or frozen.plan != plan:
@@ -126,16 +127,17 @@ class Results:
         return self.figures["rmse_cv"] - self.figures["rmse_cv_free"] if "rmse_cv_free" in self.figures else None
 
     @property
-    def plots(self) -> list[SafeString]:
+    def plots(self) -> dict[str, SafeString]:
+        """By caption."""
         parity = plot(
             self._series("value", "out_of_fold"),
-            title="Predicted without the compound, against measured",
+            title=PARITY,
             x_label="Measured",
             y_label="Predicted",
             parity=True,
         )
         if not self.member:
-            return [parity]
+            return {PARITY: parity}
         limits = [Guide(y=OUTLYING), Guide(y=-OUTLYING), Guide(x=self.figures["warning_leverage"])]
         williams = plot(
             self._series("leverage", "standardised"),
@@ -154,7 +156,7 @@ class Results:
             y_label="Studentised residual",
             guides=limits,
         )
-        return [parity, williams, influence]
+        return {PARITY: parity, "Williams plot": williams, "Influence plot": influence}
 
     @property
     def doubtful(self) -> list[Any]:

@@ -1,6 +1,6 @@
 """What a property's key stands for in a snapshot: its measurements, their error, and the name of its model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -43,6 +43,12 @@ class Analogue:
     """The median of its measurements."""
 
 
+def weakness(figures: Mapping[str, float]) -> str:
+    """A warning for a model that fails Golbraikh and Tropsha's first criterion. Its intervals hold all the same."""
+    q2 = figures.get("q2_cv", 1)
+    return "" if q2 > 0.5 else f"The model is weak: its cross-validated Q² is {q2:.2f}."
+
+
 def nearest_analogues(similarity: np.ndarray, forms: Sequence[str], values: np.ndarray, count: int) -> list[Analogue]:
     nearest = np.argsort(-similarity, kind="stable")[:count]
     return [Analogue(forms[row], float(similarity[row]), float(values[row])) for row in nearest]
@@ -81,6 +87,12 @@ class Endpoint:
         own = rows.solvent_id.isin(self.phases) & rows.against_id.isin(self.phases) if self.phases else None
         kelvins = rows.temperature[rows.property == self.key if own is None else own]
         return float(((kelvins - 0.15).round() + 0.15).mode().iloc[0]) if len(kelvins) else STANDARD_TEMPERATURE
+
+    @property
+    def conditions(self) -> str:
+        """A melting or boiling point has no temperature, and the source of the liver values states none."""
+        unstated = self.key in ("mp", "bp", "log_p_liver") and not self.stated_temperature
+        return "" if unstated else f"At {self.temperature:g} K."
 
     @cached_property
     def all_rows(self) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from curation.chemistry.structures import StructureError
 from predictions.estimates import Z95, Basis
 from predictions.lfer.equations import STANDARD_TEMPERATURE
 from predictions.lfer.liquids import ROOM_TEMPERATURE, State
-from predictions.methods.endpoints import OF_A_STATE, Analogue, Endpoint, endpoints
+from predictions.methods.endpoints import OF_A_STATE, Analogue, Endpoint, endpoints, weakness
 from predictions.predictor.answers import BASES, DISAGREEMENT, Answers
 from predictions.predictor.descriptors import Solutes
 from predictions.predictor.measured import Measured, MeasuredValues
@@ -74,6 +74,8 @@ class Quantity(ABC):
             answers = Answers.of(self.load(snapshot).estimate(solutes.described.forms))
         except SnapshotError as error:
             return Answers.refused(len(solutes), str(error))
+        if warning := weakness(snapshot.manifest.models[self.model_name].figures):
+            answers.notes.update(dict.fromkeys(range(len(solutes)), warning))
         for row, reason in solutes.refusals.items():
             answers.refuse(row, reason)
         return answers

@@ -40,7 +40,7 @@ def property_card(snapshot: Snapshot, name: str) -> Card:
     return Card(
         endpoint=endpoint.name,
         unit=endpoint.unit,
-        conditions="" if endpoint.key in ("mp", "bp") else f"At {endpoint.temperature:g} K.",
+        conditions=endpoint.conditions,
         kind="Gaussian process regression, averaged with extremely randomised trees",
         algorithm=(
             "The covariance is linear in the descriptors, the profile and the counts of fragments, plus a Matérn part "
@@ -133,8 +133,7 @@ def _member_card(snapshot: Snapshot, member: Member) -> Card:
     return Card(
         endpoint=endpoint,
         unit=unit,
-        conditions=f"At {plan.target.kelvin(records):g} K."
-        + f" The anion is {plan.target.anion}." * bool(plan.target.anion),
+        conditions=plan.target.conditions(records),
         kind=kind.title if kind else method.learner,
         algorithm=f"Settings: {method.settings or 'the defaults'}. Seed: {method.seed}.",
         equation=study.description,

@@ -62,7 +62,7 @@ def chapters(model: Reported, card: Card, origin: Origin) -> list[Chapter]:
     day = origin.fitted_by.isoformat() if origin.fitted_by else f"With partdb {entry.libraries['partdb']}"
     software = [
         Cited("software", f"{name} {version}", {"name": name, "version": version, "number": ""})
-        for name, version in entry.libraries.items()
+        for name, version in sorted(entry.libraries.items(), key=lambda library: library[0] != "partdb")
     ]
     maker = f"Written by partdb from its records, at {origin.site}"
     authors = [Cited("author", maker, {"name": "partdb", "url": origin.site, "number": ""})]

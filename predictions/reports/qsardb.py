@@ -61,7 +61,7 @@ def write_archive(file: BinaryIO, key: str, title: str, model: StudyModel, snaps
     endpoint = target.property or "log_k"
     cargos = {"values": _by_compound(name, values, ids), **_citations(rows, ids, records)}
     cargos |= {"ucum": _UCUM[endpoint]} if endpoint in _UCUM else {}
-    about = f"At {target.kelvin(records):g} K." + f" Unit: {unit}." * bool(unit)
+    about = (target.conditions(records) + f" Unit: {unit}." * bool(unit)).strip()
     archive.add("properties", endpoint, name, about, cargos)
 
     for member in model.members:

@@ -38,7 +38,7 @@ def test_a_spreadsheet_becomes_a_model_and_a_prediction(real_site, page, tmp_pat
         page.check(f"[name=predicted][value={descriptor}]")
     page.select_option("[name=learner]", "linear")
     page.get_by_role("button", name="Save", exact=True).click()
-    page.get_by_text("Validated.").wait_for(timeout=180_000)
+    page.get_by_text("Fitted.").wait_for(timeout=180_000)
     expect(page.get_by_role("cell", name="yes", exact=True)).to_have_count(5)
     expect(page.get_by_role("group", name="Williams plot")).to_be_visible()
 

@@ -93,6 +93,7 @@ STUDIES = (
     study("plain", local="c1ccccc1"),
     study("tree", learner="model_tree", predicted=["B", "V", "mp"]),
     study("nets", learner="networks", settings={"networks": 3, "epochs": 20}),
+    study("weak", predicted=["E"]),
     study("both", members=["plain", "tree"]),
     study("chains", substructure="[CH2][CH2][CH2]", bans=["B"]),
     study(

@@ -101,7 +101,7 @@ def test_each_page_says_how_its_study_stands(save, client):
     train_now()
 
     page = results(client).text
-    for part in ("Validated.", "Golbraikh", "Y-randomisation", "Williams plot", "The model tree", "pins and bans cost"):
+    for part in ("Fitted.", "Golbraikh", "Y-randomisation", "Williams plot", "The model tree", "pins and bans cost"):
         assert part in page
     assert "<b>Liver" not in page
     assert "paired t-test" in results(client, "line").text
@@ -110,7 +110,7 @@ def test_each_page_says_how_its_study_stands(save, client):
     assert "same for every training compound" in results(client, "broken").text
     assert "models/liver/pmml" in ZipFile(BytesIO(results(client, view="qsardb").getvalue())).namelist()
     assert results(client, "few", "qsardb").status_code == 404
-    assert client.get(reverse("admin:predictions_study_changelist")).text.count(">validated<") == 3
+    assert client.get(reverse("admin:predictions_study_changelist")).text.count(">fitted<") == 3
 
 
 def test_only_curators_see_studies(save, client, contributor):

@@ -32,6 +32,11 @@ class Target:
     def kelvin(self, records: Records) -> float:
         return self.endpoint(records).temperature if self.property else self.temperature or STANDARD_TEMPERATURE
 
+    def conditions(self, records: Records) -> str:
+        if self.property:
+            return self.endpoint(records).conditions
+        return f"At {self.kelvin(records):g} K." + f" The anion is {self.anion}." * bool(self.anion)
+
     def name_and_unit(self, records: Records) -> tuple[str, str]:
         if self.property:
             endpoint = self.endpoint(records)

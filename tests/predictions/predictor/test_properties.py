@@ -153,6 +153,11 @@ def test_a_study_answers_only_inside_its_subset(predictor):
     assert "covers only structures that match [CH2][CH2][CH2]" in answers.refusals[1]
 
 
+def test_a_weak_model_says_so(predictor):
+    notes = [ask(predictor, key, "CCCCCCCCCCCCO")[0].note for key in ("weak", "plain")]
+    assert ["model is weak" in note for note in notes] == [True, False]
+
+
 def test_a_consensus_is_the_mean_of_its_members(predictor):
     plain, tree, both = (ask(predictor, key, "CCCCCCCCCCCCO")[0].value for key in ("plain", "tree", "both"))
     assert both == pytest.approx((plain + tree) / 2)
