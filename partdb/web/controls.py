@@ -83,9 +83,9 @@ class Checkbox(forms.CheckboxInput):
 class TickField(forms.Field):
     """A checkbox. Django's would take `?estimate=no` in an address for yes."""
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, label: str, help_text: str) -> None:
         widget = Checkbox({"value": "yes"}, check_test=lambda value: str(value).lower() in ("yes", "true", "1"))
-        super().__init__(**options | {"required": False, "widget": widget})
+        super().__init__(label=label, help_text=help_text, required=False, widget=widget)
 
     def to_python(self, value: Any) -> bool:
         try:
@@ -161,7 +161,11 @@ def field_for(asked: Input) -> forms.Field:
     if asked.many:
         return RowsField(asked, **options)
     if asked.kind is bool:
-        return TickField(**options) if asked.default is False else YesNoField(label=asked.label, help_text=asked.help)
+        return (
+            TickField(asked.label, asked.help)
+            if asked.default is False
+            else YesNoField(label=asked.label, help_text=asked.help)
+        )
     if issubclass(asked.kind, StrEnum):
         choices = [("", "any")] * (asked.default is None) + [(each.value, each.value) for each in asked.kind]
         return forms.TypedChoiceField(choices=choices, coerce=asked.kind, initial=asked.default, **options)

@@ -49,7 +49,8 @@ def _events(visit: Visit, model: type[Record], ids: list[int], until: datetime) 
         )
     )
     for key, own in groupby(versions, lambda version: version.id):
-        for old, new in pairwise([None, *own]):
+        approved: list[Any] = [None, *own]
+        for old, new in pairwise(approved):
             changes = [
                 Change(str(field.verbose_name), _shown(visit, field, before), _shown(visit, field, after))
                 for field in (fields if old else ())

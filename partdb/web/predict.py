@@ -72,7 +72,7 @@ def _answered(visit: Visit, form: SoluteForm, answer: Callable[[Visit, Predictor
             if isinstance(compound, StructureError):
                 raise PredictionError(f"Solute: {compound}") from compound
             solutes = predictor.describe([compound], asked["estimate"])
-            shown = {"compound": compound, "method": predictor.method_name} | answer(visit, predictor, form, solutes)
+            shown = {"compound": compound, "method": predictor.method_name, **answer(visit, predictor, form, solutes)}
             shown["descriptors"] = descriptors_of(predictor, solutes)
             shown["notes"] = distinct(compound.notes, shown.get("notes", ()), predictor.notes)
         except PredictionError as error:

@@ -39,11 +39,9 @@ class SoluteForm(QuestionForm):
     smiles = StructureField(label="Solute", help_text="A name, CAS number, SMILES, InChI, InChIKey or molfile.")
     estimate = estimate_field()
 
-    main = ("smiles",)
-
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit, visit.request.GET.dict() if self.is_asked(visit.request.GET) else None)
-        self.initial |= {name: text for name, text in visit.request.GET.items() if name != "snapshot"}
+        self.initial = {**visit.request.GET.dict(), **self.initial}
         self.fields["smiles"].widget.attrs |= {
             "hx-get": visit.link("preview"),
             "hx-trigger": "input changed delay:200ms",

@@ -1,6 +1,7 @@
 """The pages of solvents and other phases, and of systems: pairs of phases, with their equations."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -77,7 +78,7 @@ def system(visit: Visit, solvent: int, against: int) -> HttpResponse:
         raise Http404
     (route,) = exact_routes(predictor, [phases[solvent]], phases[against])
     measured, published = (
-        np.intersect1d(*(lookup.where(table, solvent_id=end, against_id=end) for end in (solvent, against)))
+        reduce(np.intersect1d, (lookup.where(table, solvent_id=end, against_id=end) for end in (solvent, against)))
         for table in ("measurements", "systems")
     )
     fitted = fitted_ratios(predictor)

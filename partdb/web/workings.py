@@ -10,7 +10,7 @@ from partdb.web.visits import Visit
 from predictions.estimates import Basis
 from predictions.lfer.cycles import WATER, Leg
 from predictions.lfer.equations import COEFFICIENTS, DESCRIPTORS, Equation
-from predictions.methods.method import Contribution, Neighbour
+from predictions.methods.method import Contribution
 from predictions.predictor.answers import Answer, Answers
 from predictions.predictor.descriptors import Solutes
 from predictions.predictor.phases import Phase
@@ -157,7 +157,7 @@ def analogues(
     visit: Visit,
     predictor: Predictor,
     compound: Compound,
-    nearest: Callable[[list[str], int], Iterable[Iterable[Neighbour]]],
+    nearest: Callable[[list[str], int], Iterable[Iterable[Any]]],
     ask: Callable[[Solutes], Answers] | None = None,
 ) -> list[Analogue]:
     """The compound's nearest neighbours among those that a model was trained on, each with its own answer."""

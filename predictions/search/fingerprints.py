@@ -18,6 +18,8 @@ from django.core.files.storage import default_storage
 from rdkit import Chem, DataStructs, rdBase
 from rdkit.Chem import rdFingerprintGenerator
 
+REVISION = 1
+"""Raise it with any change to the bits, so that stored shards are computed again."""
 BITS = 1024
 WORDS = BITS // 64
 KIND_WORDS = 4
@@ -83,7 +85,7 @@ def shard_structures(solutes: pd.DataFrame) -> Iterator[list[str]]:
 
 def open_shard(smiles: Sequence[str]) -> Shard:
     """From memory, or else from storage, or else computed and stored. A damaged file is computed again."""
-    key = hashlib.sha256("\n".join([rdBase.rdkitVersion, f"{SCREEN_WORDS} {WORDS}", *smiles]).encode()).hexdigest()
+    key = hashlib.sha256("\n".join([rdBase.rdkitVersion, str(REVISION), *smiles]).encode()).hexdigest()
     words = _in_memory.get(key)
     if words is None:
         words = _in_memory[key] = _stored(f"search/{key}", smiles)
@@ -98,7 +100,9 @@ def _stored(name: str, smiles: Sequence[str]) -> np.ndarray:
     words = np.zeros((SCREEN_WORDS + WORDS + 1, len(smiles)), "<u8")
     for column, text in enumerate(smiles):
         if (mol := Chem.MolFromSmiles(text)) is not None:
-            words[:, column] = np.concatenate([pattern_bits(mol), morgan_bits(mol), np.uint64([mol.GetNumAtoms()])])
+            words[:, column] = np.concatenate(
+                [pattern_bits(mol), morgan_bits(mol), np.array([mol.GetNumAtoms()], "<u8")]
+            )
     content = words.tobytes()
     # On a full disk, searching goes on from memory.
     with suppress(OSError):

@@ -12,8 +12,8 @@ from rdkit.Chem import rdqueries, rdSubstructLibrary
 from curation.chemistry.parsing import MAX_ATOMS, is_molfile, parse
 from predictions.search.fingerprints import AtomKind, pattern_bits
 
-SMALL_PATTERN = 8
-"""Atoms. Matching a connected pattern this small is quick in any molecule."""
+SMALL_PATTERN = 14
+"""Atoms. Matching a connected pattern this small is quick, even in a fullerene."""
 _ONLY_SMARTS = re.compile(r"\*|\[[^]]*#|\[[CNOSP]H0")
 _ORGANIC = ("B", "C", "N", "O", "P", "S", "F", "Cl", "Br", "I")
 """In SMARTS, these symbols mean an aliphatic atom."""

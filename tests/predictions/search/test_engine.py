@@ -81,7 +81,8 @@ def test_any_one_typo_is_forgiven(snapshot):
 
 
 SMARTS = """[CX3](=O)[OX2H1] [NX3;H2]c [#6]~[#35] [F,Cl]c [r3] [R3] [C;!R]=O [$(C=O)]N cO [!C]Cl [N,O;H1]C [#7;!H0] [Si]
-[nH] [NH2] [O-] [2H] c1ccccc1[OH] [C;A]Cl *Br [Na+] [c;R]c [C,c;!R]-[#8] [N;$([NH2]C)] [#7;H1;a] [C;H1;A]Cl [n;!H1]"""
+[nH] [NH2] [O-] [2H] c1ccccc1[OH] [C;A]Cl *Br [Na+] [c;R]c [C,c;!R]-[#8] [N;$([NH2]C)] [#7;H1;a]
+[C;H1;A]Cl [n;!H1] c1ccc2ccccc2c1 *1~*~*~*2~*~*~*~*2~*1"""
 
 
 @pytest.mark.parametrize(
