@@ -68,7 +68,7 @@ def main() -> None:
         _run(_PARTDB, empty, "blood_liver")
 
         def load(*sources: str) -> Seconds:
-            return _run(_PARTDB, shutil.copytree(empty, tempfile.mkdtemp(dir=folder), dirs_exist_ok=True), *sources)
+            return _run(_PARTDB, shutil.copytree(empty, Path(tempfile.mkdtemp(dir=folder), "home")), *sources)
 
         peer, ours = map(min, zip(*[(_run(_PEER, empty, workbook), load("brown2022")) for _ in range(3)], strict=True))
         print(f"{'':32}{'CPU, after imports':>20}{'wall, whole process':>22}")

@@ -90,7 +90,7 @@ def _insert(records: Sequence[Record]) -> None:
     cells = attrgetter(*(field.attname for field in fields))
     values = []
     for record in records:
-        record._prepare_related_fields_for_save("create_records")
+        record._prepare_related_fields_for_save("create_records")  # type: ignore[attr-defined]
         values += [
             value if type(value) in _PLAIN else field.get_db_prep_save(value, database)
             for field, value in zip(fields, cells(record), strict=True)

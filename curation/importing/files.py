@@ -20,7 +20,7 @@ def open_table(batch: ImportBatch, file: BinaryIO) -> Table:
     options = Options(**batch.options)
     table = read_table(file, batch.file_name, sheet=options.sheet, encoding=options.encoding)
     file.seek(0)
-    batch.checksum = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    batch.checksum = hashlib.sha256(file.read()).hexdigest()
     return mapped(table, options)
 
 

@@ -2,14 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from functools import lru_cache
+
+from rdkit import Chem
 
 from curation.changes import among
-from curation.chemistry.comparison import leaves_stereo_open
 from curation.chemistry.structures import Structure, StructureError
-from curation.importing.entries import Compound, Phase, Publication, Quantity
-from curation.importing.plans import Plan, RowError
+from curation.importing.entries import Compound, Phase, Publication, Quantity, describe
+from curation.importing.plans import Plan, RowError, check_crowd
 from curation.models import Property, Reference, Solute, Solvent, Status, Verification
+from curation.readers.tables import one_line, tidy
 
 _FLAT = "UHFFFAOYSA"
 """The second block of an InChIKey that has neither stereo nor isotopes."""
@@ -62,6 +65,7 @@ class Solutes:
 
     def _match(self, compound: Compound, structure: Structure) -> Solute | None:
         related = self._by_skeleton[skeleton(structure.inchikey)]
+        check_crowd(related, "solutes with this skeleton")
         for solute in related:
             if (solute.inchikey, solute.cas, solute.other_id) == (structure.inchikey, compound.cas, compound.other_id):
                 return solute
@@ -74,12 +78,14 @@ class Solutes:
             elif solute.other_id and solute.other_id == (compound.other_id or structure.inchikey):
                 return solute
         same = [solute for solute in related if solute.inchikey == structure.inchikey]
+        named = [solute for solute in same if solute.name.casefold() == one_line(compound.name).casefold() != ""]
         if compound.cas or compound.other_id:
             alone = len(same) == 1 and len(self._identifiers[structure.inchikey]) == 1
-            return self._identify(same[0], compound) if alone and not (same[0].cas or same[0].other_id) else None
-        if len(same) > 1 and leaves_stereo_open(structure.smiles):
+            bare = [solute for solute in (same if alone else named) if not (solute.cas or solute.other_id)]
+            return self._identify(bare[0], compound) if bare else None
+        if named or (len(same) > 1 and _hides_diastereomers(structure.smiles)):
             # They may be cis and trans, and only a name can say which this is.
-            same = [solute for solute in same if solute.name.casefold() == compound.name.casefold() != ""]
+            same = named
         return same[0] if same else None
 
     def _identify(self, solute: Solute, compound: Compound) -> Solute:
@@ -99,7 +105,7 @@ class Solutes:
 
     def _make(self, compound: Compound, structure: Structure) -> Solute:
         solute = Solute(
-            name=compound.name,
+            name=one_line(compound.name),
             synonyms=compound.synonyms,
             cas=compound.cas,
             other_id=compound.other_id,
@@ -111,12 +117,30 @@ class Solutes:
         return solute
 
 
+def _hides_diastereomers(smiles: str) -> bool:
+    """Whether the drawing stands for isomers that partition differently. Mirror images do not."""
+    elements = list(Chem.FindPotentialStereo(Chem.MolFromSmiles(smiles)))
+    unspecified = [element for element in elements if element.specified != Chem.StereoSpecified.Specified]
+    centres = sum(element.type == Chem.StereoType.Atom_Tetrahedral for element in elements)
+    return any(element.type != Chem.StereoType.Atom_Tetrahedral or centres > 1 for element in unspecified)
+
+
 class Phases:
     def __init__(self, solutes: Solutes) -> None:
         self._solutes = solutes
         self._found: dict[Phase, Solvent] = {}
-        self._all = list(Solvent.objects.exclude(status=Status.REJECTED).select_related("compound").order_by("pk"))
-        self.on_record = {solvent.pk: solvent for solvent in self._all}
+        self._known: dict[Hashable, list[Solvent]] = defaultdict(list)
+        solvents = Solvent.objects.exclude(status=Status.REJECTED).select_related("compound").order_by("pk")
+        self.on_record = {solvent.pk: solvent for solvent in solvents}
+        for solvent in self.on_record.values():
+            self._remember(solvent)
+
+    def _remember(self, solvent: Solvent) -> None:
+        self._known["name", solvent.name.casefold(), solvent.wet].append(solvent)
+        if solvent.compound:
+            self._known["skeleton", skeleton(solvent.compound.inchikey), solvent.wet].append(solvent)
+        elif solvent.cation:
+            self._known[solvent.cation, solvent.anion, solvent.wet].append(solvent)
 
     def __getitem__(self, phase: Phase) -> Solvent:
         if phase not in self._found:
@@ -124,33 +148,32 @@ class Phases:
         return self._found[phase]
 
     def _match(self, phase: Phase) -> Solvent | None:
-        alike = [solvent for solvent in self._all if solvent.wet == phase.wet]
         if phase.compound:
-            structure = self._solutes.structure(phase.compound)
-            if structure.is_salt:
-                raise RowError(f"{phase.name} is a salt, not a pure liquid. Give an ionic liquid as cation.anion.")
-            liquids = [
-                solvent
-                for solvent in alike
-                if (known := solvent.compound) and skeleton(known.inchikey) == skeleton(structure.inchikey)
-                if could_be_one(known, structure)
-            ]
-            if len(liquids) > 1 or phase.compound.cas:
-                solute = self._solutes[phase.compound]
-                own = [solvent for solvent in liquids if _same(solvent.compound, solute)]
-                # Cis and trans drawn flat are two liquids, told apart by their CAS numbers.
-                isomers = phase.compound.cas and all(solvent.compound and solvent.compound.cas for solvent in liquids)
-                liquids = own or ([] if isomers and leaves_stereo_open(structure.smiles) else liquids)
+            found = self._liquids(phase, phase.compound)
         elif phase.cation:
-            liquids = [solvent for solvent in alike if (solvent.cation, solvent.anion) == (phase.cation, phase.anion)]
+            found = self._known[phase.cation, phase.anion, phase.wet]
         else:
-            liquids = [solvent for solvent in alike if solvent.name.casefold() == phase.name.casefold()]
-        return liquids[0] if liquids else None
+            found = self._known["name", phase.name.casefold(), phase.wet]
+        return found[0] if found else None
+
+    def _liquids(self, phase: Phase, compound: Compound) -> list[Solvent]:
+        structure = self._solutes.structure(compound)
+        if structure.is_salt:
+            raise RowError(f"{describe(phase)} is a salt, not a pure liquid. Give an ionic liquid as cation.anion.")
+        alike = self._known["skeleton", skeleton(structure.inchikey), phase.wet]
+        liquids = [solvent for solvent in alike if solvent.compound and could_be_one(solvent.compound, structure)]
+        if len(liquids) <= 1 and not compound.cas:
+            return liquids
+        solute = self._solutes[compound]
+        own = [solvent for solvent in liquids if _same(solvent.compound, solute)]
+        # Cis and trans drawn flat are two liquids, told apart by their CAS numbers.
+        numbered = compound.cas and all(solvent.compound and solvent.compound.cas for solvent in liquids)
+        return own or ([] if numbered and _hides_diastereomers(structure.smiles) else liquids)
 
     def _make(self, phase: Phase) -> Solvent:
         compound = self._solutes[phase.compound] if phase.compound else None
         name = phase.name or str(compound or f"{phase.cation}.{phase.anion}")
-        if any(other.wet == phase.wet and other.name.casefold() == name.casefold() for other in self._all):
+        if self._known["name", name.casefold(), phase.wet]:
             raise RowError(f"Another phase, with another structure, is already called {name}. Check the two.")
         solvent = Solvent(
             name=name,
@@ -163,7 +186,7 @@ class Phases:
             state=phase.state,
             per_kilogram=phase.per_kilogram,
         )
-        self._all.append(solvent)
+        self._remember(solvent)
         return solvent
 
 
@@ -179,11 +202,11 @@ class References:
             self._remember(reference)
 
     def __getitem__(self, publication: Publication) -> Reference:
-        reference = self._known.get(publication.citation.casefold())
+        reference = self._known.get(_citation_key(publication.citation))
         if publication.doi and (reference is None or reference.doi):
             reference = self._known.get(publication.doi.casefold())
         if reference is None:
-            reference = Reference(citation=publication.citation, doi=publication.doi, year=publication.year)
+            reference = Reference(citation=tidy(publication.citation), doi=publication.doi, year=publication.year)
             self._remember(reference)
         if reference.status == Status.REJECTED:
             raise RowError(f"A curator has rejected the reference {publication.citation}. Ask for it to be restored.")
@@ -191,7 +214,12 @@ class References:
 
     def _remember(self, reference: Reference) -> None:
         for key in filter(None, (reference.doi, reference.citation)):
-            self._known.setdefault(key.casefold(), reference)
+            self._known.setdefault(_citation_key(key), reference)
+
+
+@lru_cache(maxsize=1024)
+def _citation_key(text: str) -> str:
+    return one_line(text).casefold()
 
 
 class Properties:

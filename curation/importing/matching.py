@@ -83,7 +83,7 @@ class _Matcher:
 
     def _on_record(self, model: type[R], of: str) -> Iterator[R]:
         """The records of the solutes or phases in hand, each pointing to the very objects that rows resolve to."""
-        links = [field for field in model._meta.concrete_fields if field.name in self._parents]
+        links: list[Any] = [field for field in model._meta.concrete_fields if field.name in self._parents]
         for chunk in among(self.plan.visible(model).order_by("pk"), of, self._parents[of]):
             for record in chunk:
                 keys = [(link, key) for link in links if (key := getattr(record, link.attname))]

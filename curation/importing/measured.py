@@ -106,8 +106,6 @@ class Values:
             also_in=dict(map(_further, filter(None, cells[Column.ALSO_IN].splitlines()))),
             replaces=cells.count(Column.ID, 2**53) if self._columns.is_export else None,
         )
-        if entry.uncertainty is not None and entry.uncertainty < 0:
-            raise ReadError("The uncertainty cannot be negative.")
         unit = heading.full_unit(stated)
         if key:
             if not (key == self._options.property or self._columns.is_export or key.casefold() in self._properties):
@@ -123,11 +121,16 @@ class Values:
                 [solvent.kind, against.kind],
                 _LOG_K,
             )
+        if standard is _CELSIUS:
+            # A temperature beside a melting point is that of the row's other values.
+            entry = replace(entry, temperature=STANDARD_TEMPERATURE)
         if standard is None:
             unit = self._own_unit(quantity, stated or heading.unit)
         elif not self._columns.is_export:
             unit = unit or (standard.unit if column is Column.VALUE else "")
             entry = self._converted(entry, cells, self._unit(column, unit, standard, key), standard, kinds)
+        if not 0 <= (entry.uncertainty or 0) <= (standard.highest - standard.lowest if standard else math.inf):
+            raise ReadError("The uncertainty is negative, or wider than any such value can be.")
         if self._columns.is_export or cells[Column.REPORTED_VALUE]:
             return replace(
                 entry, reported_value=cells[Column.REPORTED_VALUE], reported_unit=cells[Column.REPORTED_UNIT]

@@ -20,6 +20,7 @@ from curation.models import Solute, Solvent, Status, SystemParameters
 from curation.readers import Column, ReadError
 from curation.readers.columns import IDENTIFIERS
 from curation.readers.limits import quoted
+from curation.readers.tables import one_line
 
 _WATER = "XLYOFNOQVPJJNP-UHFFFAOYSA-N"
 
@@ -83,8 +84,10 @@ class Names:
     def _solutes(self) -> dict[str, dict[str, Structure]]:
         found: dict[str, dict[str, Structure]] = defaultdict(dict)
         fields = ("name", "synonyms", "cas", "smiles", "inchikey", "form", "is_salt")
-        for name, synonyms, cas, *drawn in Solute.objects.filter(self._visible).values_list(*fields):
-            structure = Structure(*drawn, looked_up_in=ON_RECORD)
+        for name, synonyms, cas, smiles, inchikey, form, is_salt in Solute.objects.filter(self._visible).values_list(
+            *fields
+        ):
+            structure = Structure(smiles, inchikey, form, is_salt, looked_up_in=ON_RECORD)
             for key in (cas, structure.inchikey, name.casefold(), *synonyms.casefold().splitlines()):
                 found[key][structure.inchikey] = structure
         return found
@@ -137,7 +140,7 @@ class Subjects:
         return texts
 
     def solute(self, cells: Cells) -> Compound:
-        text, name, cas = self.solute_texts[cells.index], " ".join(cells[Column.NAME].split()), cells[Column.CAS]
+        text, name, cas = self.solute_texts[cells.index], one_line(cells[Column.NAME]), cells[Column.CAS]
         compound = self._names.compound(text, name=name, cas=cas)
         if text == name and text in ("CO", "NO"):
             raise ReadError(f"The name {text} could be a formula or a SMILES. Give a smiles column, or the full name.")

@@ -1,7 +1,7 @@
 """The changes that an import would make, gathered so that they can be shown, or committed together."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sized
 from functools import cache
 from typing import Any, TypeVar
 
@@ -30,9 +30,17 @@ R = TypeVar("R", bound=Record)
 MODELS: tuple[type[Record], ...] = (Reference, Solute, Solvent, DescriptorSet, SystemParameters, Measurement, Citation)
 """Each points only to those before it."""
 
+MAX_ALIKE = 1_000
+"""Records that one row is compared with, such as the values of one quantity for one compound."""
+
 
 class RowError(ValueError):
     """A row cannot be stored. The message is for the person who wrote it."""
+
+
+def check_crowd(alike: Sized, what: str) -> None:
+    if len(alike) > MAX_ALIKE:
+        raise RowError(f"There are more than {MAX_ALIKE:,} {what}, which is the limit. Give their mean, or fewer.")
 
 
 class Plan:
@@ -46,13 +54,25 @@ class Plan:
 
     def keep(self, record: Record, row: str) -> bool:
         """See that the record and all it points to are stored, and approved if the batch is. True if it was not."""
-        if id(record) in self._kept:
-            return False
-        if record.pk is None:
-            _check_lengths(type(record), vars(record))
-        for link in _links(type(record)):
-            if link.is_cached(record) and (parent := getattr(record, link.name)):
-                self.keep(parent, row)
+        needed = list(self._not_kept(record))
+        # All are checked before any is kept, so that a refused row leaves nothing behind.
+        for each in needed:
+            if each.pk is None:
+                _check_lengths(type(each), vars(each))
+        changed = False
+        for each in needed:
+            changed = id(each) not in self._kept and self._keep(each, row)
+        return changed
+
+    def _not_kept(self, record: Record) -> Iterator[Record]:
+        """What the record points to, and last the record itself."""
+        if id(record) not in self._kept:
+            for link in _links(type(record)):
+                if parent := link.get_cached_value(record, None):
+                    yield from self._not_kept(parent)
+            yield record
+
+    def _keep(self, record: Record, row: str) -> bool:
         self._kept.add(id(record))
         if record.pk is None:
             record.row = row[:100]
@@ -82,7 +102,7 @@ class Plan:
     def propose(self, record: Record, values: dict[str, Any]) -> None:
         self._proposals.append((record, values))
 
-    def visible(self, model: type[R]) -> models.QuerySet[R]:
+    def visible(self, model: type[Record]) -> models.QuerySet:
         """The records that rows are compared with: all but other people's drafts and rejections."""
         return model._default_manager.filter(
             models.Q(status=Status.APPROVED) | models.Q(created_by=self.batch.created_by_id)

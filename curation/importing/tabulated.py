@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property, partial
 
-import numpy as np
+from django.core.exceptions import ValidationError
 
 from curation.importing.cells import Cells, Columns
 from curation.importing.entries import Contents, Descriptors, Entry, Publication, Refused, Row, Skipped, System
@@ -15,6 +15,7 @@ from curation.importing.naming import Names, Subjects
 from curation.importing.options import Options
 from curation.importing.storing import Progress, silent
 from curation.models import DescriptorSet, ImportBatch, Solvent, SystemParameters
+from curation.models.systems import validate_covariance
 from curation.readers import Column, ReadError, Table
 from curation.readers.columns import COEFFICIENTS, DESCRIPTORS, PROPERTIES, read_heading
 from curation.readers.limits import quoted
@@ -261,9 +262,11 @@ class _Reader:
 
 def _covariance(text: str) -> list:
     try:
-        matrix = np.array(json.loads(text), dtype=float)
-    except (ValueError, TypeError, RecursionError, OverflowError):
-        matrix = np.empty(0)
-    if matrix.shape not in ((7,), (7, 7)) or not np.isfinite(matrix).all():
-        raise ReadError("Give seven standard errors, or a 7 × 7 matrix, over e, s, a, b, v, l, c, as a JSON list.")
-    return matrix.tolist()
+        covariance = json.loads(text)
+    except (ValueError, RecursionError):
+        covariance = None
+    try:
+        validate_covariance(covariance)
+    except ValidationError as error:
+        raise ReadError(f"{error.message} Write it as a JSON list.") from None
+    return covariance

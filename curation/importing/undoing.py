@@ -8,13 +8,14 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import PROTECT, ManyToOneRel, ProtectedError, QuerySet
+from django.db.models import PROTECT, ManyToOneRel, ProtectedError
 from django.utils import timezone
 
 from curation.changes import among, delete_records, update_records
 from curation.importing.plans import MODELS, apply_edits
 from curation.importing.storing import take_turn
 from curation.models import Citation, ImportBatch, Measurement, Property, Proposal, Record, Solute, Status
+from curation.models.records import RecordQuerySet
 
 
 def obstacle(batch: ImportBatch) -> str:
@@ -55,8 +56,8 @@ def undo(batch: ImportBatch, user: User | None) -> int:
     return sum(records.count() for records in records_of(batch))
 
 
-def records_of(batch: ImportBatch) -> list[QuerySet]:
-    return [model._default_manager.filter(batch=batch) for model in MODELS]
+def records_of(batch: ImportBatch) -> list[RecordQuerySet]:
+    return [RecordQuerySet(model).filter(batch=batch) for model in MODELS]
 
 
 def _pointing_to(model: type[Record]) -> Iterator[Any]:

@@ -7,7 +7,7 @@ from typing import Any, Generic
 
 from curation.importing.entries import Measured
 from curation.importing.identities import could_be_one, skeleton
-from curation.importing.plans import Plan, R
+from curation.importing.plans import Plan, R, check_crowd
 from curation.importing.reports import Outcome, Verdict
 from curation.models import Citation, ImportBatch, Measurement, Record, Status
 
@@ -30,7 +30,9 @@ class Revisions(Generic[R]):
 
     def reserve(self, record: R, values: Mapping[str, Any]) -> R | None:
         """The record that has these values already. No other row may then correct it."""
-        for other in self._known[self._subject(record)]:
+        known = self._known[self._subject(record)]
+        check_crowd(known, "such records from this reference")
+        for other in known:
             if not _changes(other, values):
                 self._matched.add(id(other))
                 return other
@@ -112,9 +114,11 @@ class Measurements:
 
     def reserve(self, new: Measurement) -> Measurement | None:
         """The measurement that says the same, from the same publication. No other row may then correct it."""
+        known = self._known[_subject(new)]
+        check_crowd(known, "values of this quantity for this compound")
         same = [
             other
-            for other in self._known[_subject(new)]
+            for other in known
             if _same_publication(other, new) and (other.pk or not self._distinct)
             if _comparable(other, new) and _equal(_turned(other, new), new.value)
         ]

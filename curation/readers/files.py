@@ -106,10 +106,11 @@ def _text_lines(stream: BinaryIO, encoding: str) -> Generator[str]:
     except LookupError:
         raise ReadError(f"There is no encoding {quoted(encoding)}. Try utf-8, cp1252 or utf-16.") from None
     try:
-        for line in iter(partial(text.readline, limits.MAX_LINE), ""):
+        for index, line in enumerate(iter(partial(text.readline, limits.MAX_LINE), "")):
             if len(line) == limits.MAX_LINE:
                 raise ReadError(f"A line has more than {limits.MAX_LINE:,} characters, which is the limit.")
-            if line.startswith("\0") or line[1:4:2] == "\0\0":
+            # UTF-16 without a byte-order mark is also valid UTF-8.
+            if index == 0 and "\0" in line[:2]:
                 raise UnicodeError
             yield line
     except UnicodeError:

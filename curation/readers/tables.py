@@ -12,7 +12,7 @@ from curation.readers.columns import COEFFICIENTS, DESCRIPTORS, IDENTIFIERS, PRO
 from curation.readers.limits import ReadError, quoted
 from curation.readers.numbers import DecimalMark, is_gap
 
-_PAIR = re.compile(r"\{(solute|solvent)\}([^{]*)", re.IGNORECASE)
+_PAIR = re.compile(r"\{(solute|solvent)\}([^{]+)", re.IGNORECASE)
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff]")
 _SPACES = re.compile(r"[\xa0\u2007\u2009\u202f]")
 _NUMERIC = (Column.LOG_K, Column.VALUE, Column.TEMPERATURE, *PROPERTIES, *DESCRIPTORS, *COEFFICIENTS)
@@ -143,6 +143,10 @@ def tidy(cell: str) -> str:
     if cell.isascii() and cell.isprintable():
         return cell.strip()
     return unicodedata.normalize("NFC", _SPACES.sub(" ", _INVISIBLE.sub("", cell))).strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(tidy(text).split())
 
 
 def _standard_heading(column: Column | None, header: str) -> Heading | None:

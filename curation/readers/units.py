@@ -82,7 +82,8 @@ class Unit:
         """An uncertainty of the value, in the standard unit."""
         if self.scale is Scale.LINEAR and self.dimension not in (Dimension.TEMPERATURE, Dimension.ENERGY):
             return uncertainty / (value * math.log(10))
-        return round(abs(self.to_standard(value + uncertainty, conditions) - self.to_standard(value, conditions)), 12)
+        change = self.to_standard(value + uncertainty, conditions) - self.to_standard(value, conditions)
+        return math.copysign(round(change, 12), uncertainty)
 
     @property
     def reverses_order(self) -> bool:

@@ -3,7 +3,7 @@ import pytest
 from curation.importing import plans
 from curation.importing.plans import MODELS
 from curation.importing.undoing import obstacle, undo
-from curation.models import Citation, DescriptorSet, ImportBatch, Measurement, Property, Solute, Solvent
+from curation.models import Citation, DescriptorSet, ImportBatch, Measurement, Property, Reference, Solute, Solvent
 
 RATIOS = "smiles,solvent,against,log_k,reference\nCCO,CCCCCC,air,1.60,A\nCCN,CCCCCC,air,1.75,A\n"
 
@@ -59,6 +59,7 @@ def test_a_refused_row_leaves_nothing_behind(load):
     before = everything()
     report = load(f"smiles,name,solvent,log_k,reference\nCCO,{'x' * 1001},CCCCCC,1,A\nCCN,,CCCCCC,?,B\n")
     assert report.counts == {"refused": 2}
+    assert load(f"smiles,solvent,solvent_kind,log_k\nCCO,{'x' * 501},mixture,1\n").counts == {"refused": 1}
     assert everything() == before
 
 
@@ -129,6 +130,22 @@ def test_identity_is_the_inchikey_and_the_registry_numbers(load):
     assert sorted(Solute.objects.filter(form="CC=CC").values_list("cas", flat=True)) == ["", "590-18-1", "624-64-6"]
     load("cas,smiles,bp\n624-64-6,C/C=C/C,0.9\n", "c.csv")
     assert Measurement.objects.get().solute.name == "trans"
+
+
+def test_a_flat_drawing_joins_one_of_two_mirror_images_but_not_cis_or_trans(load):
+    load("cas,smiles\n78-92-2,CCC(C)O\n4221-99-2,CCC(C)O\n590-18-1,CC=CC\n624-64-6,CC=CC\n", "a.csv")
+    load("smiles,bp\nCCC(C)O,99.5\nCC=CC,2\n")
+    assert dict(Measurement.objects.values_list("solute__form", "solute__cas")) == {"CCC(C)O": "78-92-2", "CC=CC": ""}
+
+
+def test_a_citation_is_found_whatever_its_spaces(load):
+    Reference.objects.create(citation="At 298\u202fK,\n\u200b2019", status="approved")
+    assert "references" not in load('smiles,bp,reference\nCCO,78,"at 298 K, 2019"\n').created
+
+
+def test_too_many_values_of_one_quantity_are_refused(load, monkeypatch):
+    monkeypatch.setattr(plans, "MAX_ALIKE", 2)
+    assert load("smiles,bp\n" + "".join(f"CCO,{n}\n" for n in range(5))).counts == {"new": 3, "refused": 2}
 
 
 def test_measured_points_give_a_solvent_its_state(load):

@@ -64,6 +64,11 @@ def test_a_conversion_uses_the_rows_temperature(load):
     assert (only().temperature, only().value) == (310.15, pytest.approx(1, abs=1e-4))
 
 
+def test_a_melting_point_takes_no_temperature_from_its_row(load):
+    load("smiles,mp,logS,temperature\nc1ccccc1,5.5,-1.6,37\n")
+    assert dict(Measurement.objects.values_list("property__key", "temperature")) == {"mp": 298.15, "log_s": 310.15}
+
+
 def test_an_activity_coefficient_takes_what_it_lacks_from_the_handbooks(load):
     # Hexane in itself: RT / (20.2 kPa × 130.5 cm³/mol).
     load("smiles,solvent,gamma\nCCCCCC,CCCCCC,1\n")
