@@ -8,10 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from predictions.lfer.cycles import WATER
+from predictions.methods.endpoints import ASSUMED_ERRORS
 from predictions.snapshots.records import SAME_TEMPERATURE, Records
 
 ASSUMED_LOG_K_ERROR = 0.1
 """One standard deviation of a measured log K, unless its source or its replicates say more."""
+ERROR_SHARE, ERROR_SHARE_IN_WATER = 0.02, 0.07
+"""Nor is it below this share of the value. On the default sources, replicates differ more as a ratio gets extreme."""
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,9 @@ class Measured:
 class MeasuredValues:
     """The measurements of one quantity, by solute."""
 
-    def __init__(self, rows: pd.DataFrame, assumed_error: float) -> None:
+    def __init__(self, rows: pd.DataFrame, assumed_error: float, error_share: float = 0) -> None:
         """Takes the columns id, solute_id, value and uncertainty."""
-        self._assumed_error = assumed_error
+        self._assumed_error, self._error_share = assumed_error, error_share
         self._by_solute: dict[int, list[tuple[int, float, float]]] = {}
         columns = (rows[name].tolist() for name in ("solute_id", "id", "value", "uncertainty"))
         for solute, key, value, uncertainty in zip(*columns, strict=True):
@@ -40,10 +44,15 @@ class MeasuredValues:
                 ids, values, stated = zip(*found, strict=True)
                 value = statistics.median(values)
                 scatter = math.sqrt(sum((other - value) ** 2 for other in values) / max(len(values) - 1, 1))
-                error = max(self._assumed_error, scatter, min((s for s in stated if s > 0), default=0))
+                assumed = max(self._assumed_error, self._error_share * abs(value))
+                error = max(assumed, scatter, min((s for s in stated if s > 0), default=0))
                 note = f"The {len(values)} measurements range from {min(values):.4g} to {max(values):.4g}."
-                return Measured(value, error, ids, note if scatter > 2 * self._assumed_error else "")
+                return Measured(value, error, ids, note if scatter > 2 * assumed else "")
         return None
+
+
+def error_share(*phase_keys: str) -> float:
+    return ERROR_SHARE_IN_WATER if WATER in phase_keys else ERROR_SHARE
 
 
 class MeasuredRatios:
@@ -52,6 +61,12 @@ class MeasuredRatios:
     def __init__(self, records: Records) -> None:
         self._rows = records.partition_ratios
         self._pairs = self._rows.groupby(["solvent", "against"]).indices
+        keys, named = records.phases.key, records["properties"]
+        self._assumed_errors = {
+            frozenset((keys[row.solvent_id], keys[row.against_id])): ASSUMED_ERRORS[row.key]
+            for row in named.itertuples()
+            if row.solvent_id and row.key in ASSUMED_ERRORS
+        }
         self._found: dict[tuple[str, str, float], MeasuredValues] = {}
 
     def between(self, solvent: str, against: str, temperature: float) -> MeasuredValues | None:
@@ -67,5 +82,6 @@ class MeasuredRatios:
         if not wanted.any():
             return None
         rows = self._rows[["id", "solute_id", "value", "uncertainty"]].iloc[positions[wanted]]
-        found = MeasuredValues(rows.assign(value=rows.value * signs[wanted]), ASSUMED_LOG_K_ERROR)
+        assumed = self._assumed_errors.get(frozenset((solvent, against)), ASSUMED_LOG_K_ERROR)
+        found = MeasuredValues(rows.assign(value=rows.value * signs[wanted]), assumed, error_share(solvent, against))
         return self._found.setdefault((solvent, against, temperature), found)

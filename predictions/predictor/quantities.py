@@ -17,7 +17,7 @@ from predictions.lfer.liquids import ROOM_TEMPERATURE, State
 from predictions.methods.endpoints import OF_A_STATE, Analogue, Endpoint, endpoints, weakness
 from predictions.predictor.answers import BASES, DISAGREEMENT, Answers
 from predictions.predictor.descriptors import Solutes
-from predictions.predictor.measured import Measured, MeasuredValues
+from predictions.predictor.measured import Measured, MeasuredValues, error_share
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.solutes import Compound
 from predictions.snapshots.parts import SnapshotError
@@ -179,7 +179,9 @@ class PropertyQuantity(Quantity):
 
     @cached_property
     def _measured(self) -> MeasuredValues:
-        return MeasuredValues(self.endpoint.rows, self.endpoint.assumed_error)
+        endpoint = self.endpoint
+        share = error_share(*endpoint.records.phases.key[list(endpoint.phases)]) if endpoint.phases else 0
+        return MeasuredValues(endpoint.rows, endpoint.assumed_error, share)
 
     @cached_property
     def _subcooled(self) -> MeasuredValues:

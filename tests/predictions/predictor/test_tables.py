@@ -214,3 +214,13 @@ def test_the_starter_answers_any_pair_and_says_that_it_did():
 
 def test_a_solvent_that_is_likelier_solid_than_liquid_is_said_to_be_so():
     assert "probably a solid" in log_k(Predictor(starter()), "CCO", "c1ccc2ccccc2c1").note
+
+
+def test_a_measured_ratio_has_one_interval_by_either_name_and_a_wider_one_when_extreme(sample_snapshot):
+    rows = sample_snapshot.records["measurements"]
+    in_water = rows.solvent_id == sample_snapshot.records.water
+    for value, error in ((1.0, 0.2), (8.0, 0.56)):
+        edited = with_tables(sample_snapshot, measurements=rows.assign(value=rows.value.mask(in_water, value)))
+        pair, named = log_k(edited, "benzene", "air", "water"), ask(edited, "benzene", property="log_kaw").iloc[0]
+        assert pair.log_k_high == pytest.approx(-value + 1.96 * error, abs=1e-3)
+        assert named.log_kaw_high == pytest.approx(pair.log_k_high, abs=1e-3)
