@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from curation.chemistry import catalogue, opsin
+from curation.chemistry.abbreviations import ABBREVIATED
 from curation.chemistry.cas import cas_problem, looks_like_cas, normalise_cas
 from curation.chemistry.parsing import ABBREVIATION, check_length, is_molfile, shorten
 from curation.chemistry.structures import Structure, StructureError, standardise
@@ -87,6 +88,9 @@ def _without_names(text: str, known: Known) -> Structure | None:
         structure = standardise(word)
     except StructureError:
         found = known(_name(word).casefold())
+        if found is None and word.casefold() in ABBREVIATED:
+            name, smiles = ABBREVIATED[word.casefold()]
+            return _noted(standardise(smiles), f"{word} is read as {name}.")
         if found is None and _SMILES_LETTERS.fullmatch(word) and not word.isalnum():
             raise
         return found

@@ -1,6 +1,7 @@
 import pytest
 
 from curation.chemistry import opsin
+from curation.chemistry.abbreviations import ABBREVIATED
 from curation.chemistry.cas import cas_before_date, normalise_cas
 from curation.chemistry.identifiers import identify, identify_all
 from curation.chemistry.structures import StructureError, standardise
@@ -34,6 +35,13 @@ def test_a_batch_keeps_its_order_and_says_where_each_structure_came_from():
 def test_a_name_that_fits_several_isomers_is_refused(name):
     with pytest.raises(StructureError, match=r"ambiguous|mixture"):
         identify(name)
+
+
+def test_each_solvent_abbreviation_gives_the_compound_that_its_note_names():
+    by_name = identify_all(name.replace("γ", "gamma") for name, _ in ABBREVIATED.values())
+    for (short, (name, _)), expected in zip(ABBREVIATED.items(), by_name, strict=True):
+        structure = identify(short.upper())
+        assert (structure.inchikey, structure.notes) == (expected.inchikey, (f"{short.upper()} is read as {name}.",))
 
 
 def test_a_name_without_a_locant_means_the_straight_chain():
