@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -22,7 +23,7 @@ from predictions.predictor.answers import PredictionError
 from predictions.predictor.questions import Question
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 20, 60
-LISTED = 20
+ERRORS_SHOWN, LISTED = 5, 20
 
 
 class BatchForm(QuestionForm):
@@ -89,6 +90,8 @@ def batch(request: HttpRequest, key: str) -> HttpResponse:
     if progress.state == Job.State.DONE and (first := next(answers_of(found), None)) is not None:
         cells = first.iloc[:PREVIEW_ROWS, -PREVIEW_COLUMNS:]
         shown |= {"headers": list(cells.columns), "rows": cells.astype("str").fillna("").to_numpy().tolist()}
+        errors = first.error.to_numpy()
+        shown["errors"] = [f"Row {row + 1}: {errors[row]}" for row in np.flatnonzero(errors != "")[:ERRORS_SHOWN]]
     return render(request, "web/parts/batch.html" if "HX-Request" in request.headers else "web/batch.html", shown)
 
 

@@ -33,7 +33,7 @@ def _ranking(result: Any) -> dict[str, object]:
     is_separation = any(row.log_selectivity for row in result.solvents)
     return {
         "is_separation": is_separation,
-        "scale": _scale(row.log_selectivity or row.log_k for row in result.solvents),
+        "scale": _scale(row.log_k for row in result.solvents),
     }
 
 

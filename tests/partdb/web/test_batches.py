@@ -16,6 +16,8 @@ def test_a_pasted_list_waits_and_then_shows_its_answers(client):
     work_through()
     response = client.get(address)
     assert "3 rows done, 1 of them with an error" in text_of(response)
+    assert "log K in hexane." in text_of(response)
+    assert "Row 2: Cannot read the SMILES" in text_of(response)
     basis = response.context["headers"].index("log_k_basis")
     assert [row[basis] for row in response.context["rows"]] == ["measured", "", "calculated"]
 

@@ -87,6 +87,7 @@ def test_a_ranking_puts_the_alcohols_first_for_phenol(site, page):
     page.goto(f"{site}/calculate/")
     page.get_by_role("link", name="Rank solvents").click()
     page.get_by_label("Solute", exact=True).fill("phenol")
+    page.get_by_label("Only known solvents").check()
     page.get_by_text("More options").click()
     page.get_by_label("Basis").select_option("calculated")
     page.get_by_role("button", name="Calculate").click()
