@@ -7,6 +7,8 @@ nothing. Each large array or list of text is a part of its own: whatever a refit
 import io
 import json
 import zlib
+from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -72,6 +74,10 @@ def load(kind: type[M], part: str, store: PartStore) -> M:
     def inflate(part: str) -> bytes:
         return zlib.decompress(store.get(part))
 
+    @cache  # The models of one artefact often share arrays.
+    def array(read: Callable[[str], bytes], part: str) -> np.ndarray:
+        return np.load(io.BytesIO(read(part)), allow_pickle=False)
+
     def fetch_texts(node: dict[str, Any]) -> Any:
         return json.loads(inflate(node["json.z"])) if "json.z" in node else node
 
@@ -80,8 +86,7 @@ def load(kind: type[M], part: str, store: PartStore) -> M:
             return read_table(store.get(node["table"]))
         if "items" in node:
             return np.array(node["items"], node["dtype"]).reshape(node["shape"])
-        content = store.get(node["npy"]) if "npy" in node else inflate(node["npy.z"])
-        return np.load(io.BytesIO(content), allow_pickle=False)
+        return array(store.get, node["npy"]) if "npy" in node else array(inflate, node["npy.z"])
 
     return msgspec.convert(json.loads(inflate(part), object_hook=fetch_texts), kind, dec_hook=decode, str_keys=True)
 
