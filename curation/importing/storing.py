@@ -81,11 +81,13 @@ def take_turn() -> None:
 def _list_structures(batch: ImportBatch, structures: Mapping[Compound, Structure | StructureError]) -> None:
     """Keep the structure that the batch gave for each CAS number, so that other sources can be checked against it."""
     listed = {
-        (compound.cas, structure.smiles): None
+        (compound.cas, structure.smiles): compound.entered
         for compound, structure in structures.items()
         if isinstance(structure, Structure) and normalise_cas(compound.cas) and not compound.looked_up_in
     }
-    Listing.objects.bulk_create(Listing(batch=batch, cas=cas, smiles=smiles) for cas, smiles in listed)
+    Listing.objects.bulk_create(
+        Listing(batch=batch, cas=cas, smiles=smiles, entered=entered) for (cas, smiles), entered in listed.items()
+    )
 
 
 def _standardised(contents: Contents, progress: Progress) -> Mapping[Compound, Structure | StructureError]:
