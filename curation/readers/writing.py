@@ -80,13 +80,17 @@ class _Format(Protocol):
 
 
 def _rows(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+    return zip(*_columns(frame), strict=True)
+
+
+def _columns(frame: pd.DataFrame) -> list[list[Any]]:
     """Plain Python values, with None for every kind of gap."""
     columns = []
     for _, column in frame.items():
         gaps = column.isna() | column.isin([math.inf, -math.inf]) if column.dtype.kind == "f" else column.isna()
         values = column.astype(object).mask(gaps, None).tolist() if gaps.any() else column.tolist()
         columns.append([v.item() if hasattr(v, "item") else v for v in values] if column.dtype == object else values)
-    return zip(*columns, strict=True)
+    return columns
 
 
 class _Delimited:
@@ -100,7 +104,9 @@ class _Delimited:
         if not self._started:
             writer.writerow(map(_inert, frame.columns))
             self._started = True
-        writer.writerows(map(_inert, row) for row in _rows(frame))
+        columns = zip(_columns(frame), frame.dtypes, strict=True)
+        safe = (cells if dtype.kind in "biuf" else map(_inert, cells) for cells, dtype in columns)
+        writer.writerows(zip(*safe, strict=True))
         self._stream.write("".join(lines).encode())
 
     def close(self) -> None:
