@@ -131,7 +131,7 @@ def _copy_rows(source: str, target: str) -> None:
     database = connections[target]
     for model in _models():
         fields = model._meta.local_concrete_fields
-        columns = ", ".join(database.ops.quote_name(field.column) for field in fields)
+        columns = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
         insert = f"INSERT INTO {database.ops.quote_name(model._meta.db_table)} ({columns})"
         rows = model._base_manager.using(source).values_list(*(field.attname for field in fields)).order_by("pk")
         remaining = rows.iterator(_ROWS_AT_ONCE)

@@ -131,7 +131,8 @@ class Router:
     ) -> tuple[Leg, ...] | None:
         ends = []
         for phase in (solvent, against):
-            key, legs = phase.key, ()
+            key = phase.key
+            legs: tuple[Leg, ...] = ()
             if phase.system:
                 if phase.system.equation.temperature and not covers(phase.system.equation, temperature):
                     return None

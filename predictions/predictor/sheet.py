@@ -111,7 +111,7 @@ class Sheet:
         for name, numbers in self._numbers.items():
             numbers[:, failed] = np.nan
             value, low, high = _rounded(numbers[:3], is_abraham=name in (*DESCRIPTORS, "log_k"))
-            level, basis = np.where(np.isnan(numbers[3:]), -1, numbers[3:]).astype(np.int8)
+            level, basis = (np.where(np.isnan(codes), -1, codes).astype(np.int8) for codes in numbers[3:])
             columns |= {name: value, f"{name}_low": low, f"{name}_high": high}
             columns[f"{name}_ul"] = pd.arrays.IntegerArray(level, level < 0)
             columns[f"{name}_basis"] = Texts.picked(list(map(str, BASES)), basis).column()

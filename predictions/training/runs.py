@@ -36,7 +36,7 @@ class RememberedFits:
 
     def get(self, key: str) -> Outcome | None:
         fit = Fit.objects.filter(key=key).first()
-        return fit and Outcome(fit.entry and msgspec.convert(fit.entry, ModelEntry), fit.error)
+        return Outcome(fit.entry and msgspec.convert(fit.entry, ModelEntry), fit.error) if fit else None
 
     def __setitem__(self, key: str, outcome: Outcome) -> None:
         Fit.objects.update_or_create(
@@ -57,7 +57,7 @@ def work_through(*stages: Stage) -> None:
 
 def train_now(up_to: Stage = Stage.STUDIES, report: Report | None = None) -> list[Run]:
     """Bring every stage up to date, here, or by waiting for a worker that got there first. Returns failed runs."""
-    failed = []
+    failed: list[Run] = []
     for stage in (stage for stage in Stage if stage <= up_to):
         request_run(stage, wake_worker=False)
         runs = Run.objects.filter(stage=stage)
