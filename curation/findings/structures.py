@@ -108,9 +108,9 @@ def respelled(solutes: Sequence[Solute]) -> Iterator[Doubt]:
     """Structures that were given in a spelling that no chemist would draw, even for a solute already on record."""
     drawn = {(solute.batch_id, solute.pk): (solute, solute.entered) for solute in solutes}
     listed = {(solute.cas, solute.smiles): solute for solute in solutes}
-    for batch, cas, smiles, entered in Listing.objects.order_by("pk").values_list("batch", "cas", "smiles", "entered"):
+    for lister, cas, smiles, entered in Listing.objects.order_by("pk").values_list("batch", "cas", "smiles", "entered"):
         if solute := listed.get((cas, smiles)):
-            drawn.setdefault((batch, solute.pk), (solute, entered))
+            drawn.setdefault((lister, solute.pk), (solute, entered))
     found = defaultdict(list)
     for (batch, _), (solute, entered) in drawn.items():
         if entered != solute.smiles and not is_molfile(entered):
