@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from rdkit import Chem, rdBase
+from rdkit import Chem
 from rdkit.Chem import rdMolDescriptors
 
 AROMATIC = 1.5
 REACH = 7
 """Bonds. Atoms further apart than this make no pair."""
+
+# Stereo, conjugation and hybridisation are a third of the time of parsing, and no feature reads them.
+_NEEDED = Chem.SANITIZE_ALL ^ Chem.SANITIZE_SETCONJUGATION ^ Chem.SANITIZE_SETHYBRIDIZATION
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,8 @@ def read_graphs(forms: Sequence[str]) -> Graphs:
     kinds: dict[int, tuple[int, int, int, bool]] = {}
     orders, distances, shapes = [], [], []
     for form in forms:
-        with rdBase.BlockLogs():  # RDKit remarks on H2.
-            mol = Chem.MolFromSmiles(form)
+        mol = Chem.MolFromSmiles(form, sanitize=False)
+        Chem.SanitizeMol(mol, _NEEDED)
         # Asking RDKit about every atom is slow, and atoms with one invariant give the same answers.
         own = rdMolDescriptors.GetConnectivityInvariants(mol)
         for invariant in set(own).difference(kinds):

@@ -12,7 +12,7 @@ from predictions.qspr.kernel.covariance import Kernel, Likeness, as_targets, dis
 from predictions.qspr.kernel.features import Features
 from predictions.qspr.kernel.fragments import FAMILIES, family
 
-ROWS_IN_CACHE = 64
+ROWS_IN_CACHE = 128
 """Rows of a kernel matrix at a time, so that each pass over them stays in the processor's cache."""
 
 Shared = dict[bytes, tuple[np.ndarray, np.ndarray]]

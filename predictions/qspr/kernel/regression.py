@@ -85,8 +85,8 @@ def _add_smooth_parts(matrix: np.ndarray, kernel: Kernel, features: Features) ->
     hundredths, sketches = features.hundredths, features.fragments.sketches
     positions, likeness = kernel.positions(hundredths), Likeness(hundredths, sketches)
     targets, closest = as_targets(positions), np.zeros((2, len(matrix)))
-    for start in range(0, len(matrix), 2 * ROWS_IN_CACHE):
-        rows = slice(start, start + 2 * ROWS_IN_CACHE)
+    for start in range(0, len(matrix), ROWS_IN_CACHE):
+        rows = slice(start, start + ROWS_IN_CACHE)
         parts = falloff(distances(positions[rows], targets[:, start:])), likeness.within(rows)
         matrix[rows, start:] += np.multiply(parts[0] + parts[1], kernel.variance, dtype=float)
         for highest, part in zip(closest, parts, strict=True):
