@@ -18,7 +18,7 @@ from predictions.snapshots.recipes import Fitted, Recipe, Rows, Stage, TooFewRow
 from predictions.snapshots.records import Records
 from predictions.snapshots.snapshot import PROBES
 
-REVISION = 2
+REVISION = 3
 BATCH = 2048
 GUIDES = ("log_kow", "log_s")
 MOST_GUIDED = 2000

@@ -29,6 +29,8 @@ USUAL_TREE_SHARE, TREE_SHARE_WEIGHT = 0.35, 30
 """The share of the trees in an estimate, and how many held-out compounds it takes to move it half way."""
 SLOPE_PRIORS = {"variance": (0.8, 0.2), "value": (0.0, 0.1), "descriptor error": (0.15, 0.15)}
 OTHER_SLOPE_PRIOR = (0.1, 0.15)
+SUREST = 0.05
+"""The share of the held-out compounds whose standard error is the least that any estimate gets."""
 DEGREES_OF_FREEDOM = 5
 """Of the Student's distribution that the error model is fitted under, so that no misprint decides it."""
 
@@ -146,5 +148,7 @@ def _error_model(signs: np.ndarray, misses: np.ndarray) -> ErrorModel:
         return float(np.sum(logs + tails) + point[1:] @ point[1:]) / 2
 
     slopes = means + deviations * minimize(loss, np.zeros(len(SIGNS) + 1), method="L-BFGS-B").x[1:]
-    scale = max(map(error_scale, np.split(misses / np.exp(signs @ slopes), 2)))
-    return ErrorModel(float(np.log(scale)), slopes, float(signs[:, 0].max()))
+    shape = np.exp(signs @ slopes)
+    scale = max(map(error_scale, np.split(misses / shape, 2)))
+    bounds, floor = np.array([signs.min(axis=0), signs.max(axis=0)]), scale * np.quantile(shape, SUREST)
+    return ErrorModel(float(np.log(scale)), slopes, bounds, float(floor))

@@ -51,12 +51,14 @@ class ErrorModel:
 
     intercept: float
     slopes: np.ndarray
-    largest_variance: float
-    """Of the held-out compounds, as a sign. Past it nothing was learnt, and the process's own error leads."""
+    bounds: np.ndarray
+    """(2, SIGNS): the held-out compounds' range. Past it nothing was learnt, and only the process's error counts."""
+    floor: float
+    """A training compound is its own nearest neighbour, but its estimate is no surer than the surest held-out ones."""
 
     def __call__(self, signs: np.ndarray) -> np.ndarray:
-        beyond = (signs[:, 0] - self.largest_variance).clip(0) * max(1 - self.slopes[0], 0)
-        return np.exp(self.intercept + signs @ self.slopes + beyond)
+        beyond = (signs[:, 0] - self.bounds[1, 0]).clip(0)
+        return np.exp(self.intercept + signs.clip(*self.bounds) @ self.slopes + beyond).clip(self.floor)
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,11 @@ def test_what_training_lacks_is_never_in_domain(predictor):
     assert (answers.errors[1:] > 2 * answers.errors[0]).all()
 
 
+def test_a_training_compounds_estimate_is_no_surer_than_a_new_ones(predictor):
+    errors = ask(predictor, "mp", *made_up.values("mp").smiles, estimate=True).errors
+    assert errors[::2].min() > 0.8 * errors[1::2].min()
+
+
 def test_an_answer_does_not_depend_on_its_batch(predictor):
     smiles = made_up.values("mp").smiles.tolist()
     assert ask(predictor, "mp", *smiles, estimate=True).values[-1] == pytest.approx(
