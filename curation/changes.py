@@ -19,6 +19,8 @@ R = TypeVar("R", bound=Record)
 records_changed = Signal()
 """Sent after a commit that changed records."""
 
+MANY = 100
+"""Enough new rows to change how a query is best planned."""
 
 _news = threading.local()
 _PLAIN = (str, int, float, bool, type(None))
@@ -51,6 +53,8 @@ def create_records(records: Sequence[R], *, user: User | None, reason: str) -> l
     model = type(records[0])
     for start in range(0, len(records), 500):
         _insert(records[start : start + 500])
+    if len(records) >= MANY:
+        refresh_statistics(model)
     for chunk in among(model._default_manager.all(), "pk", [record.pk for record in records]):
         _write_history(chunk, "+", user, reason)
     announce_change()
@@ -81,6 +85,14 @@ def delete_records(records: QuerySet[R], *, user: User | None, reason: str) -> i
         chunk._raw_delete(chunk.db)
     announce_change()
     return len(keys)
+
+
+def refresh_statistics(model: type[models.Model]) -> None:
+    """PostgreSQL plans for the table as it last saw it, and a plan for an empty one takes minutes on a full one."""
+    database = transaction.get_connection()
+    if database.vendor == "postgresql":
+        with database.cursor() as cursor:
+            cursor.execute(f"ANALYZE {database.ops.quote_name(model._meta.db_table)}")
 
 
 def _insert(records: Sequence[Record]) -> None:

@@ -24,6 +24,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import FileField, Model
 
+from curation.changes import refresh_statistics
 from predictions.live import SiteStore
 from predictions.models import SnapshotEntry
 from predictions.snapshots.manifest import library_versions
@@ -100,6 +101,8 @@ def _replace_rows() -> None:
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), _models()):
             cursor.execute(statement)
+    for model in _models():
+        refresh_statistics(model)
     ContentType.objects.clear_cache()
     # Adds the permissions of any model that is newer than the backup.
     emit_post_migrate_signal(verbosity=0, interactive=False, db=DEFAULT_DB_ALIAS)
