@@ -77,8 +77,9 @@ class StudyForm(forms.ModelForm):
             "members": Study.objects.exclude(pk=self.instance.pk).values_list("key", "title"),
             "learner": [(name, each.title) for name, each in learners().items()],
         }
+        plain = forms.fields_for_model(Study)
         for name in self.declared_fields.keys() & self.fields.keys() - {"reason", "seen"}:
-            field, column = self.fields[name], Study._meta.get_field(name).formfield()  # type: ignore[union-attr]
+            field, column = self.fields[name], plain[name]
             field.label, field.help_text = column.label, column.help_text
             if name in choices:
                 field.choices = choices[name]  # type: ignore[attr-defined]

@@ -175,7 +175,7 @@ class PropertyQuantity(Quantity):
     @cached_property
     def _melting(self) -> "PropertyQuantity | None":
         melting = endpoints(self.endpoint.records).get("mp")
-        return melting and PropertyQuantity(melting)
+        return PropertyQuantity(melting) if melting else None
 
     @cached_property
     def _measured(self) -> MeasuredValues:
