@@ -22,7 +22,7 @@ from urllib.parse import quote
 
 import requests
 
-from benchmarks.site import command, default_site, partdb, variables
+from benchmarks.site import command, default_site, keep_as_default, partdb, variables
 
 LARGE = 300_000
 BATCH = 40_000
@@ -129,6 +129,7 @@ def first_start(scratch: Path) -> None:
         loading = site.home / "first-start-unfinished"
         wait_until(lambda: not loading.exists() and site.is_idle(), pause=2)
         show("First start: every source loaded and every model trained", time.monotonic() - started, "s", "≤ 600")
+    keep_as_default(site.home)
 
 
 def hammer(port: int, until: Callable[[], bool], clients: int, pause: float = 0) -> list[float]:

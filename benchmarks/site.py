@@ -50,6 +50,13 @@ def default_site(trained: bool = True) -> Path:
     return home
 
 
+def keep_as_default(home: Path) -> None:
+    """Spare the next benchmark from loading and training what this site has already."""
+    if not (CACHE / "site").exists():
+        shutil.copytree(home, CACHE / "site")
+        (CACHE / "site" / "loaded").touch()
+
+
 def default_records(*more_sources: str) -> Records:
     """The approved records of the default sources, and of any others named, such as "ilthermo"."""
     folder = CACHE / "-".join(["records", *more_sources])
