@@ -58,7 +58,8 @@ class Liquids:
 
     @cached_property
     def correlated(self) -> np.ndarray:
-        return _bounded(terms(self.descriptors) @ PUBLISHED.weights.T) * self.ramps
+        with np.errstate(invalid="ignore"):  # An element with no McGowan volume gives NaN.
+            return _bounded(terms(self.descriptors) @ PUBLISHED.weights.T) * self.ramps
 
 
 @dataclass(frozen=True)
@@ -137,8 +138,8 @@ class SolventProcess:
 
 def reduce_measurements(factors: np.ndarray, log_k: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """One solvent's root and target, from its solutes' (n, 6) factors of PARAMETERS."""
-    reduced = np.linalg.qr(np.column_stack([factors, log_k]) / SCATTER, mode="r")[:COUNT]
-    reduced = np.pad(reduced, ((0, COUNT - len(reduced)), (0, 0)))
+    root = np.linalg.qr(np.column_stack([factors, log_k]) / SCATTER).R[:COUNT]
+    reduced = np.pad(root, ((0, COUNT - len(root)), (0, 0)))
     return reduced[:, :-1], reduced[:, -1]
 
 

@@ -58,7 +58,7 @@ class StoredEstimates:
         rows = np.array([self._rows.get(form, -1) if otherwise else self._rows[form] for form in forms], dtype=int)
         values, errors, levels = self.values[rows], self.errors[rows], self.levels[rows]
         if otherwise and len(new := np.flatnonzero(rows < 0)):
-            fresh = otherwise([forms[row] for row in new])
+            fresh = otherwise([forms[row] for row in new.tolist()])
             values[new], errors[new], levels[new] = fresh.values, fresh.errors, fresh.levels
         return correlated(values, errors, levels, self.correlation)
 

@@ -21,4 +21,4 @@ def is_zero(descriptor: str, features: Features) -> np.ndarray:
         return (sum(features[name] for name in sources) == 0) & (features["heteroatom share"] < 1)
     if descriptor == "L":
         return np.zeros(len(features), bool)
-    return sum(features[name] for name in ("heteroatoms", "halogens", "conjugated bonds", "rings")) == 0
+    return features["heteroatoms"] + features["halogens"] + features["conjugated bonds"] + features["rings"] == 0
