@@ -1,5 +1,7 @@
 """The `partdb` command: Django's management commands under partdb's settings."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -33,6 +35,9 @@ def main() -> None:
         return
 
     end_with_supervisor()
+    # Importing the libraries and reading a snapshot make many objects and no garbage. Nor need exit look for any.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "partdb.settings")
     from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
