@@ -66,7 +66,6 @@ class Running:
         session, url = requests.Session(), f"http://127.0.0.1:{self.port}/admin/login/"
         token = session.get(url).cookies["csrftoken"]
         session.post(url, {"username": "admin", "password": "benchmark", "csrfmiddlewaretoken": token})
-        session.headers["X-CSRFToken"] = session.cookies["csrftoken"]
         return session
 
 
@@ -213,6 +212,7 @@ def timed_pages(home: Path) -> None:
     ]
     with serving(home, "--only", "web") as site:
         session = site.signed_in()
+        site.shell("from predictions.tasks import train_core; train_core()")  # A worker indexes the solutes so.
         for path in paths:
             responses = [session.get(f"http://127.0.0.1:{site.port}{path}") for _ in range(6)]
             responses[-1].raise_for_status()
