@@ -26,7 +26,7 @@ from benchmarks.site import command, default_site, keep_as_default, partdb, vari
 
 LARGE = 300_000
 BATCH = 40_000
-CLIENTS = 4
+CLIENTS = 8
 READS = [
     "/api/v1/solutes/?limit=20",
     "/api/v1/solutes/1000/",
@@ -159,15 +159,15 @@ def for_seconds(seconds: float) -> Callable[[], bool]:
 
 
 def reads(scratch: Path) -> None:
-    with serving(copy_of_default(scratch)) as site:
+    home = copy_of_default(scratch)
+    for count in ("1", "2"):
+        with serving(home, "--only", "web", "--web-processes", count) as site:
+            hammer(site.port, for_seconds(6), CLIENTS)
+            rate = len(hammer(site.port, for_seconds(10), CLIENTS)) / 10
+            show(f"API reads with no error: {CLIENTS} clients, {count} web process(es)", rate, "/s", "≥ 200")
+    with serving(home) as site:
         wait_until(site.is_idle)
         hammer(site.port, for_seconds(2), 1)
-        show(
-            f"API reads, {CLIENTS} clients, no error",
-            len(hammer(site.port, for_seconds(10), CLIENTS)) / 10,
-            "/s",
-            "≥ 200",
-        )
         quiet = hammer(site.port, for_seconds(10), 1, pause=0.01)
         site.shell(EDIT)
         busy = hammer(site.port, for_seconds(20), 1, pause=0.01)

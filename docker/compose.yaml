@@ -36,7 +36,7 @@ services:
 
   web:
     <<: *partdb
-    command: [serve, --only, web, --host, 0.0.0.0]
+    command: [serve, --only, web, --host, 0.0.0.0, --web-processes, "2"]
     # For the reverse proxy on this machine, which must end HTTPS and set X-Forwarded-Proto and X-Forwarded-For.
     ports:
       - 127.0.0.1:8000:8000

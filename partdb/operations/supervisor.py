@@ -37,7 +37,7 @@ class Supervisor:
         for child in self._children:
             child.wait()
 
-    def run(self, arguments: Sequence[str]) -> bool:
+    def run(self, arguments: Sequence[str], sockets: Sequence[int] = ()) -> bool:
         """Run a command to its end. Returns False if the site was stopped first."""
         with self._lock:
             if self._stopping:
@@ -48,14 +48,15 @@ class Supervisor:
                 stdin=subprocess.PIPE,
                 env=os.environ | {SUPERVISED: "yes"},
                 process_group=0,
+                pass_fds=sockets,
             )
             self._children.append(child)
         child.wait()
         return not self._stopping
 
-    def keep_running(self, arguments: Sequence[str]) -> None:
+    def keep_running(self, arguments: Sequence[str], sockets: Sequence[int] = ()) -> None:
         def watch() -> None:
-            while self.run(arguments):
+            while self.run(arguments, sockets):
                 logger.error("`partdb %s` ended, and is started again.", " ".join(arguments))
                 time.sleep(RESTART_AFTER)
 

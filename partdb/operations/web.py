@@ -1,6 +1,7 @@
 """The web server."""
 
 import logging
+import socket
 import threading
 from typing import Any
 
@@ -15,20 +16,22 @@ THREADS = 4
 MAX_REQUEST_BYTES = 256 * 2**20
 
 
-def web_server(host: str, port: int) -> Any:
-    """A server that is already listening. Its `run()` serves until SystemExit or Ctrl-C."""
+def serve_web(listener: socket.socket) -> None:
+    """Serves until SystemExit or Ctrl-C. Several processes can share one listening socket."""
     from partdb.wsgi import application
 
     proxy: dict[str, Any] = {}
     if settings.SECURE_SSL_REDIRECT:
         # HTTPS ends at a reverse proxy, which is then the only one that can reach this port.
         proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-proto", "x-forwarded-for"}}
-    return waitress.create_server(
-        application, host=host, port=port, threads=THREADS, ident="", max_request_body_size=MAX_REQUEST_BYTES, **proxy
+    server = waitress.create_server(
+        application, sockets=[listener], threads=THREADS, ident="", max_request_body_size=MAX_REQUEST_BYTES, **proxy
     )
+    _warm_up()
+    server.run()
 
 
-def warm_up() -> None:
+def _warm_up() -> None:
     """Import the views and read the live snapshot now, so that the first visitor does not wait for them."""
 
     def read() -> None:

@@ -1,19 +1,22 @@
+import os
 import signal
+import socket
 import sys
 import threading
-from argparse import ArgumentParser
+from argparse import SUPPRESS, ArgumentParser
 from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
+from threadpoolctl import threadpool_limits
 
 from curation.models import ImportBatch
 from partdb.management.base import SiteCommand
 from partdb.operations.first_start import create_admin, install_built_ins
 from partdb.operations.supervisor import Supervisor
 from partdb.operations.timer import run_timer
-from partdb.operations.web import warm_up, web_server
+from partdb.operations.web import serve_web
 from partdb.operations.workers import QUEUES, run_worker
 
 
@@ -24,38 +27,51 @@ class Command(SiteCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--host", type=ip_address, default="127.0.0.1", help="the address to listen on")
         parser.add_argument(
+            "--web-processes", type=int, default=1, metavar="N", help="one for each core, if it is busy"
+        )
+        parser.add_argument("--socket", type=int, help=SUPPRESS)
+        parser.add_argument(
             "--only",
             choices=["web", "timer", "workers", *QUEUES],
             help="run one part of an initialised site: the web server, the timer, a worker for each queue, or for one",
         )
 
     def handle(self, *args: Any, port: int, host: Any, only: str | None, **options: Any) -> None:
+        if only != "core":
+            # These processes run side by side, and BLAS threads that wait for each other's cores slow them all.
+            threadpool_limits(1)
         if only in QUEUES:
             return run_worker(only)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         if only == "timer":
             return run_timer()
+        if options["socket"] is not None:
+            return serve_web(socket.socket(fileno=options["socket"]))
         with Supervisor() as supervisor:
             if only == "workers":
                 self.start(supervisor, *QUEUES)
                 while True:
                     threading.Event().wait(1)
-            server = self.listen(host, port)
+            listener = self.listen(host, port)
+            if options["web_processes"] > 1 and os.name == "nt":
+                raise CommandError("On Windows, processes cannot share a port. Leave --web-processes out.")
+            for _ in range(1, options["web_processes"]):
+                supervisor.keep_running(["serve", "--socket", str(listener.fileno())], [listener.fileno()])
             if only is None:
                 self.first_start(supervisor)
                 self.start(supervisor, *QUEUES, "timer")
-            warm_up()
             address = f"[{host}]" if host.version == 6 else host
-            self.stdout.write(f"partdb is at http://{address}:{server.effective_port}/ (Ctrl-C stops it)")
+            self.stdout.write(f"partdb is at http://{address}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
             self.stdout.flush()
-            return server.run()
+            return serve_web(listener)
 
-    def listen(self, host: Any, port: int) -> Any:
+    def listen(self, host: Any, port: int) -> socket.socket:
         if not host.is_loopback and not settings.PARTDB_TEAM:
             raise CommandError("To serve beyond this machine, set PARTDB_HOSTS. See docs/deployment.md.")
         try:
-            return web_server(str(host), port)
-        except (OSError, OverflowError, ValueError) as error:
+            family = socket.AF_INET6 if host.version == 6 else socket.AF_INET
+            return socket.create_server((str(host), port), family=family)
+        except (OSError, OverflowError) as error:
             raise CommandError(f"Cannot listen on port {port}: {error}. Choose another with --port.") from error
 
     def start(self, supervisor: Supervisor, *parts: str) -> None:

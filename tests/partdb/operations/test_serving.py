@@ -11,7 +11,7 @@ from tests.processes import Site, eventually
 
 
 def test_an_edit_in_admin_reaches_the_researcher_and_the_old_answer_stays_on_offer(real_site):
-    server = real_site.serve()
+    server = real_site.serve("--web-processes", 2)
     desk, pair = Desk(real_site), {"solvent": "toluene", "against": "water"}
     relative = {"smiles": "Oc1ccccc1CCOC", "estimate": "yes"}
     old, old_estimate = desk.read(**pair), desk.read(**relative)
@@ -26,7 +26,7 @@ def test_an_edit_in_admin_reaches_the_researcher_and_the_old_answer_stays_on_off
     children = server.children(recursive=True)
     server.send_signal(signal.SIGTERM)
     assert server.wait(20) == 0
-    assert len(children) >= 4
+    assert len(children) >= 5
     assert psutil.wait_procs(children, timeout=5)[1] == []
 
 
