@@ -62,8 +62,15 @@ def changed_records(old: Snapshot, new: Snapshot) -> Iterator[TableChanges]:
         before, after = (snapshot.records[name].set_index("id") for snapshot in (old, new))
         both = before.index.intersection(after.index)
         cells = before.loc[both].compare(after.loc[both], result_names=("before", "after"))
+        names = after.solute_id.map(new.records["solutes"].set_index("id").name) if "solute_id" in after else None
+        names = after.get("name", names)
         examples = [
-            Change(f"number {key}", column, before.at[key, column], after.at[key, column])
+            Change(
+                f"{'' if names is None else names[key]} (number {key})".strip(),
+                column,
+                before.at[key, column],
+                after.at[key, column],
+            )
             for key, row in cells.head(SHOWN).iterrows()
             for column in row.dropna().index.unique(0)
         ]

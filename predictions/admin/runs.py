@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.utils.html import format_html
+from django.utils.text import Truncator
 
 from curation.models import Job
 from predictions.admin.snapshots import ReadOnlyAdmin
@@ -8,7 +9,7 @@ from predictions.models import Run
 
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "state", "done", "created_at", "seconds", "fitted", "snapshot", "problems"]
+    list_display = ["__str__", "state", "done", "problems", "snapshot", "seconds", "created_at", "some_fitted"]
     list_filter = ["state", "stage"]
     list_select_related = ["snapshot"]
     fields = ["stage", "state", "done", "created_at", "seconds", "attempts", "fitted", "snapshot", "problems"]
@@ -18,6 +19,10 @@ class RunAdmin(ReadOnlyAdmin):
         if run.state != Job.State.RUNNING:
             return ""
         return format_html('<progress value="{}" aria-label="Progress"></progress> {}', run.progress, run.step)
+
+    @admin.display(description="models fitted")
+    def some_fitted(self, run: Run) -> str:
+        return Truncator(run.fitted).words(3)
 
     @admin.display
     def seconds(self, run: Run) -> str:
