@@ -8,10 +8,8 @@ RUN apt-get update \
     && useradd --uid 10001 --create-home partdb \
     && install --directory --owner partdb --group partdb --mode 700 /data
 
-COPY requirements.txt /source/
-RUN pip install --no-cache-dir --requirement /source/requirements.txt
 COPY . /source
-RUN pip install --no-cache-dir --no-deps /source
+RUN pip install --no-cache-dir --constraint /source/requirements.txt /source
 
 USER partdb
 WORKDIR /home/partdb
