@@ -124,8 +124,8 @@ class Sheet:
         return (
             self._notes.followed_by(Texts.sparse(self._row_notes, len(self.solute_of)))
             .followed_by(self._equation_notes.without((bases == BASES.index(Basis.MEASURED)).all(axis=0)))
-            .followed_by(Texts.picked([OUTSIDE_NOTE], outside - 1))
-            .followed_by(Texts.picked([on_estimates], estimated - 1))
+            .followed_by(Texts.picked([OUTSIDE_NOTE], np.where(outside, 0, -1)))
+            .followed_by(Texts.picked([on_estimates], np.where(estimated, 0, -1)))
         )
 
 
