@@ -11,6 +11,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from curation.admin.display import user_of
+from curation.admin.read_only import ReadOnlyAdmin
 from curation.admin.records import ReasonedActionForm, RecordAdmin
 from curation.editing import require_curator
 from curation.roles import is_curator
@@ -37,9 +38,8 @@ def state_filter(states: type[TextChoices]) -> type[admin.SimpleListFilter]:
     return StateFilter
 
 
-class QueueAdmin(admin.ModelAdmin):
+class QueueAdmin(ReadOnlyAdmin):
     action_form = ReasonedActionForm
-    list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
     list_title: str
@@ -71,12 +71,3 @@ class QueueAdmin(admin.ModelAdmin):
 
     def has_curate_permission(self, request: HttpRequest) -> bool:
         return is_curator(request.user)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False

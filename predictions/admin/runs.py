@@ -3,12 +3,12 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from curation.models import Job
-from predictions.admin.snapshots import ReadOnlyAdmin
+from predictions.admin.snapshots import TrainingAdmin
 from predictions.models import Run
 
 
 @admin.register(Run)
-class RunAdmin(ReadOnlyAdmin):
+class RunAdmin(TrainingAdmin):
     list_display = ["__str__", "state", "done", "problems", "snapshot", "seconds", "created_at", "some_fitted"]
     list_filter = ["state", "stage"]
     list_select_related = ["snapshot"]

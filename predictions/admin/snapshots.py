@@ -12,6 +12,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
 from curation.admin.display import admin_url, refusals_shown, user_of
+from curation.admin.read_only import ReadOnlyAdmin
 from curation.roles import is_curator
 from predictions.admin import comparing
 from predictions.live import open_predictor
@@ -23,22 +24,11 @@ from predictions.training.publishing import make_live, resume
 from predictions.training.requests import forget_failures, request_run
 
 
-class ReadOnlyAdmin(admin.ModelAdmin):
+class TrainingAdmin(ReadOnlyAdmin):
     """Workers write these rows. Curators read them."""
-
-    list_per_page = 50
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return is_curator(request.user)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 class ComparisonForm(forms.Form):
@@ -46,7 +36,7 @@ class ComparisonForm(forms.Form):
 
 
 @admin.register(SnapshotEntry)
-class SnapshotAdmin(ReadOnlyAdmin):
+class SnapshotAdmin(TrainingAdmin):
     list_display = ["__str__", "live", "created_at", "stage", "held"]
     list_filter = ["stage", ("release", admin.EmptyFieldListFilter), ("held", admin.EmptyFieldListFilter)]
     search_fields = ["release"]
