@@ -43,9 +43,11 @@ class Command(PartdbCommand):
 
     def handle(self, *args: Any, output: Path | None, method: str, snapshot: int | None, **options: Any) -> None:
         try:
-            if not has_database() and snapshot not in (None, STARTER_NUMBER):
-                raise SnapshotError(f"There is no snapshot {snapshot}: this site has not been initialised.")
-            predictor = open_predictor(snapshot if has_database() else STARTER_NUMBER, method)
+            if not has_database():
+                if snapshot not in (None, STARTER_NUMBER):
+                    raise SnapshotError(f"There is no snapshot {snapshot}: this site has not been initialised.")
+                snapshot = STARTER_NUMBER
+            predictor = open_predictor(snapshot, method)
             question = self.question(predictor, **options)
             self.write(predictor, method, self.chunks(question, **options), question, output)
         except (PredictionError, ReadError, SnapshotError, WriteError) as error:
