@@ -1,4 +1,4 @@
-from django.apps import AppConfig, apps
+from django.apps import AppConfig
 from django.db.models.signals import m2m_changed, post_delete, post_migrate, post_save
 
 
@@ -7,14 +7,16 @@ class CurationConfig(AppConfig):
 
     def ready(self) -> None:
         from django.contrib.auth.models import User
+        from simple_history.signals import pre_create_historical_record
 
-        from curation.changes import announce_change
-        from curation.models import Property, Record
+        from curation.editing.bulk import announce_change
+        from curation.editing.change_sets import join_change_set
+        from curation.models import versioned_models
         from curation.roles import admit_to_admin, create_groups
 
-        for model in apps.get_models():
-            if issubclass(model, Record | Property):
-                post_save.connect(announce_change, model)
-                post_delete.connect(announce_change, model)
+        for model in versioned_models():
+            post_save.connect(announce_change, model)
+            post_delete.connect(announce_change, model)
+        pre_create_historical_record.connect(join_change_set)
         post_migrate.connect(create_groups, self)
         m2m_changed.connect(admit_to_admin, User.groups.through)

@@ -1,6 +1,6 @@
 """Runs jobs under expiring leases, so that a worker's death only delays its job.
 
-Claiming a job counts an attempt, and the attempt's number fences out any worker that held the job before.
+Each claim of a job has a new number, which fences out any worker that held the job before.
 """
 
 import logging
@@ -50,9 +50,7 @@ class Lease(Generic[J]):
             raise LeaseLost
 
     def _held(self) -> QuerySet[J]:
-        return type(self.job)._default_manager.filter(
-            pk=self.job.pk, attempts=self.job.attempts, state=Job.State.RUNNING
-        )
+        return type(self.job)._default_manager.filter(pk=self.job.pk, claims=self.job.claims, state=Job.State.RUNNING)
 
     def _end(self, **values: Any) -> bool:
         return bool(self._held().update(lease_until=None, finished_at=timezone.now(), **values))
@@ -111,10 +109,11 @@ def run_next(jobs: QuerySet[J], work: Callable[[Lease[J]], object]) -> J | None:
 
 def _claim(jobs: QuerySet[J]) -> J | None:
     for job in waiting(jobs).order_by("pk")[:20]:
-        unclaimed = waiting(jobs.model._default_manager.filter(pk=job.pk, attempts=job.attempts))
+        unclaimed = waiting(jobs.model._default_manager.filter(pk=job.pk, claims=job.claims))
         # A constraint may forbid a second running job of this kind.
         with suppress(IntegrityError), transaction.atomic():
-            if unclaimed.update(state=Job.State.RUNNING, attempts=job.attempts + 1, lease_until=_expiry()):
+            counts = {"claims": job.claims + 1, "attempts": job.attempts + 1}
+            if unclaimed.update(state=Job.State.RUNNING, lease_until=_expiry(), **counts):
                 job.refresh_from_db()
                 return job
     return None

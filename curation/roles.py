@@ -5,6 +5,7 @@ from typing import Any
 from django.apps import apps
 from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import AnonymousUser, Group, Permission, User
+from django.core.exceptions import PermissionDenied
 
 CONTRIBUTORS = "Contributors"
 CURATORS = "Curators"
@@ -14,7 +15,7 @@ _RECORDS = ("solute", "solvent", "descriptorset", "systemparameters", "measureme
 # These open the screens. Which rows a contributor sees and changes there is up to `curation.editing`.
 _CONTRIBUTOR_PERMISSIONS = [
     *(f"{verb}_{model}" for model in _RECORDS for verb in ("view", "add", "change", "delete")),
-    *("view_property", "view_proposal", "view_importbatch", "add_importbatch"),
+    *("view_property", "view_proposal", "view_changeset", "view_importbatch", "add_importbatch"),
 ]
 
 
@@ -25,6 +26,11 @@ def is_curator(user: User | AnonymousUser) -> bool:
 def is_contributor(user: User | AnonymousUser) -> bool:
     """Whether the user may propose records. Curators may."""
     return is_curator(user) or (user.is_active and CONTRIBUTORS in _group_names(user))
+
+
+def require_curator(user: User) -> None:
+    if not is_curator(user):
+        raise PermissionDenied("Only a curator may do this.")
 
 
 def _group_names(user: User | AnonymousUser) -> set[str]:

@@ -34,15 +34,19 @@ def submit_fit(
         model, entry = DescriptorSet, _descriptors(predictor, question, publication)
     else:
         model, entry = SystemParameters, _system(predictor, question, publication)  # type: ignore[assignment]
-    batch = ImportBatch(file_name="Fitted with partdb", created_by=user)
+    # Whoever submits a fit has seen its values. A replacement is only tried, to learn that it would be one.
+    options = {"confirm_unlikely": True, "replace": True}
+    batch = ImportBatch(file_name="Fitted with partdb", options=options, created_by=user)
     with transaction.atomic():
         verdict = store(
             batch, entries.Contents([entries.Row(f"Snapshot {predictor.snapshot.number}", entry)])
         ).verdicts[0]
         if verdict.outcome is Outcome.DUPLICATE:
             raise PredictionError("These values are on record already.")
+        if verdict.outcome is Outcome.CHANGED:
+            raise PredictionError("That reference has such a record already. Edit it instead.")
         if not (record := model.objects.filter(batch=batch).first()):
-            raise PredictionError(verdict.reason or "That reference has such a record already. Edit it instead.")
+            raise PredictionError(verdict.reason)
     return record
 
 

@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from curation import builtin, changes
+from curation import builtin
+from curation.editing.bulk import create_records
 from curation.chemistry.mcgowan import mcgowan_volume
 from curation.chemistry.structures import standardise
 from curation.models import DescriptorSet, Measurement, Reference, Solute, Solvent, Status
@@ -89,7 +90,7 @@ def create_records():
     cited = approved | {"reference": Reference.objects.create(citation=CITATION, year=2026, **approved)}
 
     def create(records):
-        return changes.create_records(list(records), user=None, reason="Sample")
+        return create_records(list(records), user=None, reason="Sample")
 
     solutes = {solute.smiles: solute for solute in Solute.objects.all()}
     new = [Solute(name=row.name, entered=row.smiles, **approved) for row in descriptors().itertuples()]

@@ -1,14 +1,10 @@
 """Pieces of the admin's pages: drawings, links, and a field's value before and after."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from django.contrib import messages
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
 from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
@@ -20,7 +16,7 @@ from django.utils.text import capfirst
 
 from curation.chemistry.drawing import draw
 from curation.chemistry.parsing import StructureError
-from curation.models import EditConflict, Record
+from curation.models import Record, Versioned
 
 SIZES = {"small": (130, 70), "large": (360, 240)}
 
@@ -28,20 +24,6 @@ SIZES = {"small": (130, 70), "large": (360, 240)}
 def user_of(request: HttpRequest) -> User:
     """Admin lets only signed-in users through."""
     return cast(User, request.user)
-
-
-@contextmanager
-def refusals_shown(request: HttpRequest) -> Iterator[None]:
-    """Undoes the block and tells the user why, if it breaks a rule or meets someone else's edit."""
-    try:
-        with transaction.atomic():
-            yield
-    except EditConflict as error:
-        messages.error(request, str(error))
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
-    except IntegrityError:
-        messages.error(request, "Nothing was changed, because that would put one record on record twice.")
 
 
 def picture(smiles: str, size: str = "large", marked: Sequence[int] = ()) -> SafeString:
@@ -81,13 +63,13 @@ class Change:
     after: object
 
 
-def changes(model: type[Record], before: Mapping[str, Any], after: Mapping[str, Any], user: User) -> list[Change]:
+def changes(model: type[Versioned], before: Mapping[str, Any], after: Mapping[str, Any], user: User) -> list[Change]:
     """The columns that differ, with a linked record's name in place of its id if the user may see it."""
 
     def shown(field: Any, value: Any) -> object:
         if value in (None, ""):
             return "—"
-        if field in model.links():
+        if field.is_relation and issubclass(field.related_model, Record):
             return field.related_model.objects.visible_to(user).filter(pk=value).first() or f"number {value}"
         return field.related_model.objects.filter(pk=value).first() or value if field.is_relation else value
 

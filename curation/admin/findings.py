@@ -1,24 +1,26 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
+from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
-from curation.admin.display import admin_url, link, picture, refusals_shown, user_of
+from curation.admin.display import admin_url, link, picture, user_of
+from curation.admin.feedback import reason_given, refusals_shown, report_done
+from curation.admin.merging import is_merge_confirmed, merge_context
 from curation.admin.queues import QueueAdmin, state_filter
-from curation.admin.records import reason_given
 from curation.admin.solutes import SEARCH_HELP, solutes_matching
 from curation.chemistry.comparison import differing_atoms
-from curation.editing import require_curator
+from curation.editing.change_sets import change_set
 from curation.findings import decisions
 from curation.findings.runs import request_checks
-from curation.models import CheckRun, Finding, Solute
-from curation.roles import is_curator
+from curation.models import ChangeSet, CheckRun, Finding, Solute
+from curation.roles import is_curator, require_curator
 
 MOST_MEASUREMENTS_SHOWN = 200
 
@@ -73,9 +75,14 @@ class FindingAdmin(QueueAdmin):
         return Truncator(finding.detail).chars(220)
 
     def evidence(self, request: HttpRequest, finding: Finding) -> dict[str, Any]:
-        offered = decisions.options(finding) if finding.state == Finding.State.OPEN else {}
+        is_outdated = finding.state == Finding.State.OPEN and decisions.is_outdated(finding)
+        offered = decisions.options(finding) if finding.state == Finding.State.OPEN and not is_outdated else {}
         measurements = finding.measurements.select_related("solute", "solvent", "against", "property", "reference")
         return {
+            "is_outdated": is_outdated,
+            "change_set": ChangeSet.objects.filter(
+                state_changes__model=Finding._meta.label, state_changes__row_id=finding.pk
+            ).first(),
             "cards": _cards(finding, offered),
             "checks": finding.solute.checks.current()
             if finding.solute and finding.kind in decisions.ABOUT_STRUCTURE
@@ -94,13 +101,19 @@ class FindingAdmin(QueueAdmin):
         }
 
     def decide(self, request: HttpRequest, finding: Finding) -> HttpResponse:
-        choice = request.POST.get("choice", "")
+        choice, user, note = request.POST.get("choice", ""), user_of(request), reason_given(request)
         with refusals_shown(request):
+            option = decisions.options(finding).get(choice) if finding.state == Finding.State.OPEN else None
+            merges = option.merges if option else None
+            if merges and not is_merge_confirmed(request, *merges):
+                context = {"title": "Merge two solutes?", "opts": self.opts, "carried": [("choice", choice)]}
+                context |= {"reason": note, **merge_context(*merges), **self.admin_site.each_context(request)}
+                return TemplateResponse(request, "admin/curation/merge.html", context)
             if choice == "reopen":
-                decisions.reopen(finding, user=user_of(request))
+                decisions.reopen(finding, user=user, note=note)
             else:
-                decisions.decide(finding, choice, user=user_of(request), note=reason_given(request))
-                messages.success(request, f"Decided: {finding}.")
+                decisions.decide(finding, choice, user=user, note=note, merge_confirmed=bool(merges))
+                report_done(request, f"Decided: {finding}.")
                 # Back to the list as it was filtered.
                 filters = QueryDict(request.GET.get("_changelist_filters", "")).urlencode()
                 return redirect(f"{admin_url(Finding, 'changelist')}?{filters}".rstrip("?"))
@@ -115,12 +128,13 @@ class FindingAdmin(QueueAdmin):
         self._decide_all(request, [finding for finding in findings if len(finding.suggestions) == 1], "take-0")
 
     def _decide_all(self, request: HttpRequest, findings: list[Finding], choice: str) -> None:
-        decided = 0
-        for finding in findings:
-            with refusals_shown(request):
-                decisions.decide(finding, choice, user=user_of(request), note=reason_given(request))
-                decided += 1
-        messages.info(request, f"Findings decided: {decided:,}.")
+        decided, user, note = 0, user_of(request), reason_given(request)
+        with change_set(ChangeSet.Kind.DECISION, "Decided findings", user=user, reason=note) as changes:
+            for finding in findings:
+                with refusals_shown(request):
+                    decisions.decide(finding, choice, user=user, note=note)
+                    decided += 1
+        report_done(request, f"Findings decided: {decided:,}.", changes)
 
 
 def _cards(finding: Finding, offered: dict[str, decisions.Option]) -> list[Card]:

@@ -13,10 +13,12 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
-from curation import editing
-from curation.admin.display import Change, admin_url, changes, refusals_shown, user_of
-from curation.models import Status
-from curation.roles import is_curator
+from curation.admin.display import Change, admin_url, changes, user_of
+from curation.admin.feedback import reason_given, refusals_shown, report_done
+from curation.editing.deleting import restore
+from curation.editing.handing_over import merge_of
+from curation.models import Record, Status, Versioned
+from curation.roles import is_curator, require_curator
 
 PAGE = 50
 
@@ -27,9 +29,10 @@ class Version:
     changes: list[Change]
 
 
-def _values(entry: Any) -> dict[str, Any]:
-    derived = {name: getattr(entry, name) for name in ("inchikey", "verification") if hasattr(entry, name)}
-    return editing.editable_values(entry.instance) | derived
+def shown_values(record: Versioned) -> dict[str, Any]:
+    """The columns whose changes a history shows."""
+    derived = ("inchikey", "verification", "merged_into_id")
+    return record.editable_values() | {name: getattr(record, name) for name in derived if hasattr(record, name)}
 
 
 class HistoryAdmin(admin.ModelAdmin):
@@ -48,46 +51,50 @@ class HistoryAdmin(admin.ModelAdmin):
         if record is None:
             raise Http404
         entries = record.history.select_related("history_user").order_by("-history_id")
-        if not is_curator(user):
+        if isinstance(record, Record) and not is_curator(user):
             entries = entries.filter(Q(status=Status.APPROVED) | Q(history_user=user))
         page = Paginator(entries, PAGE).get_page(request.GET.get("page"))
         shown = list(entries[max(page.start_index() - 1, 0) : page.end_index() + 1])
-        states = [*map(_values, shown), {}]
+        states = [*(shown_values(entry.instance) for entry in shown), {}]
         versions = [
             Version(entry, changes(self.model, states[place + 1], states[place], user))
             for place, entry in enumerate(shown[:PAGE])
         ]
-        return self._page(request, f"History of {record}", record=record, page=page, versions=versions)
+        return self._history(request, f"History of {record}", record=record, page=page, versions=versions)
 
     def deleted_view(self, request: HttpRequest) -> HttpResponse:
         user = user_of(request)
-        editing.require_curator(user)
+        require_curator(user)
         deletions = self.model.history.filter(history_type="-").exclude(id__in=self.model.objects.values("pk"))
         page = Paginator(deletions.select_related("history_user").order_by("-history_id"), PAGE).get_page(
             request.GET.get("page")
         )
-        versions = [Version(entry, changes(self.model, {}, _values(entry), user)) for entry in page]
-        return self._page(request, f"Deleted {self.opts.verbose_name_plural}", page=page, versions=versions)
+        versions = [Version(entry, changes(self.model, {}, shown_values(entry.instance), user)) for entry in page]
+        return self._history(request, f"Deleted {self.opts.verbose_name_plural}", page=page, versions=versions)
 
     def restore_view(self, request: HttpRequest, history_id: int) -> HttpResponse:
-        editing.require_curator(user_of(request))
+        require_curator(user_of(request))
         entry = get_object_or_404(self.model.history, history_id=history_id)
         record = self.model.objects.filter(pk=entry.id).first()
+        if record and (merge := merge_of(record)):
+            messages.warning(request, f"“{record}” was merged. To have it back with its values, undo the merge here.")
+            return redirect(admin_url(merge, "change", merge.pk))
         if record:
             seen = request.POST.get("seen", "")
             record.version = int(seen) if seen.isdecimal() else 0
         with refusals_shown(request):
-            editing.restore(record or entry.instance, history_id, user=user_of(request))
-            messages.success(request, f"Version {entry.version} was restored.")
+            restore(record or entry.instance, history_id, user=user_of(request), reason=reason_given(request))
+            report_done(request, f"Version {entry.version} was restored.")
         if self.model.objects.filter(pk=entry.id).exists():
             return redirect(admin_url(self.model, "history", entry.id))
         return redirect(admin_url(self.model, "deleted"))
 
-    def _page(self, request: HttpRequest, title: str, **context: Any) -> HttpResponse:
-        context |= {
-            "title": title,
-            "opts": self.opts,
-            "may_restore": is_curator(request.user),
-            "restore_view": f"admin:{self.opts.app_label}_{self.opts.model_name}_restore",
-        }
-        return TemplateResponse(request, "admin/curation/history.html", self.admin_site.each_context(request) | context)
+    def page(self, request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
+        context |= {"title": title, "opts": self.opts, **self.admin_site.each_context(request)}
+        return TemplateResponse(request, f"admin/curation/{template}.html", context)
+
+    def _history(self, request: HttpRequest, title: str, **context: Any) -> HttpResponse:
+        restore_view = f"admin:{self.opts.app_label}_{self.opts.model_name}_restore"
+        return self.page(
+            request, "history", title, may_restore=is_curator(request.user), restore_view=restore_view, **context
+        )

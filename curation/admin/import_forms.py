@@ -36,6 +36,12 @@ class OptionsForm(forms.Form):
     encoding = _text("Of a text file, such as cp1252. The default is utf-8.", 30)
     credit = _text("Whom exports credit for these rows.", 2000)
     terms = _text("Their terms of use.", 2000)
+    replace = forms.BooleanField(
+        required=False, help_text="A row corrects the value that its reference has on record. Otherwise both are kept."
+    )
+    confirm_unlikely = forms.BooleanField(
+        required=False, help_text="Values that their quantities seldom take are right. Otherwise they are refused."
+    )
 
     def __init__(self, *args: Any, columns: list[dict[str, Any]] | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

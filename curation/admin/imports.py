@@ -11,12 +11,16 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
-from curation.admin.display import admin_url, refusals_shown, user_of
+from curation.admin.change_sets import reversal_context
+from curation.admin.display import admin_url, user_of
+from curation.admin.feedback import reason_given, refusals_shown
 from curation.admin.import_forms import OptionsForm, UploadForm
+from curation.editing.proposals import visible_proposals
+from curation.editing.undoing import visible_change_sets
 from curation.importing import requests
 from curation.importing.options import Options
-from curation.importing.undoing import obstacle, records_of
-from curation.models import ImportBatch, Status
+from curation.importing.undoing import edited_since, left_as_it_is, obstacle, plan_undo, records_of
+from curation.models import ImportBatch, Proposal, Status
 from curation.roles import is_contributor, is_curator
 from curation.sources import SOURCES, get_source
 
@@ -34,8 +38,13 @@ class ImportAdmin(admin.ModelAdmin):
         return requests.visible_batches(user_of(request)).order_by("-pk")
 
     def get_urls(self) -> list[URLPattern]:
-        refused = self.admin_site.admin_view(self.refused_view)
-        return [path("<int:key>/refused/", refused, name="curation_importbatch_refused"), *super().get_urls()]
+        return [
+            *(
+                path(f"<int:key>/{name}/", self.admin_site.admin_view(view), name=f"curation_importbatch_{name}")
+                for name, view in (("refused", self.refused_view), ("undo", self.undo_view))
+            ),
+            *super().get_urls(),
+        ]
 
     def rows(self, batch: ImportBatch) -> str:
         return ", ".join(f"{count:,} {outcome}" for outcome, count in batch.counts.items())
@@ -81,7 +90,8 @@ class ImportAdmin(admin.ModelAdmin):
             form=form,
             may_confirm=not busy and not batch.imported_at and requests.may_confirm(batch, user),
             may_undo=not busy and batch.is_loaded and requests.may_undo(batch, user),
-            obstacle=obstacle(batch),
+            proposals=visible_proposals(user).filter(batch=batch, state=Proposal.State.OPEN).count(),
+            change_sets=visible_change_sets(user).filter(batch=batch).order_by("pk")[:20],
             has_drafts=any(records.current().filter(status=Status.DRAFT).exists() for records, _ in kept),
             records=[self._listing(records.model, batch, count) for records, count in kept if count],
             show_rows=is_curator(user) or not batch.source,
@@ -100,13 +110,26 @@ class ImportAdmin(admin.ModelAdmin):
         elif choice == "import":
             requests.confirm(batch, user=user, approve="approve" in request.POST)
         elif choice == "approve":
-            requests.approve_batch(batch, user=user)
+            requests.approve_batch(batch, user=user, reason=reason_given(request))
         elif choice == "undo":
-            requests.undo_batch(batch, user=user)
+            requests.undo_batch(batch, user=user, reason=reason_given(request))
         elif choice == "discard":
             requests.discard(batch, user=user)
             return redirect(admin_url(ImportBatch, "changelist"))
         return _shown(batch)
+
+    def undo_view(self, request: HttpRequest, key: int) -> HttpResponse:
+        """Says what undoing the import would do now."""
+        batch, user = self._batch(request, str(key)), user_of(request)
+        if not requests.may_undo(batch, user):
+            raise PermissionDenied
+        context: dict[str, Any] = {"obstacle": obstacle(batch)}
+        if not context["obstacle"]:
+            reversal = plan_undo(batch)
+            context |= {"left": list(left_as_it_is(reversal)), "edited": edited_since(batch)}
+            context |= {"proposals": batch.proposals.filter(state=Proposal.State.OPEN).count()}
+            context |= reversal_context(reversal, user)
+        return self._page(request, "undo", title=f"Undo import {batch.pk}: {batch}?", batch=batch, **context)
 
     def refused_view(self, request: HttpRequest, key: int) -> FileResponse:
         batch = self._batch(request, str(key))

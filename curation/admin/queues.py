@@ -10,10 +10,9 @@ from django.db.models import QuerySet, TextChoices
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from curation.admin.display import user_of
+from curation.admin.feedback import ReasonedActionForm
 from curation.admin.read_only import ReadOnlyAdmin
-from curation.admin.records import ReasonedActionForm, RecordAdmin
-from curation.editing import require_curator
+from curation.admin.records import RecordAdmin
 from curation.roles import is_curator
 
 
@@ -51,6 +50,7 @@ class QueueAdmin(ReadOnlyAdmin):
         raise NotImplementedError
 
     def decide(self, request: HttpRequest, item: Any) -> HttpResponse:
+        """Carries out what was posted from the item's page, if the user may."""
         raise NotImplementedError
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
@@ -62,7 +62,6 @@ class QueueAdmin(ReadOnlyAdmin):
         if (item := self.get_object(request, object_id)) is None:
             raise Http404
         if request.method == "POST":
-            require_curator(user_of(request))
             return self.decide(request, item)
         context = {"title": str(item), "item": item, "opts": self.opts, "is_curator": is_curator(request.user)}
         return TemplateResponse(

@@ -10,13 +10,15 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html, format_html_join
 
-from curation.admin.display import admin_url, drawing_view, picture, refusals_shown, user_of
-from curation.admin.records import RecordAdmin, reason_given
+from curation.admin.display import admin_url, drawing_view, picture, user_of
+from curation.admin.feedback import reason_given, refusals_shown, report_done
+from curation.admin.merging import is_merge_confirmed, merge_context
+from curation.admin.records import RecordAdmin
 from curation.chemistry.cas import looks_like_cas, normalise_cas
 from curation.chemistry.identifiers import INCHIKEY
 from curation.chemistry.structures import StructureError, standardise
+from curation.editing.merging import merge
 from curation.findings.runs import request_checks
-from curation.merging import merge
 from curation.models import CheckRun, DescriptorSet, Measurement, Solute
 from curation.roles import is_curator
 from curation.verification.checking import mark_verified
@@ -111,8 +113,10 @@ class SoluteAdmin(RecordAdmin):
     @admin.action(description="Mark selected structures as manually verified", permissions=["curate"])
     def vouch(self, request: HttpRequest, solutes: QuerySet) -> None:
         reason = reason_given(request, "Verified by hand")
-        count = mark_verified(solutes.order_by().values_list("pk", flat=True), user=user_of(request), reason=reason)
-        messages.success(request, f"Marked {self.counted(count)} as manually verified.")
+        with refusals_shown(request):
+            chosen = self.chosen(request, solutes).values_list("pk", flat=True)
+            count = mark_verified(chosen, user=user_of(request), reason=reason)
+            report_done(request, f"Marked {self.model.counted(count)} as manually verified.")
 
     @admin.action(description="Check in PubChem (sends their CAS numbers and names)", permissions=["curate"])
     def ask_pubchem(self, request: HttpRequest, solutes: QuerySet) -> HttpResponse | None:
@@ -123,13 +127,17 @@ class SoluteAdmin(RecordAdmin):
         return redirect(admin_url(CheckRun, "changelist"))
 
     @admin.action(description="Merge two solutes into the older", permissions=["curate"])
-    def merge_into_older(self, request: HttpRequest, solutes: QuerySet) -> None:
+    def merge_into_older(self, request: HttpRequest, solutes: QuerySet) -> HttpResponse | None:
         chosen = list(solutes.order_by("pk")[:3])
         if len(chosen) != 2 or chosen[0].form != chosen[1].form:
             messages.error(
                 request, "Choose two solutes with the same structure. If one is drawn wrongly, correct it first."
             )
-            return
+            return None
+        stays, goes = chosen
         with refusals_shown(request):
-            merge(chosen[1], into=chosen[0], user=user_of(request))
-            messages.success(request, f"Merged into {chosen[0]}. The other is kept, rejected, with its history.")
+            if not is_merge_confirmed(request, goes, stays):
+                return self.confirmation(request, "merge", "Merge two solutes?", **merge_context(goes, stays))
+            merge(goes, into=stays, user=user_of(request), reason=reason_given(request))
+            report_done(request, f"Merged into {stays}. The other is kept, rejected, with its history.")
+        return None

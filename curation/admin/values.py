@@ -6,12 +6,15 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
-from curation import editing
-from curation.admin.display import admin_url, refusals_shown, user_of
-from curation.admin.records import RecordAdmin, reason_given
+from curation.admin.display import admin_url, user_of
+from curation.admin.feedback import reason_given, refusals_shown, report_done
+from curation.admin.records import RecordAdmin
 from curation.admin.solutes import SearchBySolute
 from curation.admin.solvents import phase_filter
-from curation.changes import update_records
+from curation.admin.versioned import VersionedAdmin
+from curation.editing.bulk import update_records
+from curation.editing.change_sets import Kind, change_set
+from curation.editing.submitting import pin
 from curation.models import Citation, DescriptorSet, Measurement, Property
 
 
@@ -42,10 +45,12 @@ class DescriptorSetAdmin(SearchBySolute):
         if len({chosen.solute_id for chosen in sets}) < len(sets):
             messages.error(request, "Choose one set for each solute.")
             return
+        user, reason = user_of(request), reason_given(request, "Preferred by a curator")
         with refusals_shown(request):
-            for chosen in sets:
-                editing.pin(chosen, user=user_of(request), reason=reason_given(request, "Preferred by a curator"))
-            messages.success(request, f"Pinned {self.counted(len(sets))}.")
+            with change_set(Kind.EDIT, "Preferred descriptor sets", user=user, reason=reason):
+                for chosen in self.chosen(request, sets):
+                    pin(chosen, user=user, reason=reason)
+            report_done(request, f"Pinned {self.model.counted(len(sets))}.")
 
 
 class PropertyFilter(admin.SimpleListFilter):
@@ -110,9 +115,12 @@ class MeasurementAdmin(SearchBySolute):
 
     @admin.action(description="Flag selected measurements as outliers", permissions=["curate"])
     def flag(self, request: HttpRequest, measurements: QuerySet) -> None:
-        plain = self.chosen(measurements).filter(outlier=False)
-        count = update_records(plain, user=user_of(request), reason=reason_given(request, "Outlier"), outlier=True)
-        messages.success(request, f"Flagged {self.counted(count)}.")
+        user, reason = user_of(request), reason_given(request, "Outlier")
+        with refusals_shown(request):
+            with change_set(Kind.EDIT, "Flagged measurements as outliers", user=user, reason=reason):
+                plain = self.chosen(request, measurements).filter(outlier=False)
+                count = update_records(plain, user=user, reason=reason, outlier=True)
+            report_done(request, f"Flagged {self.model.counted(count)}.")
 
 
 @admin.register(Citation)
@@ -128,13 +136,17 @@ class CitationAdmin(RecordAdmin):
 
 
 @admin.register(Property)
-class PropertyAdmin(admin.ModelAdmin):
+class PropertyAdmin(VersionedAdmin):
     autocomplete_fields = ["solvent", "against"]
     list_display = ["key", "name", "unit", "solvent", "against"]
     list_select_related = ["solvent", "against"]
     ordering = ["key"]
     search_fields = ["key", "name"]
 
+    def get_fields(self, request: HttpRequest, obj: Property | None = None) -> list[Any]:
+        may_edit = obj is None or self.has_change_permission(request, obj)
+        return ["key", "name", "unit", "solvent", "against", *(["reason", "seen"] if may_edit else [])]
+
     def get_readonly_fields(self, request: HttpRequest, obj: Property | None = None) -> list[str]:
-        """Changing these would give every stored value another meaning, with no history to show it."""
+        """Changing these would give every stored value another meaning."""
         return ["key", "solvent", "against", *(["unit"] if obj.unit else [])] if obj else []

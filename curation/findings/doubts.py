@@ -3,10 +3,14 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
+from curation.editing.lapsing import outdated
+from curation.editing.queries import among
 from curation.models import DescriptorSet, Finding, Measurement, Solute
 
 Kind = Finding.Kind
@@ -50,8 +54,12 @@ def gravity_between(low: float, high: float, excess: float) -> float:
 
 
 @transaction.atomic
-def update_queue(doubts: Iterable[Doubt]) -> int:
-    """Make these the open findings, but for the ones a curator has kept. Returns how many are new."""
+def update_queue(doubts: Iterable[Doubt], read_at: datetime | None = None) -> int:
+    """Make these the open findings, but for the ones a curator has kept. Returns how many are new.
+
+    `read_at` is when the checks began to read the records, if that was not just now. A doubt about a record that has
+    changed since then lapses at once.
+    """
     stored = {finding.key: finding for finding in Finding.objects.select_for_update()}
     standing = _still_on_record({doubt.key: doubt for doubt in doubts})
     new, changed, solutes_met = {}, [], set()
@@ -82,12 +90,16 @@ def update_queue(doubts: Iterable[Doubt]) -> int:
             changed.append(finding)
     Finding.objects.bulk_update(changed, _REFRESHED, batch_size=200)
     Finding.objects.bulk_create(new.values(), batch_size=2_000)
+    # SQLite before 3.35 does not tell bulk_create the new ids.
+    ids = {key: pk for key, pk in Finding.objects.values_list("key", "pk") if key in standing}
     for relation, column in (("descriptor_sets", "descriptorset_id"), ("measurements", "measurement_id")):
         link = getattr(Finding, relation).through
-        link.objects.bulk_create(
-            (link(finding_id=new[key].pk, **{column: pk}) for key in new for pk in getattr(standing[key], relation)),
-            batch_size=2_000,
-        )
+        links = (link(finding_id=ids[key], **{column: pk}) for key in ids for pk in getattr(standing[key], relation))
+        link.objects.bulk_create(links, batch_size=2_000, ignore_conflicts=True)
+    for checked in among(Finding.objects.all(), "pk", ids.values()):
+        checked.update(checked_at=read_at or timezone.now())
+    for lapsed in among(Finding.objects.all(), "pk", outdated(Finding.objects.filter(state=Finding.State.OPEN))):
+        lapsed.update(state=Finding.State.LAPSED)
     return len(new)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from curation.findings import descriptors, identifiers, measurements, sources, structures
+from curation.findings import descriptors, identifiers, measurements, ranges, sources, structures
 from curation.findings.doubts import Doubt
 from curation.findings.tables import Tables
 from curation.models import CheckRun, Solute
@@ -37,6 +37,7 @@ def doubts_without_models(tables: Tables) -> Iterator[Doubt]:
         yield from check(solutes)
     for value_check in _OF_VALUES:
         yield from value_check(tables)
+    yield from ranges.impossible_values()
     yield from sources.source_notes()
 
 

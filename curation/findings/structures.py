@@ -108,7 +108,9 @@ def respelled(solutes: Sequence[Solute]) -> Iterator[Doubt]:
     """Structures that were given in a spelling that no chemist would draw, even for a solute already on record."""
     drawn = {(solute.batch_id, solute.pk): (solute, solute.entered) for solute in solutes}
     listed = {(solute.cas, solute.smiles): solute for solute in solutes}
-    for lister, cas, smiles, entered in Listing.objects.order_by("pk").values_list("batch", "cas", "smiles", "entered"):
+    for lister, cas, smiles, entered in (
+        Listing.objects.loaded().order_by("pk").values_list("batch", "cas", "smiles", "entered")
+    ):
         if solute := listed.get((cas, smiles)):
             drawn.setdefault((lister, solute.pk), (solute, entered))
     found = defaultdict(list)

@@ -7,9 +7,22 @@ import numpy as np
 import pandas as pd
 from django.db.models import F, QuerySet
 
-from curation.models import DescriptorSet, Measurement, Property, Solvent
+from curation.domain.states import measured_states, transition_points
+from curation.models import DescriptorSet, ImportBatch, Measurement, Property, Solvent
 
 DESCRIPTORS = ["E", "S", "A", "B", "V", "L"]
+_MEASUREMENT = [
+    "id",
+    "solute_id",
+    "form",
+    "is_salt",
+    "solvent_id",
+    "against_id",
+    "key",
+    "value",
+    "temperature",
+    "state",
+]
 
 
 @dataclass(frozen=True)
@@ -29,28 +42,23 @@ class Tables:
     def read(cls) -> Self:
         sets = DescriptorSet.objects.current().exclude(method=DescriptorSet.Method.PREDICTED)
         plain = Measurement.objects.current().filter(outlier=False, qualifier="")
+        measured = (
+            _frame(
+                plain.annotate(form=F("solute__form"), is_salt=F("solute__is_salt"), key=F("property__key")),
+                [*_MEASUREMENT, "batch_id"],
+            )
+            .fillna({"solvent_id": 0, "against_id": 0, "key": ""})
+            .astype({"solvent_id": int, "against_id": int, "value": float, "temperature": float, "is_salt": bool})
+        )
+        is_published = measured.pop("batch_id").isin(
+            ImportBatch.objects.exclude(source="").values_list("pk", flat=True)
+        )
         return cls(
             _frame(
                 sets.annotate(form=F("solute__form"), year=F("reference__year")),
                 ["id", "solute_id", "form", *DESCRIPTORS, "method", "pinned", "year"],
             ).astype(dict.fromkeys(DESCRIPTORS, float)),
-            _frame(
-                plain.annotate(form=F("solute__form"), is_salt=F("solute__is_salt"), key=F("property__key")),
-                [
-                    "id",
-                    "solute_id",
-                    "form",
-                    "is_salt",
-                    "solvent_id",
-                    "against_id",
-                    "key",
-                    "value",
-                    "temperature",
-                    "state",
-                ],
-            )
-            .fillna({"solvent_id": 0, "against_id": 0, "key": ""})
-            .astype({"solvent_id": int, "against_id": int, "value": float, "temperature": float, "is_salt": bool}),
+            measured.assign(state=measured_states(measured, transition_points(measured), is_published)),
             {solvent.pk: str(solvent) for solvent in Solvent.objects.all()},
             dict(Property.objects.values_list("key", "name")),
         )

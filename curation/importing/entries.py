@@ -70,6 +70,16 @@ class Quantity:
 
 
 @dataclass(frozen=True)
+class Cited:
+    """What a further publication of a value says: its side of a split, and its own figure if that is known."""
+
+    split: str = ""
+    value: float | None = None
+    reported_value: str = ""
+    reported_unit: str = ""
+
+
+@dataclass(frozen=True)
 class Descriptors:
     solute: Compound
     values: Mapping[str, float]
@@ -97,8 +107,8 @@ class Measured:
     derivation: str = ""
     outlier: bool = False
     split: str = ""
-    also_in: Mapping[Publication, str] = field(default_factory=dict)
-    """Further publications of the value, each with its split."""
+    also_in: Mapping[Publication, Cited] = field(default_factory=dict)
+    """Further publications of the value."""
     mean_of: tuple[float, ...] = ()
     """The values that were averaged. A mean is not independent of any of them."""
     replaces: int | None = None
@@ -155,6 +165,10 @@ class Contents:
     """Those to create, if they are new and some row is stored for them."""
     structures: Mapping[str, Structure] = field(default_factory=dict)
     """By `Compound.entered`, those that are standardised already."""
+    uncited: Publication | None = None
+    """What stands in for the publication of the rows that cite none."""
+    attributions: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """By `Row.label`, the credit and terms of the rows that do not share the file's."""
 
 
 def compounds_of(entry: Entry | None) -> list[Compound]:

@@ -2,15 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import lru_cache
 
 from rdkit import Chem
 
-from curation.changes import among
 from curation.chemistry.structures import Structure, StructureError
+from curation.editing.queries import among
 from curation.importing.entries import Compound, Phase, Publication, Quantity, describe
-from curation.importing.plans import Plan, RowError, check_crowd
+from curation.importing.plans import Plan, R, RowError, check_crowd
 from curation.models import Property, Reference, Solute, Solvent, Status, Verification
 from curation.readers.tables import one_line, tidy
 
@@ -31,6 +31,15 @@ def could_be_one(first: Solute | Structure, second: Solute | Structure) -> bool:
     return _FLAT in first.inchikey + second.inchikey and not _ISOTOPE.search(first.smiles + second.smiles)
 
 
+def by_id(records: Iterable[R]) -> dict[int, R]:
+    """The records that rows may resolve to. The id of a draft that has an approved twin leads to that twin."""
+    listed = list(records)
+    approved = {key: record for record in listed if record.status == Status.APPROVED for key in record.identities()}
+    return {
+        record.pk: next((approved[key] for key in record.identities() if key in approved), record) for record in listed
+    }
+
+
 class Solutes:
     def __init__(self, plan: Plan, structures: Mapping[Compound, Structure | StructureError], distinct: bool) -> None:
         self._plan, self._structures, self._distinct = plan, structures, distinct
@@ -42,13 +51,10 @@ class Solutes:
                 forms.add(structure.form)
                 if compound.cas or compound.other_id:
                     self._identifiers[structure.inchikey].add((compound.cas, compound.other_id))
-        self.on_record = {
-            solute.pk: solute
-            for chunk in among(Solute.objects.exclude(status=Status.REJECTED).order_by("pk"), "form", forms)
-            for solute in chunk
-        }
+        visible = plan.visible(Solute).exclude(status=Status.REJECTED).order_by("pk")
+        self.on_record = by_id(solute for chunk in among(visible, "form", forms) for solute in chunk)
         self._by_skeleton: dict[str, list[Solute]] = defaultdict(list)
-        for solute in self.on_record.values():
+        for solute in dict.fromkeys(self.on_record.values()):
             self._by_skeleton[skeleton(solute.inchikey)].append(solute)
 
     def structure(self, compound: Compound) -> Structure:
@@ -126,13 +132,13 @@ def _hides_diastereomers(smiles: str) -> bool:
 
 
 class Phases:
-    def __init__(self, solutes: Solutes) -> None:
+    def __init__(self, plan: Plan, solutes: Solutes) -> None:
         self._solutes = solutes
         self._found: dict[Phase, Solvent] = {}
         self._known: dict[Hashable, list[Solvent]] = defaultdict(list)
-        solvents = Solvent.objects.exclude(status=Status.REJECTED).select_related("compound").order_by("pk")
-        self.on_record = {solvent.pk: solvent for solvent in solvents}
-        for solvent in self.on_record.values():
+        solvents = plan.visible(Solvent).exclude(status=Status.REJECTED).select_related("compound").order_by("pk")
+        self.on_record = by_id(solvents)
+        for solvent in dict.fromkeys(self.on_record.values()):
             self._remember(solvent)
 
     def _remember(self, solvent: Solvent) -> None:
@@ -195,14 +201,15 @@ def _same(first: Solute | None, second: Solute) -> bool:
 
 
 class References:
-    def __init__(self) -> None:
+    def __init__(self, plan: Plan) -> None:
         self._known: dict[str, Reference] = {}
-        self.on_record = {reference.pk: reference for reference in Reference.objects.order_by("pk")}
+        usable = plan.visible(Reference) | Reference.objects.filter(status=Status.REJECTED)
+        self.on_record = by_id(usable.order_by("status", "pk"))
         for reference in self.on_record.values():
             self._remember(reference)
 
     def __getitem__(self, publication: Publication) -> Reference:
-        reference = self._known.get(_citation_key(publication.citation))
+        reference = self._known.get(citation_key(publication.citation))
         if publication.doi and (reference is None or reference.doi):
             reference = self._known.get(publication.doi.casefold())
         if reference is None:
@@ -214,11 +221,11 @@ class References:
 
     def _remember(self, reference: Reference) -> None:
         for key in filter(None, (reference.doi, reference.citation)):
-            self._known.setdefault(_citation_key(key), reference)
+            self._known.setdefault(citation_key(key), reference)
 
 
 @lru_cache(maxsize=1024)
-def _citation_key(text: str) -> str:
+def citation_key(text: str) -> str:
     return one_line(text).casefold()
 
 
@@ -242,6 +249,7 @@ class Properties:
         if quantity.key in self._known:
             return False
         new = self._known[quantity.key] = Property(key=quantity.key, name=quantity.name, unit=quantity.unit)
+        new.built_in = self._plan.batch.is_built_in
         if quantity.solvent and quantity.against:
             new.solvent, new.against = self._phases[quantity.solvent], self._phases[quantity.against]
             self._plan.keep(new.solvent, row)

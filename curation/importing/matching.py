@@ -1,12 +1,13 @@
 """Matches the rows of a file or source with the records."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from curation.changes import among
 from curation.chemistry.structures import Structure, StructureError
+from curation.editing.queries import among
+from curation.importing.corrections import Corrections, repeat
 from curation.importing.entries import (
     Compound,
     Contents,
@@ -23,15 +24,15 @@ from curation.importing.entries import (
 from curation.importing.identities import Phases, Properties, References, Solutes
 from curation.importing.plans import Plan, R, RowError
 from curation.importing.reports import Outcome, Report, Verdict
-from curation.importing.values import Measurements, Revisions, repeat
-from curation.models import Citation, DescriptorSet, Measurement, Record, Solvent, SystemParameters
+from curation.importing.values import Measurements, Revisions
+from curation.models import Citation, DescriptorSet, Measurement, Solvent, SystemParameters
 
 Decision = Callable[[], Verdict]
 
 
 def match(plan: Plan, contents: Contents, structures: Mapping[Compound, Structure | StructureError]) -> Report:
     """Fill the plan from the rows. This reads the database and writes nothing."""
-    matcher = _Matcher(plan, structures, contents.distinct)
+    matcher = _Matcher(plan, contents, structures)
     for quantity in contents.properties:
         matcher.properties.define(quantity, "")
     # Two passes, so that a record which some row repeats is never taken for the earlier version of another row.
@@ -55,11 +56,14 @@ def _attempt(row: str, step: Callable[[], Any]) -> Any:
 
 
 class _Matcher:
-    def __init__(self, plan: Plan, structures: Mapping[Compound, Structure | StructureError], distinct: bool) -> None:
-        self.plan = plan
+    def __init__(
+        self, plan: Plan, contents: Contents, structures: Mapping[Compound, Structure | StructureError]
+    ) -> None:
+        self.plan, self._uncited = plan, contents.uncited
+        distinct, corrections = contents.distinct, Corrections(plan)
         self.solutes = Solutes(plan, structures, distinct)
-        self.phases = Phases(self.solutes)
-        self.references = References()
+        self.phases = Phases(plan, self.solutes)
+        self.references = References(plan)
         self.properties = Properties(plan, self.phases)
         self._parents: dict[str, Mapping[int, Any]] = {
             "solute": self.solutes.on_record,
@@ -69,16 +73,20 @@ class _Matcher:
             "property": self.properties.on_record,
         }
         self.descriptor_sets = Revisions(
-            plan, self._on_record(DescriptorSet, "solute"), lambda found: (id(found.solute), id(found.reference))
+            plan,
+            corrections,
+            self._on_record(DescriptorSet, "solute"),
+            lambda found: (id(found.solute), id(found.reference)),
         )
         self.systems = Revisions(
             plan,
+            corrections,
             self._on_record(SystemParameters, "solvent"),
             lambda found: (id(found.solvent), id(found.against), id(found.reference), found.form, found.temperature),
         )
         self._parents["measurement"] = {found.pk: found for found in self._on_record(Measurement, "solute")}
         self.measurements = Measurements(
-            plan, self._parents["measurement"].values(), self._on_record(Citation, "measurement"), distinct
+            plan, corrections, self._parents["measurement"].values(), self._on_record(Citation, "measurement"), distinct
         )
 
     def _on_record(self, model: type[R], of: str) -> Iterator[R]:
@@ -119,10 +127,12 @@ class _Matcher:
             raise RowError(f"Both phases are {pair['solvent']}. A partition ratio needs two.")
         return pair
 
-    def _revision(self, revisions: Revisions, model: type[Record], row: str, values: dict, **fixed: Any) -> Decision:
-        record = model(**fixed, **values)
+    def _revision(
+        self, revisions: Revisions, model: Any, row: str, values: dict, cited: Publication, **fixed: Any
+    ) -> Decision:
+        record = model(**fixed, **values, reference=self.references[cited])
         revisions.reserve(record, values)
-        return partial(revisions.add, record, values, row)
+        return partial(revisions.add, record, values, row, cited != self._uncited)
 
     def _descriptor_set(self, entry: Descriptors, row: str) -> Decision:
         return self._revision(
@@ -130,7 +140,7 @@ class _Matcher:
             DescriptorSet,
             row,
             dict(entry.values),
-            reference=self.references[entry.reference],
+            entry.reference,
             solute=self.solutes[entry.solute],
             method=entry.method,
             split=entry.split,
@@ -142,8 +152,8 @@ class _Matcher:
             SystemParameters,
             row,
             dict(entry.coefficients),
+            entry.reference,
             **self._pair(entry.solvent, entry.against),
-            reference=self.references[entry.reference],
             name=entry.name,
             form=entry.form,
             covariance=entry.covariance,
@@ -157,11 +167,13 @@ class _Matcher:
         quantity: dict[str, Any]
         if entry.solvent and entry.against:
             quantity = self._pair(entry.solvent, entry.against)
-        elif (named := self.properties[entry.property]).solvent:
+        elif (named := self.properties[entry.property]).solvent and named.against:
+            if not {named.solvent_id, named.against_id} <= {None, *self.phases.on_record}:
+                raise RowError(f"{named.name} cannot be loaded while one of its phases is not approved.")
             quantity = {"solvent": named.solvent, "against": named.against}
         else:
             quantity = {"property": named}
-        further = [(self.references[publication], split) for publication, split in entry.also_in.items()]
+        further = [(self.references[publication], cited) for publication, cited in entry.also_in.items()]
         new = Measurement(
             **quantity,
             reference=self.references[entry.reference],
@@ -177,13 +189,16 @@ class _Matcher:
             outlier=entry.outlier,
             split=entry.split,
         )
-        same = self.measurements.reserve(new)
+        reserved = self.measurements.reserve(new, entry)
 
         def decide() -> Verdict:
-            verdict, holder = self.measurements.add(new, entry, row, same)
-            for reference, split in further:
-                if reference is not holder.reference:
-                    self.measurements.cite(Citation(measurement=holder, reference=reference, split=split), row)
+            verdict, holder = self.measurements.add(new, entry, row, reserved)
+            for reference, cited in further:
+                if holder and reference is not holder.reference:
+                    citation = Citation(measurement=holder, reference=reference, **asdict(cited))
+                    if citation.value is not None and holder.solvent is not new.solvent:
+                        citation.value = -citation.value
+                    self.measurements.cite(citation, row)
             return verdict
 
         return decide

@@ -10,8 +10,9 @@ from rdkit import Chem
 from rdkit.Chem import Descriptors
 
 from curation.chemistry.structures import Structure
+from curation.domain.states import DEPEND_ON_STATE
 from curation.importing.cells import Cells, Columns
-from curation.importing.entries import Compound, Measured, Phase, Publication, Quantity
+from curation.importing.entries import Cited, Compound, Measured, Phase, Publication, Quantity
 from curation.importing.naming import Names, Subjects
 from curation.importing.options import Options
 from curation.models import Measurement, Property, Solvent
@@ -21,7 +22,6 @@ from curation.readers.numbers import Reported
 from curation.readers.units import (
     PARTITIONING,
     STANDARD_TEMPERATURE,
-    ZERO_CELSIUS,
     Conditions,
     Dimension,
     Scale,
@@ -34,20 +34,18 @@ from curation.sources import handbooks
 
 @dataclass(frozen=True)
 class _Standard:
-    """A quantity that partdb converts to, and the range beyond which a value must be in another unit."""
+    """The unit that partdb converts a quantity to, and the dimensions that it converts from."""
 
     unit: str
     dimensions: tuple[Dimension, ...]
-    lowest: float
-    highest: float
 
 
-_LOG_K = _Standard("log K", PARTITIONING, -50, 50)
-_CELSIUS = _Standard("°C", (Dimension.TEMPERATURE,), -ZERO_CELSIUS, 6000)
+_LOG_K = _Standard("log K", PARTITIONING)
+_CELSIUS = _Standard("°C", (Dimension.TEMPERATURE,))
 _STANDARDS = {
-    "log_s": _Standard("log mol/L", (Dimension.SOLUBILITY,), -30, 2.5),
-    "log_vp": _Standard("log Pa", (Dimension.PRESSURE,), -40, 9),
-    "log_p_liver": _Standard("log P", (Dimension.RATIO,), -10, 10),
+    "log_s": _Standard("log mol/L", (Dimension.SOLUBILITY,)),
+    "log_vp": _Standard("log Pa", (Dimension.PRESSURE,)),
+    "log_p_liver": _Standard("log P", (Dimension.RATIO,)),
     "mp": _CELSIUS,
     "bp": _CELSIUS,
 }
@@ -99,7 +97,7 @@ class Values:
             qualifier=reported.qualifier or _QUALIFIERS.get(cells.choice(Column.QUALIFIER, _QUALIFIERS), ""),
             temperature=cells.temperature() or STANDARD_TEMPERATURE,
             uncertainty=cells.number(Column.UNCERTAINTY) if reported.uncertainty is None else reported.uncertainty,
-            state=cells.choice(Column.STATE, Measurement.State.values) if key in ("log_s", "log_vp") else "",
+            state=cells.choice(Column.STATE, Measurement.State.values) if key in DEPEND_ON_STATE else "",
             derivation=cells[Column.DERIVATION],
             outlier=bool(cells.flag(Column.OUTLIER)),
             split=cells.split(),
@@ -128,9 +126,7 @@ class Values:
             unit = self._own_unit(quantity, stated or heading.unit)
         elif not self._columns.is_export:
             unit = unit or (standard.unit if column is Column.VALUE else "")
-            entry = self._converted(entry, cells, self._unit(column, unit, standard, key), standard, kinds)
-        if not 0 <= (entry.uncertainty or 0) <= (standard.highest - standard.lowest if standard else math.inf):
-            raise ReadError("The uncertainty is negative, or wider than any such value can be.")
+            entry = self._converted(entry, cells, self._unit(column, unit, standard, key), kinds)
         if self._columns.is_export or cells[Column.REPORTED_VALUE]:
             return replace(
                 entry, reported_value=cells[Column.REPORTED_VALUE], reported_unit=cells[Column.REPORTED_UNIT]
@@ -178,7 +174,7 @@ class Values:
                 found.append(cells.reported(Column.VALUE))
         return [reported.value for reported in found if reported and not reported.is_sentinel] or [math.inf]
 
-    def _converted(self, entry: Measured, cells: Cells, unit: Unit, standard: _Standard, kinds: list[str]) -> Measured:
+    def _converted(self, entry: Measured, cells: Cells, unit: Unit, kinds: list[str]) -> Measured:
         sign = 1
         if unit.dimension in (Dimension.ENERGY, Dimension.HENRY, Dimension.ACTIVITY):
             if Solvent.Kind.AIR not in kinds and unit.dimension is not Dimension.ENERGY:
@@ -193,8 +189,6 @@ class Values:
             conditions = self._of_activity(entry, cells)
             entry = replace(entry, derivation=entry.derivation or derivation_from_activity(conditions))
         value = sign * unit.to_standard(entry.value, conditions) + 0.0
-        if not standard.lowest <= value <= standard.highest:
-            raise ReadError(f"The value comes to {value:.4g} in {standard.unit}, which cannot be. Check its unit.")
         return replace(
             entry,
             value=value,
@@ -235,7 +229,7 @@ def derivation_from_activity(conditions: Conditions) -> str:
     )
 
 
-def _further(line: str) -> tuple[Publication, str]:
+def _further(line: str) -> tuple[Publication, Cited]:
     """A line of `also_in`: a citation, perhaps followed by [train] or [validate]."""
     split = re.search(r" \[(train|validate)\]$", line)
-    return Publication.cited(line[: split.start()] if split else line), split[1] if split else ""
+    return Publication.cited(line[: split.start()] if split else line), Cited(split[1] if split else "")

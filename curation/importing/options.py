@@ -20,3 +20,7 @@ class Options:
     """By header, the standard name of what a column holds; or "" to leave it unread."""
     credit: str = ""
     terms: str = ""
+    replace: bool = False
+    """Whether a row corrects the value that its reference has on record, and is no further value."""
+    confirm_unlikely: bool = False
+    """Whether values that their quantities seldom take are meant."""

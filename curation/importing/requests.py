@@ -12,15 +12,14 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files import File
 from django.db.models import QuerySet
 
-from curation.editing import require_curator
 from curation.importing.options import Options
 from curation.importing.undoing import obstacle, records_of
-from curation.models import ImportBatch, Status
+from curation.models import ImportBatch, Proposal, Status
 from curation.readers import ReadError
 from curation.readers.files import suffix_of
 from curation.readers.limits import check_size
 from curation.readers.tables import tidy
-from curation.roles import is_contributor, is_curator
+from curation.roles import is_contributor, is_curator, require_curator
 from curation.sources import SOURCES, get_source
 from curation.waking import wake
 
@@ -69,18 +68,18 @@ def confirm(batch: ImportBatch, *, user: User, approve: bool = False) -> None:
     _queue(batch, Action.IMPORT, user, approve=approve)
 
 
-def approve_batch(batch: ImportBatch, *, user: User) -> None:
+def approve_batch(batch: ImportBatch, *, user: User, reason: str = "") -> None:
     """Approve every draft that the import made."""
     require_curator(user)
-    _queue(batch, Action.APPROVE, user)
+    _queue(batch, Action.APPROVE, user, action_reason=reason)
 
 
-def undo_batch(batch: ImportBatch, *, user: User) -> None:
+def undo_batch(batch: ImportBatch, *, user: User, reason: str = "") -> None:
     if not may_undo(batch, user):
         raise PermissionDenied("Only a curator may undo an import, once any of it is approved or rejected.")
-    if reason := obstacle(batch):
-        raise ValidationError(reason)
-    _queue(batch, Action.UNDO, user)
+    if why_not := obstacle(batch):
+        raise ValidationError(why_not)
+    _queue(batch, Action.UNDO, user, action_reason=reason)
 
 
 def discard(batch: ImportBatch, *, user: User) -> None:
@@ -96,7 +95,11 @@ def may_undo(batch: ImportBatch, user: User) -> bool:
     if is_curator(user):
         return True
     is_own = is_contributor(user) and batch.created_by_id == user.pk and not batch.approve
-    return is_own and not any(records.exclude(status=Status.DRAFT).exists() for records in records_of(batch))
+    decided = (
+        *(records.exclude(status=Status.DRAFT) for records in records_of(batch)),
+        batch.proposals.filter(state=Proposal.State.ACCEPTED),
+    )
+    return is_own and not any(rows.exists() for rows in decided)
 
 
 def may_confirm(batch: ImportBatch, user: User) -> bool:

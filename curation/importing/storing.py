@@ -2,23 +2,24 @@
 
 import gc
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from curation.chemistry.cas import normalise_cas
 from curation.chemistry.structures import Structure, StructureError, standardise
+from curation.editing.change_sets import Kind, change_set, take_turn
 from curation.importing.entries import Compound, Contents, compounds_of
 from curation.importing.matching import match
 from curation.importing.plans import Plan
 from curation.importing.reports import Report
-from curation.importing.states import fill_states
-from curation.models import ImportBatch, Listing
+from curation.models import EditConflict, ImportBatch, Listing
 
 Progress = Callable[[str, float], object]
 """Is told the step in hand, and how far the work has come, from 0 to 1."""
 
-_IMPORT_LOCK = 0x70617274
+COMPARISONS = 3
+"""How often the rows are compared with the records, if people keep editing those meanwhile."""
 
 
 def silent(step: str, done: float) -> None:
@@ -40,7 +41,7 @@ def _without_collecting() -> Iterator[None]:
 @_without_collecting()
 def preview(batch: ImportBatch, contents: Contents, progress: Progress = silent) -> Report:
     """What `store` would do now."""
-    return match(Plan(batch), contents, _standardised(contents, progress))
+    return match(Plan(batch, contents), contents, _standardised(contents, progress))
 
 
 @_without_collecting()
@@ -55,27 +56,31 @@ def store(
     with transaction.atomic():
         take_turn()
         progress("Comparing with the records", 0.6)
-        plan = Plan(batch)
-        report = match(plan, contents, structures)
+        plan, report = _locked_plan(batch, contents, structures)
         progress("Storing", 0.75)
         if plan.is_empty and batch.pk is None and not batch.source:
             return report
         batch.summary["properties"] = list(report.properties)
         batch.record(report.counts)
-        plan.commit()
+        with change_set(Kind.IMPORT, batch.reason, user=batch.created_by, batch=batch):
+            plan.commit()
         _list_structures(batch, structures)
-        if batch.approve:
-            fill_states(batch)
         if finish:
             finish(report)
     return report
 
 
-def take_turn() -> None:
-    """Wait for any other import's transaction, or both could store the same row. SQLite has one writer anyway."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
+def _locked_plan(
+    batch: ImportBatch, contents: Contents, structures: Mapping[Compound, Structure | StructureError]
+) -> tuple[Plan, Report]:
+    """On PostgreSQL a curator can edit a record while the rows are being compared, and they are then compared again."""
+    for _ in range(COMPARISONS):
+        plan = Plan(batch, contents)
+        report = match(plan, contents, structures)
+        with suppress(EditConflict):
+            plan.lock()
+            return plan, report
+    raise EditConflict("Records that this import touches keep being edited, so nothing was stored. Try it again.")
 
 
 def _list_structures(batch: ImportBatch, structures: Mapping[Compound, Structure | StructureError]) -> None:

@@ -1,128 +1,132 @@
-"""Takes a whole import back: what it changed is restored, and what it created is deleted."""
+"""Takes a whole import back: its rows, their approval, and the corrections of it that curators accepted."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import pairwise
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import PROTECT, ManyToOneRel, ProtectedError
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from curation.changes import among, delete_records, update_records
-from curation.importing.plans import MODELS, apply_edits
-from curation.importing.storing import take_turn
-from curation.models import Citation, ImportBatch, Measurement, Property, Proposal, Record, Solute, Status
+from curation.editing.change_sets import Kind, change_set, set_state, take_turn
+from curation.editing.proposals import close_open
+from curation.editing.reversal import Reversal, settle, trace
+from curation.editing.undoing import apply, may_apply
+from curation.importing.plans import MODELS
+from curation.models import (
+    ChangeSet,
+    Citation,
+    DescriptorSet,
+    ImportBatch,
+    Measurement,
+    Proposal,
+    Status,
+    SystemParameters,
+)
 from curation.models.records import RecordQuerySet
 
+MOST_LISTED = 50
+"""Of the records that an undo leaves as they are."""
 
-def obstacle(batch: ImportBatch) -> str:
-    """Why the batch cannot be undone; empty if it can."""
-    if not batch.is_loaded:
-        return "This import is not loaded."
-    if batch.source == "builtin":
-        return "The built-in records cannot be undone. Edit or reject them instead."
-    later = ImportBatch.objects.filter(
-        source=batch.source, file_name=batch.file_name, created_by=batch.created_by, undone_at=None
-    ).filter(imported_at__gt=batch.imported_at)
-    if newer := later.last():
-        return f"Import {newer.pk} loaded a later version of {batch}, and builds on this one. Undo it first."
-    return ""
-
-
-@transaction.atomic
-def undo(batch: ImportBatch, user: User | None) -> int:
-    """Returns how many of the batch's records stay, because records from elsewhere need them."""
-    take_turn()
-    reason = f"Undid import {batch.pk}: {batch}"
-    delete_records(Citation.objects.filter(batch=batch), user=user, reason=reason)
-    _promote_citations(batch, user, reason)
-    for model in reversed(MODELS):
-        unneeded = model._default_manager.filter(batch=batch)
-        for link in _pointing_to(model):
-            pointers = link.related_model._base_manager.filter(**{f"{link.field.name}__isnull": False})
-            unneeded = unneeded.exclude(pk__in=pointers.values(link.field.attname))
-        delete_records(unneeded, user=user, reason=reason)
-        apply_edits(_earlier_values(model, batch), user=user, reason=reason)
-    for quantity in Property.objects.filter(key__in=batch.summary.get("properties", [])):
-        with suppress(ProtectedError):
-            quantity.delete()
-    Proposal.objects.filter(reason=batch.reason, created_by=batch.created_by, state=Proposal.State.OPEN).delete()
-    batch.listings.all().delete()
-    batch.undone_at = timezone.now()
-    batch.save(update_fields=["undone_at"])
-    return sum(records.count() for records in records_of(batch))
+_INHERITED = (
+    *("reference_id", "split", "reported_value", "reported_unit"),
+    *("batch_id", "row", "created_by_id", "attribution_id"),
+)
 
 
 def records_of(batch: ImportBatch) -> list[RecordQuerySet]:
     return [RecordQuerySet(model).filter(batch=batch) for model in MODELS]
 
 
-def _pointing_to(model: type[Record]) -> Iterator[Any]:
-    for link in model._meta.get_fields(include_hidden=True):
-        if isinstance(link, ManyToOneRel) and (link.on_delete is PROTECT or issubclass(link.related_model, Record)):
-            yield link
+def obstacle(batch: ImportBatch) -> str:
+    """Why the batch cannot be undone; empty if it can."""
+    if not batch.is_loaded:
+        return "This import is not loaded."
+    if batch.is_built_in:
+        return "The built-in records cannot be undone. Edit or reject them instead."
+    later = _standing(ChangeSet.objects.filter(batch__imported_at__gt=batch.imported_at))
+    for model in (DescriptorSet, SystemParameters, Measurement):
+        own = model.history.filter(change_set__in=_standing(batch.change_sets.all())).values("id")
+        changed = model.history.filter(change_set__in=later, id__in=own)
+        if newer := changed.order_by("history_id").values_list("change_set__batch", flat=True).last():
+            return f"Import {newer} has since corrected or approved values of this one. Undo it first."
+    return ""
 
 
-def _promote_citations(batch: ImportBatch, user: User | None, reason: str) -> None:
-    """A value that another import also gave lives on as that import's."""
-    citations = Citation.objects.filter(measurement__batch=batch).exclude(status=Status.REJECTED)
-    heirs: dict[int, Citation] = {}
-    for citation in citations.select_related("measurement").order_by("status", "pk"):
-        heirs.setdefault(citation.measurement_id, citation)
-    for key, heir in heirs.items():
-        names = ("reference_id", "split", "batch_id", "row", "created_by_id", "reported_value", "reported_unit")
-        values = {name: getattr(heir, name) for name in names}
-        if heir.value is not None:
-            values |= {"value": heir.value, "uncertainty": None, "derivation": ""}
-        if heir.measurement.status == Status.APPROVED:
-            values["status"] = heir.status
-        update_records(Measurement.objects.filter(pk=key), user=user, reason=reason, **values)
-    for promoted in among(Citation.objects.all(), "pk", [heir.pk for heir in heirs.values()]):
-        delete_records(promoted, user=user, reason=reason)
-    delete_records(Citation.objects.filter(measurement__batch=batch), user=user, reason=reason)
+def plan_undo(batch: ImportBatch) -> Reversal:
+    """What `undo` would do now. Its obstacles do not stop the undo: they are what stays as it is."""
+    reversal = trace(list(_standing(batch.change_sets.all())), passed_over=Q(batch=batch))
+    for records in records_of(batch):
+        reversal.deletions[records.model] = set(records.values_list("pk", flat=True))
+    reversal.states.pop((ImportBatch, batch.pk), None)
+    _pass_on_cited_values(reversal, batch)
+    reversal.edits = {
+        each: new for each, new in reversal.edits.items() if each.pk not in reversal.deletions[type(each)]
+    }
+    return settle(reversal)
 
 
-def _earlier_values(model: type[Record], batch: ImportBatch) -> dict[Record, dict[str, Any]]:
-    """What the batch changed in records from elsewhere, less whatever has been changed again or is relied on."""
-    edited = set(
-        model.history.filter(history_change_reason=batch.reason, history_type="~").values_list("id", flat=True)
+def edited_since(batch: ImportBatch) -> int:
+    """How many of the batch's records people have edited. The edits go with them, and stay in the history."""
+    by_hand = {"history_type": "~", "change_set__batch": None, "change_set__kind__in": [Kind.EDIT, Kind.DECISION]}
+    return sum(
+        records.filter(pk__in=records.model.history.filter(change_set__undone=False, **by_hand).values("id")).count()
+        for records in records_of(batch)
     )
-    names = [field.attname for field in model._meta.concrete_fields if field.name != "version"]
-    versions = defaultdict(list)
-    for chunk in among(model.history.order_by("history_id"), "id", edited):
-        for version in chunk.values("history_change_reason", *names):
-            versions[version["id"]].append(version)
-    earlier: dict[Record, dict[str, Any]] = {}
-    for chunk in among(model._default_manager.exclude(batch=batch), "pk", edited):
-        relied_on = {
-            key
-            for link in _pointing_to(model)
-            if issubclass(link.related_model, Record)
-            for key in link.related_model.objects.filter(
-                status=Status.APPROVED, **{f"{link.field.name}__in": chunk}
-            ).values_list(link.field.attname, flat=True)
-        }
-        for record in chunk:
-            values = {
-                name: before[name]
-                for before, after in pairwise(versions[record.pk])
-                if after["history_change_reason"] == batch.reason
-                for name in names
-                if before[name] != after[name] == getattr(record, name)
-            }
-            if record.pk in relied_on:
-                values.pop("status", None)
-            if values and not _would_clash(record, values):
-                earlier[record] = values
-    return earlier
 
 
-def _would_clash(record: Record, values: dict[str, Any]) -> bool:
-    """Whether a solute that lost its identifiers again would be the twin of another."""
-    if not isinstance(record, Solute) or not {"cas", "other_id"} & set(values):
-        return False
-    identity = {name: values.get(name, getattr(record, name)) for name in ("inchikey", "cas", "other_id")}
-    return Solute.objects.filter(**identity).exclude(status=Status.REJECTED).exists()
+@transaction.atomic
+def undo(batch: ImportBatch, user: User | None, reason: str = "") -> Reversal:
+    """Raises PermissionDenied, ValidationError or EditConflict, and then changes nothing."""
+    take_turn()
+    batch.refresh_from_db(fields=["undone_at"])
+    if why_not := obstacle(batch):
+        raise ValidationError(why_not)
+    reversal, title = plan_undo(batch), f"Undid import {batch.pk}: {batch}"
+    if user and not may_apply(reversal, user):
+        raise PermissionDenied("Only a curator may undo this import, since it reaches beyond your own drafts.")
+    with change_set(Kind.UNDO, title, user=user, reason=reason, batch=batch):
+        apply(reversal, user=user, reason=f"{title}. {reason}" if reason else title)
+        close_open(batch.proposals.all(), Proposal.State.WITHDRAWN, user, title)
+        set_state(_standing(batch.change_sets.all()), undone=True)
+        batch.undone_at = timezone.now()
+        set_state(ImportBatch.objects.filter(pk=batch.pk), undone_at=batch.undone_at)
+    batch.summary["left"] = list(left_as_it_is(reversal))
+    batch.save(update_fields=["summary"])
+    return reversal
+
+
+def left_as_it_is(reversal: Reversal) -> Iterator[str]:
+    """In sentences, what the undo of an import does not put back."""
+    for model, keys in reversal.needed.items():
+        if keys:
+            yield f"{model.counted(len(keys))} that other records need."
+    if passed := sum("batch_id" in values for values in reversal.edits.values()):
+        yield f"{Measurement.counted(passed)} that another source also gave, now under that source's name."
+    yield from reversal.obstacles[:MOST_LISTED]
+    if len(reversal.obstacles) > MOST_LISTED:
+        yield f"{len(reversal.obstacles) - MOST_LISTED:,} more that have changed since."
+
+
+def _standing(change_sets: QuerySet[ChangeSet]) -> QuerySet[ChangeSet]:
+    return change_sets.filter(undone=False).exclude(kind=Kind.UNDO)
+
+
+def _pass_on_cited_values(reversal: Reversal, batch: ImportBatch) -> None:
+    """A value that another import also gave lives on as that import's, and that citation has done its job."""
+    citations = Citation.objects.filter(measurement__batch=batch).exclude(batch=batch).select_related("measurement")
+    for heir in citations.exclude(status=Status.REJECTED).order_by("status", "pk"):
+        measurement = heir.measurement
+        if measurement.pk in reversal.deletions[Measurement]:
+            values: dict[str, Any] = {name: getattr(heir, name) for name in _INHERITED}
+            if heir.value is not None:
+                values |= {"value": heir.value, "uncertainty": None, "derivation": ""}
+            if measurement.status == Status.APPROVED:
+                values["status"] = heir.status
+            reversal.edits[measurement] = values
+            reversal.deletions[Measurement].remove(measurement.pk)
+            reversal.deletions[Citation].add(heir.pk)
+    for rejected in citations.filter(status=Status.REJECTED):
+        if rejected.measurement_id in reversal.deletions[Measurement]:
+            reversal.deletions[Citation].add(rejected.pk)

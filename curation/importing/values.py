@@ -1,15 +1,18 @@
 """Compares descriptor sets, equations and measurements with those on record, and plans what is new or changed."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 
+from curation.importing.corrections import Corrections, differences, repeat
 from curation.importing.entries import Measured
+from curation.importing.former import equal
 from curation.importing.identities import could_be_one, skeleton
-from curation.importing.plans import Plan, R, check_crowd
+from curation.importing.plans import Plan, check_crowd
 from curation.importing.reports import Outcome, Verdict
-from curation.models import Citation, ImportBatch, Measurement, Record, Status
+from curation.models import Citation, DescriptorSet, Measurement, Record, Status, SystemParameters
+
+R = TypeVar("R", DescriptorSet, SystemParameters)
 
 LOG_ROUND_OFF = 0.0105
 """How far two printings of one logarithm can differ: each is rounded to 0.01, perhaps in another unit."""
@@ -17,154 +20,118 @@ ROUND_OFF = {"log_s": LOG_ROUND_OFF, "log_vp": LOG_ROUND_OFF, "log_p_liver": LOG
 """The same by property. Handbooks round to whole degrees. The values of other properties must be equal."""
 SAME_TEMPERATURE = 0.5
 
+_SAYS = ("value", "qualifier", "temperature")
+_CORRECTABLE = (*_SAYS, "reported_value", "reported_unit", "uncertainty", "outlier")
+
 
 class Revisions(Generic[R]):
     """Records of which a publication gives one for each subject, so that other values are a correction."""
 
-    def __init__(self, plan: Plan, on_record: Iterable[R], subject: Callable[[R], Hashable]) -> None:
-        self._plan, self._subject = plan, subject
+    def __init__(
+        self, plan: Plan, corrections: Corrections, on_record: Iterable[R], subject: Callable[[R], Hashable]
+    ) -> None:
+        self._plan, self._corrections = plan, corrections
+        self._subject: Callable[[R], Hashable] = subject
         self._known: dict[Hashable, list[R]] = defaultdict(list)
-        self._matched: set[int] = set()
         for record in on_record:
             self._known[subject(record)].append(record)
 
-    def reserve(self, record: R, values: Mapping[str, Any]) -> R | None:
-        """The record that has these values already. No other row may then correct it."""
+    def reserve(self, record: R, values: Mapping[str, Any]) -> tuple[R | None, Record | None]:
+        """The record that has these values already, or else the one that once had. No other row may correct it."""
         known = self._known[self._subject(record)]
         check_crowd(known, "such records from this reference")
-        for other in known:
-            if not _changes(other, values):
-                self._matched.add(id(other))
-                return other
-        return None
+        if same := next((other for other in known if not differences(other, values)), None):
+            self._corrections.reserve(same)
+            return same, None
+        return None, self._corrections.corrected_since(record, values)
 
-    def add(self, record: R, values: Mapping[str, Any], row: str) -> Verdict:
-        if same := self.reserve(record, values):
+    def add(self, record: R, values: Mapping[str, Any], row: str, is_cited: bool) -> Verdict:
+        """A row that cites no publication has only its file's name in common with an earlier one."""
+        same, corrected = self.reserve(record, values)
+        if same:
             return repeat(self._plan, same, row)
+        if corrected:
+            return self._corrections.leave_corrected(corrected, row)
         known = self._known[self._subject(record)]
-        earlier = [other for other in known if _open_to_correction(other, self._matched)]
-        if len(earlier) == 1:
-            self._matched.add(id(earlier[0]))
-            return correct(self._plan, earlier[0], record, values, row)
-        self._plan.keep(record, row)
+        earlier = [] if self._plan.batch.source else self._corrections.correctable(known)
+        if earlier and (self._plan.options.replace or (is_cited and len(earlier) == 1)):
+            return self._corrections.replace(earlier, values, row)
+        verdict = self._corrections.add(record, row, earlier)
         known.append(record)
-        return Verdict(row, Outcome.NEW)
-
-
-def repeat(plan: Plan, record: R, row: str) -> Verdict:
-    """The verdict on a row that says what `record` says."""
-    if record.status == Status.REJECTED:
-        return Verdict(row, Outcome.DUPLICATE, "A curator has rejected it.")
-    if not plan.may_edit(record) and record.status == Status.DRAFT:
-        # Another person's draft: that it exists is not this user's to know.
-        return Verdict(row, Outcome.NEW)
-    if plan.keep(record, row):
-        return Verdict(row, Outcome.CHANGED, "Approves the draft.") if record.pk else Verdict(row, Outcome.NEW)
-    return Verdict(row, Outcome.DUPLICATE, "Already on record." if record.pk else f"The same as {record.row}.")
-
-
-def correct(plan: Plan, old: R, new: R, values: Mapping[str, Any], row: str) -> Verdict:
-    changes = _changes(old, values)
-    summary = "; ".join(f"{name} {_shown(getattr(old, name))} → {_shown(value)}" for name, value in changes.items())
-    if not plan.may_edit(old):
-        if plan.batch.created_by_id is None:
-            plan.keep(new, row)
-            return Verdict(row, Outcome.CHANGED, f"{summary}. Kept as a draft beside the approved record.")
-        plan.propose(old, changes)
-        return Verdict(row, Outcome.CHANGED, f"{summary}. Proposed to the curators.")
-    plan.edit(old, **changes)
-    plan.keep(old, row)
-    return Verdict(row, Outcome.CHANGED, summary)
-
-
-def _changes(record: Record, values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if not _equal(getattr(record, name), value)}
-
-
-def _open_to_correction(record: Record, matched: set[int]) -> bool:
-    return record.pk is not None and record.status != Status.REJECTED and id(record) not in matched
-
-
-def _shown(value: Any) -> str:
-    return "empty" if value in (None, "") else f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def _equal(first: Any, second: Any) -> bool:
-    if isinstance(first, float) and isinstance(second, float):
-        return math.isclose(first, second, rel_tol=1e-9)
-    return bool(first == second)
+        return verdict
 
 
 class Measurements:
     """A value that is on record already gains a citation. Any other is a measurement of its own."""
 
     def __init__(
-        self, plan: Plan, on_record: Iterable[Measurement], citations: Iterable[Citation], distinct: bool
+        self,
+        plan: Plan,
+        corrections: Corrections,
+        on_record: Iterable[Measurement],
+        citations: Iterable[Citation],
+        distinct: bool,
     ) -> None:
-        self._plan, self._distinct = plan, distinct
+        self._plan, self._corrections, self._distinct = plan, corrections, distinct
         self._known: dict[Hashable, list[Measurement]] = defaultdict(list)
         self._citations = {(id(citation.measurement), id(citation.reference)): citation for citation in citations}
-        self._matched: set[int] = set()
         for measurement in on_record:
             self._known[_subject(measurement)].append(measurement)
-        uploads = ImportBatch.objects.filter(
-            source="", file_name=plan.batch.file_name, created_by=plan.batch.created_by_id
-        )
-        self._same_file = set(uploads.values_list("pk", flat=True))
 
-    def reserve(self, new: Measurement) -> Measurement | None:
-        """The measurement that says the same, from the same publication. No other row may then correct it."""
+    def reserve(self, new: Measurement, entry: Measured) -> tuple[Measurement | None, Record | None]:
+        """The measurement that says the same from the same publication, or else the one that once did.
+
+        No other row may then correct it.
+        """
         known = self._known[_subject(new)]
         check_crowd(known, "values of this quantity for this compound")
-        same = [
+        alike = [
             other
             for other in known
             if _same_publication(other, new) and (other.pk or not self._distinct)
-            if _comparable(other, new) and _equal(_turned(other, new), new.value)
+            if _comparable(other, new) and equal(_turned(other, new), new.value)
         ]
-        if not same:
-            return None
-        found = min(same, key=lambda other: id(other) in self._matched)
-        self._matched.add(id(found))
-        return found
+        if not alike:
+            return None, self._corrections.corrected_since(new, _SAYS)
+        same = min(alike, key=lambda other: (other.pk != entry.replaces, self._corrections.is_reserved(other)))
+        self._corrections.reserve(same)
+        if _is_edited_export(same, new, entry) and (corrected := self._corrections.corrected_since(new, _CORRECTABLE)):
+            return None, corrected
+        return same, None
 
-    def add(self, new: Measurement, entry: Measured, row: str, same: Measurement | None) -> tuple[Verdict, Measurement]:
-        """Returns the verdict, and the measurement that now holds the value. `same` is what `reserve` found."""
+    def add(
+        self, new: Measurement, entry: Measured, row: str, reserved: tuple[Measurement | None, Record | None]
+    ) -> tuple[Verdict, Measurement | None]:
+        """Returns the verdict, and the measurement that now holds the value. `reserved` is what `reserve` found."""
         known = self._known[_subject(new)]
-        same = same or (self.reserve(new) if known else None)
-        if earlier := self._earlier_version(known, new, entry, same):
-            self._matched.add(id(earlier))
-            return correct(self._plan, earlier, new, _correctable(new), row), earlier
-        if same:
+        same, corrected = reserved if any(reserved) or not known else self.reserve(new, entry)
+        if corrected:
+            return self._corrections.leave_corrected(corrected, row), None
+        if same and not _is_edited_export(same, new, entry):
             return repeat(self._plan, same, row), same
+        rivals = [same] if same else self._rivals(known, new, entry)
+        exported = [other for other in rivals if other.pk == entry.replaces]
+        if exported or (rivals and self._plan.options.replace and entry.replaces is None):
+            earlier = exported or rivals
+            return self._corrections.replace(earlier, _correctable(new, earlier[0]), row), earlier[0]
         if original := self._original(known, new, entry):
             return self._republish(original, new, row), original
-        self._plan.keep(new, row)
+        verdict = self._corrections.add(new, row, rivals)
         known.append(new)
-        return Verdict(row, Outcome.NEW), new
+        return verdict, new
 
     def cite(self, citation: Citation, row: str) -> Verdict:
         key = id(citation.measurement), id(citation.reference)
         return repeat(self._plan, self._citations.setdefault(key, citation), row)
 
-    def _earlier_version(
-        self, known: list[Measurement], new: Measurement, entry: Measured, same: Measurement | None
-    ) -> Measurement | None:
-        """What an edited row corrects: the record that it was exported from, or loaded as from a file of this name.
-
-        Without one of these ties, another value from the same publication is a replicate.
-        """
-        if same:
-            edited = same.pk == entry.replaces is not None and same.solvent is new.solvent
-            return same if edited and _changes(same, _correctable(new)) else None
-        earlier = [
+    def _rivals(self, known: list[Measurement], new: Measurement, entry: Measured) -> list[Measurement]:
+        """What the row may correct: the record that it was exported from, or its publication's at its temperature."""
+        return [
             other
-            for other in known
-            if _open_to_correction(other, self._matched) and _same_publication(other, new)
-            if other.solvent is new.solvent
-            if other.pk == entry.replaces or (other.batch_id in self._same_file and _same_temperature(other, new))
+            for other in self._corrections.correctable(known)
+            if _same_publication(other, new)
+            if other.pk == entry.replaces or (_same_temperature(other, new) and _same_state(other, new))
         ]
-        return earlier[0] if len(earlier) == 1 else None
 
     def _original(self, known: list[Measurement], new: Measurement, entry: Measured) -> Measurement | None:
         """The measurement that `new` republishes."""
@@ -215,7 +182,7 @@ def _comparable(first: Measurement, second: Measurement) -> bool:
         _same_temperature(first, second)
         and first.qualifier == second.qualifier
         and (first.solvent is second.solvent or first.qualifier in ("", Measurement.Qualifier.ABOUT))
-        and (first.state == second.state or not (first.state and second.state))
+        and _same_state(first, second)
         and could_be_one(first.solute, second.solute)
     )
 
@@ -228,6 +195,19 @@ def _same_temperature(first: Measurement, second: Measurement) -> bool:
     return abs(first.temperature - second.temperature) < SAME_TEMPERATURE
 
 
-def _correctable(measurement: Measurement) -> dict[str, Any]:
-    names = ("value", "qualifier", "reported_value", "reported_unit", "temperature", "uncertainty", "outlier")
-    return {name: getattr(measurement, name) for name in names}
+def _same_state(first: Measurement, second: Measurement) -> bool:
+    return first.state == second.state or not (first.state and second.state)
+
+
+def _is_edited_export(same: Measurement, new: Measurement, entry: Measured) -> bool:
+    """Whether the row was exported from this very record, and differs from it beside the value."""
+    is_own = same.pk == entry.replaces is not None and same.solvent is new.solvent
+    return is_own and bool(differences(same, _correctable(new, same)))
+
+
+def _correctable(new: Measurement, old: Measurement) -> dict[str, Any]:
+    """The columns in which `new` would replace `old`, which then takes its direction too."""
+    values = {name: getattr(new, name) for name in _CORRECTABLE}
+    if new.solvent is not old.solvent:
+        values |= {"solvent_id": new.solvent_id, "against_id": new.against_id}
+    return values

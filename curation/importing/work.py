@@ -6,23 +6,23 @@ from functools import partial
 from heapq import nsmallest
 from typing import Any
 
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
 from curation.builtin import install
-from curation.editing import approve
+from curation.editing.approving import approve
+from curation.editing.change_sets import Kind, change_set, set_state
 from curation.importing.entries import Contents, Row, describe
 from curation.importing.files import open_table, read_batch, refused_rows
 from curation.importing.loading import RETRY_AFTER, is_repeat
 from curation.importing.reports import Outcome, Report
-from curation.importing.requests import QUEUED_AFRESH, may_undo
-from curation.importing.states import fill_states
+from curation.importing.requests import QUEUED_AFRESH
 from curation.importing.storing import preview, store
-from curation.importing.undoing import obstacle, records_of, undo
+from curation.importing.undoing import records_of, undo
 from curation.leases import JobError, Lease, run_next
-from curation.models import ImportBatch, Status
+from curation.models import EditConflict, ImportBatch, Status
 from curation.readers import ReadError, Table
 from curation.readers.tables import tidy
 from curation.readers.writing import write_table
@@ -49,13 +49,12 @@ def _work(lease: Lease[ImportBatch]) -> None:
     needs_curator = batch.action == batch.Action.APPROVE or (batch.action == batch.Action.IMPORT and batch.approve)
     if user and not (is_curator if needs_curator else is_contributor)(user):
         raise JobError(f"{user} no longer has the role that this needs.")
-    match batch.action:
-        case batch.Action.APPROVE:
-            _approve(lease)
-        case batch.Action.UNDO:
-            _undo(lease)
-        case _:
-            _load(lease)
+    try:
+        {batch.Action.APPROVE: _approve, batch.Action.UNDO: _undo}.get(batch.Action(batch.action), _load)(lease)
+    except ValidationError as error:
+        raise JobError(" ".join(error.messages)) from error
+    except (EditConflict, PermissionDenied) as error:
+        raise JobError(str(error)) from error
 
 
 def _load(lease: Lease[ImportBatch]) -> None:
@@ -142,28 +141,20 @@ def _described(row: Row, table: Table | None) -> str:
 
 @transaction.atomic
 def _approve(lease: Lease[ImportBatch]) -> None:
-    batch = lease.job
-    try:
+    batch, user = lease.job, lease.job.action_by
+    title = f"Approved import {batch.pk}: {batch}"
+    with change_set(Kind.APPROVAL, title, user=user, reason=batch.action_reason, batch=batch):
         for records in records_of(batch):
             approve(
                 records.current().filter(status=Status.DRAFT),
-                user=batch.action_by,
-                reason=f"Approved import {batch.pk}",
+                user=user,
+                reason=f"{title}. {batch.action_reason}".strip(),
             )
-    except ValidationError as error:
-        raise JobError(" ".join(error.messages)) from error
-    batch.approve = True
-    batch.save(update_fields=["approve"])
-    fill_states(batch)
+        set_state(ImportBatch.objects.filter(pk=batch.pk, approve=False), approve=True)
     lease.finish()
 
 
 @transaction.atomic
 def _undo(lease: Lease[ImportBatch]) -> None:
-    batch = lease.job
-    if batch.action_by and not may_undo(batch, batch.action_by):
-        raise JobError("A curator has meanwhile decided on some of these records, so only a curator may undo them.")
-    if reason := obstacle(batch):
-        raise JobError(reason)
-    undo(batch, batch.action_by)
+    undo(lease.job, lease.job.action_by, lease.job.action_reason)
     lease.finish()

@@ -12,6 +12,16 @@ def _private_path(batch: "ImportBatch", name: str) -> str:
     return f"imports/{uuid4().hex}"
 
 
+class Attribution(models.Model):
+    """The credit and terms of some rows of a file whose rows differ in them, as an export's do."""
+
+    credit = models.TextField(blank=True)
+    terms = models.TextField("terms of use", blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.credit} {self.terms}".strip()
+
+
 class ImportBatch(Job):
     """One load of a file or a published source, with the credit and terms that its rows carry."""
 
@@ -33,6 +43,7 @@ class ImportBatch(Job):
         max_length=7, choices=Action, default=Action.IMPORT, help_text="What a worker does, or did last."
     )
     action_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+    action_reason = models.TextField(blank=True, help_text="Why it was approved or undone.")
     counts = models.JSONField(default=dict, blank=True, help_text="How many rows had each outcome.")
     summary = models.JSONField(
         default=dict, blank=True, help_text="How the file was read, and some rows of each outcome."
@@ -52,6 +63,10 @@ class ImportBatch(Job):
     def reason(self) -> str:
         """What the history of each record says about this batch."""
         return f"Import {self.pk}: {self}"
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.source == "builtin"
 
     @property
     def is_loaded(self) -> bool:

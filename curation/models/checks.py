@@ -10,6 +10,12 @@ from curation.models.measurements import Measurement
 from curation.models.solutes import Solute
 
 
+class ListingQuerySet(models.QuerySet):
+    def loaded(self) -> Self:
+        """Those of the imports that have not been undone."""
+        return self.filter(batch__undone_at=None)
+
+
 class Listing(models.Model):
     """A CAS number and the structure that a loaded source itself gave for it, to check other sources against."""
 
@@ -17,6 +23,8 @@ class Listing(models.Model):
     cas = models.CharField("CAS number", max_length=20)
     smiles = models.TextField("standard SMILES")
     entered = models.TextField("structure as entered", blank=True)
+
+    objects = ListingQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"{self.cas} in {self.batch}"
@@ -107,6 +115,7 @@ class Finding(models.Model):
     measurements = models.ManyToManyField(Measurement, related_name="findings")
     suggestions = models.JSONField(default=list, help_text="Corrections that a curator can take with one click.")
     found_at = models.DateTimeField(default=timezone.now)
+    checked_at = models.DateTimeField(default=timezone.now, help_text="When the checks last read its records.")
     state = models.CharField(max_length=7, choices=State, default=State.OPEN)
     decision = models.TextField(blank=True)
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")

@@ -1,6 +1,9 @@
+from collections.abc import Mapping
+
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from curation.domain.ranges import DESCRIPTOR_RANGES, Range
 from curation.models.records import Record, Split, finite
 from curation.models.references import Reference
 from curation.models.solutes import Solute
@@ -46,6 +49,9 @@ class DescriptorSet(Record):
 
     def __str__(self) -> str:
         return f"Descriptors of {self.solute}"
+
+    def ranges(self) -> Mapping[str, Range]:
+        return DESCRIPTOR_RANGES
 
     def clean(self) -> None:
         if all(value is None for value in (self.E, self.S, self.A, self.B, self.B0, self.V, self.L)):

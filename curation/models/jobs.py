@@ -19,6 +19,9 @@ class Job(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True, editable=False)
     attempts = models.PositiveSmallIntegerField(default=0, editable=False)
+    claims = models.PositiveIntegerField(
+        default=0, editable=False, help_text="Counts every claim by a worker. Unlike the attempts, it is never reset."
+    )
     lease_until = models.DateTimeField(null=True, editable=False)
     progress = models.FloatField(default=0, editable=False, help_text="From 0 to 1.")
     step = models.CharField(max_length=200, blank=True, editable=False)

@@ -1,14 +1,20 @@
+from collections.abc import Mapping
+from functools import cache
+
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
+from curation.domain import ranges
+from curation.domain.ranges import Range
 from curation.models.records import Record, Split, finite
 from curation.models.references import Reference
 from curation.models.solutes import Solute
 from curation.models.solvents import Solvent
+from curation.models.versioned import Versioned
 
 
-class Property(models.Model):
+class Property(Versioned):
     """A quantity that is measured and modelled, such as the melting point.
 
     One that names two phases, such as log Kow, is a name for that partition ratio: its measurements are
@@ -20,6 +26,7 @@ class Property(models.Model):
     unit = models.CharField(max_length=50, blank=True)
     solvent = models.ForeignKey(Solvent, models.PROTECT, null=True, blank=True, related_name="+")
     against = models.ForeignKey(Solvent, models.PROTECT, null=True, blank=True, related_name="+")
+    built_in = models.BooleanField(default=False, editable=False, help_text="partdb relies on it, so it stays.")
 
     class Meta:
         verbose_name_plural = "properties"
@@ -69,6 +76,8 @@ class Measurement(Record):
     reference = models.ForeignKey(Reference, models.PROTECT, related_name="measurements")
     split = models.CharField(max_length=8, choices=Split, blank=True)
 
+    RANGES_READ = ("solvent", "against", "property")
+
     class Meta(Record.Meta):
         constraints = [
             *Record.Meta.constraints,
@@ -97,15 +106,26 @@ class Measurement(Record):
     def quantity(self) -> str:
         return str(self.property or f"log K({self.solvent}/{self.against})")
 
+    def ranges(self) -> Mapping[str, Range]:
+        if self.property:
+            return _with_conditions(ranges.PROPERTY_RANGES.get(self.property.key, ranges.UNBOUNDED))
+        in_air = any(phase and phase.kind == Solvent.Kind.AIR for phase in (self.solvent, self.against))
+        return _with_conditions(ranges.LOG_K_WITH_AIR if in_air else ranges.LOG_K_BETWEEN_CONDENSED_PHASES)
+
     def clean(self) -> None:
         if self.property and self.property.solvent_id and not (self.solvent_id or self.against_id):
             self.solvent, self.against, self.property = self.property.solvent, self.property.against, None
 
 
+@cache
+def _with_conditions(value: Range) -> Mapping[str, Range]:
+    return {"value": value, "uncertainty": value.uncertainty, "temperature": ranges.TEMPERATURE}
+
+
 class Citation(Record):
     """A further place where a measurement was published. The value still counts once."""
 
-    measurement = models.ForeignKey(Measurement, models.CASCADE, related_name="citations")
+    measurement = models.ForeignKey(Measurement, models.PROTECT, related_name="citations")
     reference = models.ForeignKey(Reference, models.PROTECT, related_name="citations")
     value = models.FloatField(
         null=True, blank=True, help_text="As given there, in the measurement's unit and direction."
@@ -114,5 +134,10 @@ class Citation(Record):
     reported_unit = models.CharField(max_length=100, blank=True)
     split = models.CharField(max_length=8, choices=Split, blank=True)
 
+    RANGES_READ = tuple(f"measurement__{name}" for name in Measurement.RANGES_READ)
+
     def __str__(self) -> str:
         return str(self.reference)
+
+    def ranges(self) -> Mapping[str, Range]:
+        return {"value": self.measurement.ranges()["value"]}

@@ -1,25 +1,18 @@
 """What every curated record has: a status, an origin and a history."""
 
 import math
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import ValidationError
-from django.db import models, transaction
-from simple_history.models import HistoricalRecords
+from django.db import models
 
+from curation.domain.ranges import LARGEST, Range
+from curation.models.versioned import Versioned
 from curation.roles import is_curator
-
-LARGEST = 1e100
-
-
-class EditConflict(Exception):
-    """Someone else changed the record first. The message is for the user."""
-
-    @classmethod
-    def over(cls, record: "Record") -> Self:
-        return cls(f"Someone else changed “{record}” since you opened it. Open it again to see their version.")
 
 
 def finite(*fields: str) -> models.CheckConstraint:
@@ -44,7 +37,9 @@ class Split(models.TextChoices):
     VALIDATE = "validate"
 
 
-_UNAPPROVED = ~models.Q(status=Status.APPROVED)
+APPROVED = models.Q(status=Status.APPROVED)
+"""Only approved records must be unique. Two contributors may each have a draft of one compound, unseen by the other."""
+_UNAPPROVED = ~APPROVED
 
 
 class RecordQuerySet(models.QuerySet):
@@ -78,13 +73,10 @@ def _resting_on(model: Any, condition: models.Q) -> models.Q:
     return models.Q(condition, *links, _connector=models.Q.OR)
 
 
-class Record(models.Model):
+class Record(Versioned):
     """A fact under curation. Only an approved one reaches a model or a researcher."""
 
     status = models.CharField(max_length=8, choices=Status, default=Status.DRAFT)
-    version = models.PositiveIntegerField(
-        default=1, editable=False, help_text="Counts the saves, so that two editors get a conflict."
-    )
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, editable=False, related_name="+"
     )
@@ -94,9 +86,20 @@ class Record(models.Model):
     row = models.CharField(
         max_length=100, blank=True, editable=False, help_text="Where the record stood in the batch's file."
     )
-    history = HistoricalRecords(inherit=True)
+    attribution = models.ForeignKey(
+        "curation.Attribution",
+        models.PROTECT,
+        null=True,
+        editable=False,
+        db_index=False,
+        related_name="+",
+        help_text="Where the record's own row gave a credit and terms, in place of the batch's.",
+    )
 
     objects = RecordQuerySet.as_manager()
+
+    RANGES_READ: ClassVar[tuple[str, ...]] = ()
+    """The linked rows that `ranges` reads, for bulk checks to fetch ahead."""
 
     class Meta:
         abstract = True
@@ -104,16 +107,6 @@ class Record(models.Model):
         constraints: ClassVar[list[models.BaseConstraint]] = [
             models.CheckConstraint(name="%(class)s_status_known", condition=models.Q(status__in=Status.values))
         ]
-
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        """Raises EditConflict if the stored record is no longer the version that this one was read as."""
-        with transaction.atomic():
-            if not self._state.adding:
-                unchanged = type(self)._default_manager.filter(pk=self.pk, version=self.version)
-                if not unchanged.update(version=self.version + 1):
-                    raise EditConflict.over(self)
-                self.version += 1
-            super().save(*args, **kwargs)
 
     def clean_fields(self, exclude: Any = None) -> None:
         # Columns that no form shows, such as `batch`, are partdb's to fill.
@@ -123,6 +116,32 @@ class Record(models.Model):
             raise ValidationError(dict.fromkeys(bad, "Enter a finite number."))
 
     @classmethod
+    @cache
     def links(cls) -> list[Any]:
-        """The foreign keys to other records."""
-        return [field for field in cls._meta.fields if field.related_model and issubclass(field.related_model, Record)]
+        """The foreign keys to the records that this one rests on."""
+        return [field for field in cls.foreign_keys() if field.editable and issubclass(field.related_model, Record)]
+
+    def ranges(self) -> Mapping[str, Range]:
+        """The range of each column that holds a physical quantity."""
+        return {}
+
+    def impossible_values(self) -> dict[str, str]:
+        """By column, a message for each value that its quantity cannot take."""
+        return {name: why for name, limits, value in self._quantities() if (why := limits.why_impossible(value))}
+
+    def unlikely_values(self) -> dict[str, str]:
+        """By column, a message for each value that its quantity seldom takes."""
+        return {name: why for name, limits, value in self._quantities() if (why := limits.why_unlikely(value))}
+
+    def _quantities(self) -> list[tuple[str, Range, float]]:
+        ranges = self.ranges().items()
+        return [(name, limits, value) for name, limits in ranges if (value := getattr(self, name)) is not None]
+
+    def identities(self) -> list[Hashable]:
+        """Two records that share one of these are twins, and only one of them can be approved."""
+        return []
+
+    @classmethod
+    def possible_twins(cls, records: Collection[Any]) -> Iterable["Record"]:
+        """The approved records that may share an identity with these, which are at most a few thousand."""
+        return cls._default_manager.filter(APPROVED)

@@ -1,11 +1,12 @@
 import re
+from collections.abc import Hashable
 from urllib.parse import unquote
 
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
 
-from curation.models.records import Record
+from curation.models.records import APPROVED, Record
 
 
 def normalise_doi(text: str) -> str | None:
@@ -27,13 +28,16 @@ class Reference(Record):
             models.UniqueConstraint(
                 Lower("doi"),
                 name="reference_doi_unique",
-                condition=~models.Q(doi=""),
+                condition=APPROVED & ~models.Q(doi=""),
                 violation_error_message="A reference with this DOI is already on record.",
             ),
         ]
 
     def __str__(self) -> str:
         return self.citation
+
+    def identities(self) -> list[Hashable]:
+        return [self.doi.lower()] if self.doi else []
 
     def clean(self) -> None:
         if self.doi:

@@ -1,15 +1,17 @@
+from collections.abc import Collection, Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
 
 from curation.chemistry.cas import cas_problem, normalise_cas
-from curation.models.records import Record, Status
+from curation.models.records import APPROVED, Record
 
 if TYPE_CHECKING:
     from curation.chemistry.structures import Structure
 
-_IDENTIFIERS = ("smiles", "name", "cas", "other_id")
+IDENTIFIERS = ("smiles", "name", "cas", "other_id")
+"""A verification holds until one of these changes."""
 
 
 class Verification(models.TextChoices):
@@ -42,6 +44,9 @@ class Solute(Record):
     verification = models.CharField(
         max_length=20, choices=Verification, default=Verification.UNVERIFIED, editable=False, db_index=True
     )
+    merged_into = models.ForeignKey(
+        "self", models.PROTECT, null=True, editable=False, related_name="+", help_text="Which took over its values."
+    )
 
     class Meta(Record.Meta):
         constraints = [
@@ -49,7 +54,7 @@ class Solute(Record):
             models.UniqueConstraint(
                 name="solute_identity_unique",
                 fields=["inchikey", "cas", "other_id"],
-                condition=~models.Q(status=Status.REJECTED),
+                condition=APPROVED,
                 violation_error_message="A solute with this structure and these identifiers is already on record.",
             ),
         ]
@@ -60,7 +65,7 @@ class Solute(Record):
     def save(self, *args: Any, **kwargs: Any) -> None:
         stored = self._stored()
         self._follow_entered(stored)
-        if stored and any(stored[name] != getattr(self, name) for name in _IDENTIFIERS):
+        if stored and any(stored[name] != getattr(self, name) for name in IDENTIFIERS):
             self.verification = Verification.UNVERIFIED
         if kwargs.get("update_fields"):
             kwargs["update_fields"] = {
@@ -73,6 +78,13 @@ class Solute(Record):
                 "verification",
             }
         super().save(*args, **kwargs)
+
+    def identities(self) -> list[Hashable]:
+        return [(self.inchikey, self.cas, self.other_id)]
+
+    @classmethod
+    def possible_twins(cls, records: Collection[Any]) -> Iterable[Record]:
+        return cls._default_manager.filter(APPROVED, inchikey__in={solute.inchikey for solute in records})
 
     @property
     def structure(self) -> "Structure":
@@ -108,7 +120,7 @@ class Solute(Record):
             raise ValidationError(problems)
 
     def _stored(self) -> dict[str, Any]:
-        rows = Solute.objects.filter(pk=self.pk).values("entered", *_IDENTIFIERS) if self.pk else ()
+        rows = Solute.objects.filter(pk=self.pk).values("entered", *IDENTIFIERS) if self.pk else ()
         return dict(*rows)
 
     def _follow_entered(self, stored: dict[str, Any]) -> None:

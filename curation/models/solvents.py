@@ -1,8 +1,10 @@
+from collections.abc import Hashable
+
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
 
-from curation.models.records import Record, Status
+from curation.models.records import APPROVED, Record
 from curation.models.solutes import Solute
 
 
@@ -31,7 +33,13 @@ class Solvent(Record):
     cation = models.TextField(blank=True, help_text="SMILES, of an ionic liquid.")
     anion = models.TextField(blank=True, help_text="SMILES, of an ionic liquid.")
     wet = models.BooleanField(default=False, help_text="Saturated with water.")
-    state = models.CharField("state at 25 °C", max_length=6, choices=State, blank=True)
+    state = models.CharField(
+        "state at 25 °C",
+        max_length=6,
+        choices=State,
+        blank=True,
+        help_text="Left empty, it follows from the compound's measured melting and boiling points.",
+    )
     per_kilogram = models.BooleanField(
         default=False, help_text="Concentrations in this phase are per kilogram, not per litre."
     )
@@ -44,13 +52,13 @@ class Solvent(Record):
                 "wet",
                 name="solvent_name_unique",
                 violation_error_message="A solvent of this name is already on record.",
-                condition=~models.Q(status=Status.REJECTED),
+                condition=APPROVED,
             ),
             models.UniqueConstraint(
                 name="solvent_compound_unique",
                 violation_error_message="This compound is already on record as a solvent.",
                 fields=["compound", "wet"],
-                condition=~models.Q(status=Status.REJECTED),
+                condition=APPROVED,
             ),
             models.CheckConstraint(
                 name="solvent_liquid_has_compound",
@@ -67,6 +75,9 @@ class Solvent(Record):
 
     def __str__(self) -> str:
         return f"wet {self.name}" if self.wet else self.name
+
+    def identities(self) -> list[Hashable]:
+        return [(key, self.wet) for key in (self.compound_id, self.name.lower()) if key]
 
     def clean(self) -> None:
         from rdkit import Chem

@@ -1,7 +1,10 @@
+from collections.abc import Mapping
+
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
+from curation.domain.ranges import EQUATION_RANGES, Range
 from curation.models.records import Record, Split, finite
 from curation.models.references import Reference
 from curation.models.solvents import Solvent
@@ -87,3 +90,6 @@ class SystemParameters(Record):
 
     def __str__(self) -> str:
         return self.name or f"{self.solvent} / {self.against}"
+
+    def ranges(self) -> Mapping[str, Range]:
+        return EQUATION_RANGES

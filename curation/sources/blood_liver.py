@@ -8,7 +8,7 @@ import csv
 from collections.abc import Iterator
 from importlib.resources import files
 
-from curation.importing.entries import Compound, Measured, Publication, Row
+from curation.importing.entries import Cited, Compound, Measured, Publication, Row
 from curation.sources.source import Source
 
 _DOI = "10.3390/molecules171214937"
@@ -35,7 +35,7 @@ def read() -> Iterator[Row]:
                 reported_value=row["log_p_liver"],
                 reported_unit="log P",
                 split=row["split_1"],
-                also_in={SECOND_SPLIT: row["split_2"]},
+                also_in={SECOND_SPLIT: Cited(row["split_2"])},
             ),
         )
 

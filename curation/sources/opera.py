@@ -7,7 +7,7 @@ from pathlib import Path
 from rdkit import Chem
 
 from curation.chemistry.cas import normalise_cas
-from curation.importing.entries import Compound, Measured, Publication, Row
+from curation.importing.entries import Cited, Compound, Measured, Publication, Row
 from curation.models import Split
 from curation.readers.sdf import sdf_records
 from curation.readers.units import ZERO_CELSIUS, Dimension, parse_unit
@@ -55,7 +55,7 @@ def read(*paths: Path) -> Iterator[Row]:
                     reported_unit=endpoint.unit,
                     temperature=round(ZERO_CELSIUS + float(fields.get("WS Temperature") or 25), 2),
                     split=Split.TRAIN if side == "TR" else Split.VALIDATE,
-                    also_in={Publication.cited(original): ""} if original else {},
+                    also_in={Publication.cited(original): Cited()} if original else {},
                 ),
             )
 

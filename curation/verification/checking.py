@@ -7,9 +7,11 @@ from functools import cache
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from curation.changes import update_records
 from curation.chemistry.comparison import compare
 from curation.chemistry.structures import Structure, StructureError, standardise
+from curation.editing.bulk import update_records
+from curation.editing.change_sets import Kind, change_set
+from curation.editing.queries import among
 from curation.models import Solute, StructureCheck, Verification
 from curation.verification.witnesses import PUBCHEM, By, Statement, offline_statements, pubchem_statements
 
@@ -53,7 +55,8 @@ def checks_by_solute(checks: Iterable[StructureCheck]) -> dict[int, list[Structu
 def mark_verified(solutes: Iterable[int], *, user: User, reason: str) -> int:
     """A curator vouches for these structures. That holds until the structure or an identifier is edited."""
     unmarked = Solute.objects.filter(pk__in=solutes).exclude(verification=Verification.MANUAL)
-    return update_records(unmarked, user=user, reason=reason, verification=Verification.MANUAL)
+    with change_set(Kind.EDIT, "Marked structures as manually verified", user=user, reason=reason):
+        return update_records(unmarked, user=user, reason=reason, verification=Verification.MANUAL)
 
 
 def _checks(statements: Iterable[Statement]) -> list[StructureCheck]:
@@ -103,8 +106,9 @@ def _set_statuses(solutes: Sequence[Solute], checks: Iterable[StructureCheck]) -
         status = status_of(grouped.get(solute.pk, []))
         if solute.verification not in (status, Verification.MANUAL):
             changing[status, solute.version].append(solute.pk)
-    for (status, version), keys in changing.items():
-        for start in range(0, len(keys), CHUNK):
+    reason = "Checked against independent sources"
+    with change_set(Kind.CHECK, reason, user=None):
+        for (status, version), keys in changing.items():
             # One that was edited meanwhile has another version, and waits for the next run.
-            unedited = Solute.objects.filter(pk__in=keys[start : start + CHUNK], version=version)
-            update_records(unedited, user=None, reason="Checked against independent sources", verification=status)
+            for unedited in among(Solute.objects.filter(version=version), "pk", keys):
+                update_records(unedited, user=None, reason=reason, verification=status)

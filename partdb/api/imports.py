@@ -17,7 +17,7 @@ from curation.models import ImportBatch
 from partdb.api.access import MayContribute
 from partdb.api.downloads import attachment, file_responses
 from partdb.api.listing import AfterId
-from partdb.api.parameters import Strict, validated, with_query
+from partdb.api.parameters import Reasoned, Strict, validated, with_query
 
 
 def _text(help_text: str = "") -> serializers.CharField:
@@ -35,6 +35,12 @@ class NewImport(Approval):
     property = _text("The key of the property that the values are of.")
     unit, solvent, against = (_text("For the rows that give none.") for _ in range(3))
     sheet, encoding, credit, terms = (_text() for _ in range(4))
+    replace = serializers.BooleanField(
+        default=False, help_text="A row corrects the value that its reference has on record."
+    )
+    confirm_unlikely = serializers.BooleanField(
+        default=False, help_text="Store values that their quantities seldom take."
+    )
 
 
 class ImportSerializer(serializers.ModelSerializer):
@@ -82,18 +88,18 @@ class Imports(viewsets.ReadOnlyModelViewSet):
         requests.confirm(batch := self.get_object(), user=self.user, **validated(Approval, request.query_params))
         return _queued(batch)
 
-    @extend_schema(request=None, responses={202: ImportSerializer})
+    @extend_schema(request=None, parameters=[Reasoned], responses={202: ImportSerializer})
     @action(detail=True, methods=["post"])
     def approve(self, request: Request, pk: int) -> Response:
         """Approve every draft that the import made."""
-        requests.approve_batch(batch := self.get_object(), user=self.user)
+        requests.approve_batch(batch := self.get_object(), user=self.user, **validated(Reasoned, request.query_params))
         return _queued(batch)
 
-    @extend_schema(request=None, responses={202: ImportSerializer})
+    @extend_schema(request=None, parameters=[Reasoned], responses={202: ImportSerializer})
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, pk: int) -> Response:
-        """Take back everything that the import stored."""
-        requests.undo_batch(batch := self.get_object(), user=self.user)
+        """Take back everything that the import stored. `summary.left` then says what had to stay."""
+        requests.undo_batch(batch := self.get_object(), user=self.user, **validated(Reasoned, request.query_params))
         return _queued(batch)
 
     @extend_schema(responses=file_responses(".csv"))

@@ -29,6 +29,10 @@ class Strict(serializers.Serializer):
         return super().to_internal_value(data)
 
 
+class Reasoned(Strict):
+    reason = serializers.CharField(required=False, max_length=2000, help_text="For the history.")
+
+
 class SnapshotQuery(Strict):
     snapshot = serializers.IntegerField(
         required=False, min_value=0, max_value=2**31 - 1, help_text="Default: the live one."

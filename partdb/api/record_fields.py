@@ -10,7 +10,7 @@ from rest_framework.validators import UniqueValidator
 from curation.models import DescriptorSet, Measurement, Property, Reference, Solute, Solvent, SystemParameters
 from partdb.api.parameters import LARGEST_ID, Strict
 
-_COMMON = ["status", "version", "source", "reason"]
+_COMMON = ["status", "version", "source", "reason", "confirm_unlikely"]
 
 
 class Link(serializers.PrimaryKeyRelatedField):
@@ -33,6 +33,9 @@ class RecordSerializer(Strict, serializers.ModelSerializer):
     version = serializers.IntegerField(required=False, min_value=1, help_text="To edit, send the one that you read.")
     source = shown("batch.source", optional=True)
     reason = serializers.CharField(write_only=True, required=False, allow_blank=True, help_text="For the history.")
+    confirm_unlikely = serializers.BooleanField(
+        write_only=True, required=False, help_text="Store values that their quantities seldom take."
+    )
 
     @classmethod
     def read(cls, records: QuerySet) -> QuerySet:
@@ -60,7 +63,7 @@ class RecordSerializer(Strict, serializers.ModelSerializer):
             if not field.write_only and not isinstance(field, serializers.ListSerializer)
         ]
 
-    # `curation.editing.submit` checks the constraints, as it does for admin.
+    # `curation.editing` checks the constraints, as it does for admin.
 
     def get_validators(self) -> list[Any]:
         return []
@@ -154,7 +157,7 @@ class MeasurementSerializer(RecordSerializer):
         ]
 
 
-class ProposalSerializer(serializers.Serializer):
+class ProposedSerializer(serializers.Serializer):
     proposal = serializers.IntegerField(help_text="The record stays as it is until a curator accepts this.")
     before = serializers.DictField()
     after = serializers.DictField()

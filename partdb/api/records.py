@@ -3,25 +3,30 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db import IntegrityError
-from django.db.models import ProtectedError, Q, QuerySet
+from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers, status, viewsets
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from curation import editing
+from curation.editing.bulk import require_unchanged
+from curation.editing.deleting import StillNeeded, delete
+from curation.editing.submitting import UnlikelyValues, edit
 from curation.models import Property, Proposal, Record, Status
-from curation.roles import is_curator
 from partdb.api import record_fields as fields
 from partdb.api.access import MayReadOrContribute
 from partdb.api.errors import Conflict
 from partdb.api.listing import AfterId, Lookups, read
+from partdb.api.parameters import Reasoned, validated, with_query
 
 _SOLUTE = ("solute", "solute__name", "solute__cas", "solute__inchikey")
 _PHASES = ("solvent", "solvent__name", "solvent__wet", "against", "against__name")
+
+
+class Deletion(Reasoned):
+    version = serializers.IntegerField(required=False, min_value=1, help_text="Delete it only if it is still this one.")
 
 
 class Records(viewsets.GenericViewSet):
@@ -40,8 +45,12 @@ class Records(viewsets.GenericViewSet):
 
     def __init_subclass__(cls) -> None:
         cls.queryset = cls.serializer_class.Meta.model.objects.all()
-        edited = {200: cls.serializer_class, 202: fields.ProposalSerializer}
+        edited = {200: cls.serializer_class, 202: fields.ProposedSerializer}
         extend_schema_view(partial_update=extend_schema(responses=edited))(cls)
+
+    @property
+    def user(self) -> Any:
+        return self.request.user
 
     def get_queryset(self) -> Any:
         return super().get_queryset().visible_to(self.request.user)  # type: ignore[attr-defined]
@@ -81,16 +90,18 @@ class Records(viewsets.GenericViewSet):
             raise serializers.ValidationError({"version": "Send the version that you read, so that no edit is lost."})
         return self._submit(record, values)
 
+    @extend_schema(parameters=[Deletion])
     def destroy(self, request: Request, pk: int) -> Response:
         """Delete a draft of your own. A curator may delete any record that no other points to."""
         record = get_object_or_404(self.get_queryset(), pk=pk)
-        if not (is_curator(request.user) or (record.status == Status.DRAFT and record.created_by == request.user)):
-            raise PermissionDenied("Only a curator may delete this record.")
-        record._history_user = request.user
+        asked = validated(Deletion, with_query(request))
+        record.version = asked.get("version", record.version)
         try:
-            record.delete()
-        except ProtectedError:
-            raise Conflict("Other records point to this one. Delete them first, or reject it instead.") from None
+            with transaction.atomic():
+                require_unchanged([record])
+                delete(type(record).objects.filter(pk=pk), user=self.user, reason=asked.get("reason", ""))
+        except StillNeeded as error:
+            raise Conflict(error.message) from None
         return Response(status=status.HTTP_204_NO_CONTENT)
 
     def _values(self, partial: bool) -> dict[str, Any]:
@@ -99,9 +110,12 @@ class Records(viewsets.GenericViewSet):
         return dict(serializer.validated_data)
 
     def _submit(self, record: Record, values: dict[str, Any]) -> Response:
-        reason = values.pop("reason", "")
+        reason, confirmed = values.pop("reason", ""), values.pop("confirm_unlikely", False)
         try:
-            result = editing.edit(record, values, user=self.request.user, reason=reason)  # type: ignore[arg-type]
+            result = edit(record, values, user=self.user, reason=reason, confirmed=confirmed)
+        except UnlikelyValues as error:
+            advice = {"confirm_unlikely": ["If these values are right, send this as true."]}
+            raise serializers.ValidationError({**error.message_dict, **advice}) from None
         except IntegrityError:
             raise Conflict("Such a record is there already.") from None
         if isinstance(result, Proposal):

@@ -4,6 +4,7 @@ from rest_framework.routers import SimpleRouter
 from partdb.api import (
     batches,
     calculators,
+    changes,
     docs,
     downloads,
     equations,
@@ -25,6 +26,8 @@ router.register("references", records.References, "api-reference")
 router.register("snapshots", snapshots.Snapshots, "api-snapshot")
 router.register("batches", batches.Batches, "api-batch")
 router.register("imports", imports.Imports, "api-import")
+router.register("proposals", changes.Proposals, "api-proposal")
+router.register("changes", changes.ChangeSets, "api-change")
 
 urlpatterns = [
     path("predict/", predict.Predict.as_view(), name="api-predict"),

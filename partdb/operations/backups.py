@@ -24,7 +24,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import FileField, Model
 
-from curation.changes import refresh_statistics
+from curation.editing.bulk import refresh_statistics
 from predictions.live import SiteStore
 from predictions.models import SnapshotEntry
 from predictions.snapshots.manifest import library_versions

@@ -144,13 +144,13 @@ class Lookup:
 
     def sources(self, **ids_by_table: Iterable[int]) -> list[Any]:
         """The source, credit and terms of the imports that these records, or the measurements' citations, came from."""
-        names: set[str] = set()
+        origins: set[tuple[str, int]] = set()
         for table, ids in ids_by_table.items():
             places = self._places(table, keys := list(ids))
-            names.update(self.records[table].source.take(places[places >= 0]).unique())
+            origins |= _origins(self.records[table], places[places >= 0])
             if table == "measurements":
-                names.update(self.citations_of(keys).source.unique())
-        return [source for source in self.all_sources if source.source in names]
+                origins |= _origins(self.citations_of(keys), slice(None))
+        return [source for source in self.all_sources if (source.source, source.attribution) in origins]
 
     @cached_property
     def all_sources(self) -> list[Any]:
@@ -184,6 +184,10 @@ class Lookup:
         if table not in self._indexes:
             self._indexes[table] = pd.Index(self.records[table].id)
         return self._indexes[table].get_indexer(np.array(ids, dtype=np.int64))
+
+
+def _origins(rows: pd.DataFrame, places: np.ndarray | slice) -> set[tuple[str, int]]:
+    return set(zip(rows.source.iloc[places].tolist(), rows.attribution.to_numpy()[places].tolist(), strict=True))
 
 
 lookup_of = lru_cache(maxsize=OPEN_SNAPSHOTS)(Lookup)

@@ -11,7 +11,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
-from curation.admin.display import admin_url, refusals_shown, user_of
+from curation.admin.display import admin_url, user_of
+from curation.admin.feedback import refusals_shown
 from curation.admin.read_only import ReadOnlyAdmin
 from curation.roles import is_curator
 from predictions.admin import comparing

@@ -7,14 +7,17 @@ from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import QuerySet
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.html import format_html
-from simple_history.admin import SimpleHistoryAdmin
 
-from curation.admin.display import admin_url
+from curation.admin.display import admin_url, user_of
+from curation.admin.feedback import reason_given, refusals_shown, report_done
+from curation.admin.versioned import VersionedAdmin
+from curation.editing.bulk import update_records
+from curation.editing.change_sets import Kind, change_set
 from predictions.admin.study_form import StudyForm
 from predictions.admin.study_results import Results, Standing, standing
 from predictions.live import open_snapshot
@@ -32,13 +35,13 @@ class SnapshotForm(forms.Form):
 
 
 @admin.register(Study)
-class StudyAdmin(SimpleHistoryAdmin):
+class StudyAdmin(VersionedAdmin):
     form = StudyForm
     ordering = ["-enabled", "key"]
     search_fields = ["key", "title", "notes"]
     list_filter = ["enabled", "property", "learner"]
     autocomplete_fields = ["reference"]
-    actions = ["switch_on", "switch_off"]
+    actions = ["switch_on", "switch_off", "delete_selected"]
     save_as = True
     change_form_template = "admin/predictions/study_form.html"
     fieldsets = [
@@ -85,12 +88,8 @@ class StudyAdmin(SimpleHistoryAdmin):
             *super().get_urls(),
         ]
 
-    def save_model(self, request: HttpRequest, obj: Study, form: Any, change: bool) -> None:
-        obj._change_reason = form.cleaned_data["reason"]  # type: ignore[attr-defined]
-        super().save_model(request, obj, form, change)
-
-    def response_post_save_add(self, request: HttpRequest, obj: Study) -> HttpResponse:
-        return redirect(admin_url(obj, "results", obj.pk))
+    def response_post_save_add(self, request: HttpRequest, obj: Study) -> HttpResponseRedirect:
+        return HttpResponseRedirect(admin_url(obj, "results", obj.pk))
 
     response_post_save_change = response_post_save_add
 
@@ -103,18 +102,23 @@ class StudyAdmin(SimpleHistoryAdmin):
         self._switch(request, studies, False)
 
     def _switch(self, request: HttpRequest, studies: QuerySet, enabled: bool) -> None:
-        done, switched = "Switched on" if enabled else "Switched off", []
-        for study in sorted(studies.exclude(enabled=enabled), key=lambda each: bool(each.members)):
-            study.enabled, study._change_reason = enabled, done
-            try:
-                if enabled:
-                    study.full_clean()
-                study.save()
-                switched.append(study.key)
-            except ValidationError as error:
-                messages.error(request, f"{study.key}: {' '.join(error.messages)}")
-        if switched:
-            messages.success(request, f"{done}: {', '.join(switched)}.")
+        done, switched, user = "Switched on" if enabled else "Switched off", [], user_of(request)
+        reason = reason_given(request, done)
+        with refusals_shown(request):
+            with change_set(Kind.EDIT, f"{done} studies", user=user, reason=reason):
+                for study in sorted(
+                    self.chosen(request, studies).exclude(enabled=enabled), key=lambda each: bool(each.members)
+                ):
+                    study.enabled = enabled
+                    try:
+                        if enabled:
+                            study.full_clean()
+                        update_records(Study.objects.filter(pk=study.pk), user=user, reason=reason, enabled=enabled)
+                        switched.append(study.key)
+                    except ValidationError as error:
+                        messages.error(request, f"{study.key}: {' '.join(error.messages)}")
+            if switched:
+                report_done(request, f"{done}: {', '.join(switched)}.")
 
     def results_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         study, snapshot = self._opened(request, pk)

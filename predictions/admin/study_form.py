@@ -7,6 +7,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.html import format_html, format_html_join
 
+from curation.admin.versioned import VersionedForm
 from curation.models import ImportBatch, Property
 from predictions.lfer.equations import DESCRIPTORS
 from predictions.models import Study
@@ -49,7 +50,7 @@ class SettingsField(LinesField):
         return settings
 
 
-class StudyForm(forms.ModelForm):
+class StudyForm(VersionedForm):
     source = forms.ChoiceField(required=False)
     features = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
     predicted = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
@@ -60,12 +61,9 @@ class StudyForm(forms.ModelForm):
     pins = LinesField(required=False)
     bans = LinesField(required=False)
     settings = SettingsField(required=False)
-    reason = forms.CharField(required=False, max_length=200, help_text="Why. It is kept in the history.")
-    seen = forms.IntegerField(widget=forms.HiddenInput, required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["seen"] = self._latest_version()
         if not self.instance.pk and not self.initial.get("features"):
             self.initial["features"] = ["rdkit"]
         batches = ImportBatch.objects.filter(imported_at__isnull=False).values_list("source", "file_name")
@@ -78,21 +76,13 @@ class StudyForm(forms.ModelForm):
             "learner": [(name, each.title) for name, each in learners().items()],
         }
         plain = forms.fields_for_model(Study)
-        for name in self.declared_fields.keys() & self.fields.keys() - {"reason", "seen"}:
+        for name in self.declared_fields.keys() & self.fields.keys() - VersionedForm.declared_fields.keys():
             field, column = self.fields[name], plain[name]
             field.label, field.help_text = column.label, column.help_text
             if name in choices:
                 field.choices = choices[name]  # type: ignore[attr-defined]
         if "settings" in self.fields:
             self.fields["settings"].help_text = _settings_help()
-
-    def clean(self) -> dict[str, Any] | None:
-        if self.instance.pk and self.cleaned_data.get("seen") != self._latest_version():
-            raise ValidationError("Someone else changed this study since you opened it. Open it again.")
-        return super().clean()
-
-    def _latest_version(self) -> int | None:
-        return Study.history.filter(id=self.instance.pk).values_list("history_id", flat=True).first()
 
 
 def _settings_help() -> str:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from predictions.snapshots.records import Records
+from predictions.snapshots.records import ORIGIN, Records
 
 IDENTITY = ["name", "cas", "other_id", "smiles", "inchikey"]
 
@@ -58,7 +58,11 @@ def pair_columns(described: pd.DataFrame, solvents: pd.Series, against: pd.Serie
     return both[list(dict.fromkeys(["solvent", "wet", "against", *both.columns]))]
 
 
-def source_columns(records: Records, sources: pd.Series) -> pd.DataFrame:
-    """Two files of one name may have come with different terms, and then both are given."""
-    terms = records["sources"].groupby("source").agg(lambda texts: " ".join(dict.fromkeys(filter(None, texts))))
-    return pd.concat([sources.rename("source"), looked_up(terms.astype("str"), sources)], axis=1)
+def source_columns(records: Records, rows: pd.DataFrame) -> pd.DataFrame:
+    """Each row's source, credit and terms. Format 1 cannot tell two files of one name apart, and gives both's."""
+    terms = records["sources"].groupby(ORIGIN).agg(lambda texts: " ".join(dict.fromkeys(filter(None, texts))))
+    names, distinct = rows.source.factorize()
+    stride = int(records["sources"].attribution.to_numpy().max(initial=0)) + 1
+    places = pd.MultiIndex.from_product([distinct, range(stride)])
+    by_place = terms.astype("str").reindex(places).reset_index(drop=True)
+    return pd.concat([rows.source, looked_up(by_place, rows.attribution + names * stride)], axis=1)

@@ -14,6 +14,7 @@ from predictions.datasets.columns import (
     source_columns,
     yes_no,
 )
+from predictions.snapshots.records import ORIGIN
 from predictions.snapshots.snapshot import Snapshot
 
 _SET = ["E", "S", "A", "B", "B0", "V", "L", "method", "split"]
@@ -28,7 +29,7 @@ def solutes(snapshot: Snapshot) -> pd.DataFrame:
         rows[["id", *IDENTITY, "synonyms", "verification"]],
         preferred[_SET],
         reference_columns(records, preferred.reference_id),
-        source_columns(records, preferred.source.mask(preferred.id.isna(), rows.source)),
+        source_columns(records, rows[ORIGIN].mask(preferred.id.notna(), preferred[ORIGIN], axis=0)),
     )
 
 
@@ -40,7 +41,7 @@ def descriptor_sets(snapshot: Snapshot) -> pd.DataFrame:
         solute_columns(records, rows.solute_id),
         rows[_SET].assign(preferred=yes_no(rows.preferred)),
         reference_columns(records, rows.reference_id),
-        source_columns(records, rows.source),
+        source_columns(records, rows),
     )
 
 
@@ -55,7 +56,7 @@ def solvents(snapshot: Snapshot) -> pd.DataFrame:
         rows[["synonyms"]],
         compounds[["smiles", "cas", "other_id", "compound"]],
         rows[["cation", "anion"]],
-        source_columns(records, rows.source),
+        source_columns(records, rows),
     )
 
 
@@ -76,6 +77,7 @@ def measurements(snapshot: Snapshot) -> pd.DataFrame:
         }
     )
     pairs = pair_columns(phases(records), rows.solvent_id, rows.against_id)
+    further = looked_up(_further_citations(snapshot), rows.id)
     return _joined(
         rows[["id"]],
         solute_columns(records, rows.solute_id),
@@ -84,8 +86,9 @@ def measurements(snapshot: Snapshot) -> pd.DataFrame:
         rows[["uncertainty", "reported_value", "reported_unit", "state", "derivation", "split"]],
         pairs.iloc[:, 3:],
         reference_columns(records, rows.reference_id),
-        looked_up(_further_citations(snapshot), rows.id),
-        source_columns(records, rows.source),
+        further[["also_in"]],
+        source_columns(records, rows),
+        further[["also_in_figures"]],
     )
 
 
@@ -95,7 +98,10 @@ def references(snapshot: Snapshot) -> pd.DataFrame:
 
 
 def _further_citations(snapshot: Snapshot) -> pd.DataFrame:
-    """By measurement id, the column `also_in`: one citation on each line, with its DOI and its split."""
+    """By measurement id, the columns `also_in` and `also_in_figures`, with one line for each further citation.
+
+    The first has its text, DOI and split. The second has its own value, reported value and reported unit, between bars.
+    """
     citations, known = snapshot.records["citations"], snapshot.records["references"]
     texts = [
         " ".join(text.splitlines()) + (f" doi:{doi}" if doi.lower() not in text.lower() else "")
@@ -103,11 +109,15 @@ def _further_citations(snapshot: Snapshot) -> pd.DataFrame:
     ]
     lines = looked_up(pd.DataFrame({"text": texts}, known.id, dtype="str"), citations.reference_id).text
     lines += (" [" + citations.split + "]").where(citations.split != "", "")
-    table = pa.table({"id": citations.measurement_id, "line": pa.array(lines, pa.string())})
-    grouped = table.group_by("id", use_threads=False).aggregate([("line", "list")])
-    return (
-        pa.table({"id": grouped["id"], "also_in": binary_join(grouped["line_list"], "\n")}).to_pandas().set_index("id")
+    values = citations.value.astype("str").fillna("")
+    reported = (citations[name].str.replace(r"[|\s]+", " ", regex=True) for name in ("reported_value", "reported_unit"))
+    columns = {"also_in": lines, "also_in_figures": values.str.cat(list(reported), sep=" | ").str.strip()}
+    table = pa.table(
+        {"id": citations.measurement_id, **{name: pa.array(each, pa.string()) for name, each in columns.items()}}
     )
+    grouped = table.group_by("id", use_threads=False).aggregate([(name, "list") for name in columns])
+    joined = {name: binary_join(grouped[f"{name}_list"], "\n") for name in columns}
+    return pa.table({"id": grouped["id"], **joined}).to_pandas().set_index("id")
 
 
 def _joined(*parts: pd.DataFrame) -> pd.DataFrame:

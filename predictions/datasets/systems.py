@@ -33,7 +33,7 @@ def _literature(snapshot: Snapshot) -> pd.DataFrame:
         rows[["id", "name", *_EQUATION, "split"]].assign(origin=str(Origin.LITERATURE)),
         pair_columns(phases(records), rows.solvent_id, rows.against_id),
         reference_columns(records, rows.reference_id),
-        source_columns(records, rows.source),
+        source_columns(records, rows),
     ]
     return pd.concat(parts, axis=1)
 

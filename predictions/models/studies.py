@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from simple_history.models import HistoricalRecords
 
-from curation.models import Property, Reference
+from curation.models import Property, Reference, Versioned
 
 if TYPE_CHECKING:
     from predictions.methods.studies.plans import Listing
@@ -19,7 +18,7 @@ METHOD_FIELDS = (
 """The columns that make up a StudyDefinition, under its names."""
 
 
-class Study(models.Model):
+class Study(Versioned):
     """A model that a curator defines: a quantity, a subset of its measurements, a split, features and a learner.
 
     While it is switched on, it is retrained, versioned and asked like any other model.
@@ -96,8 +95,6 @@ class Study(models.Model):
         blank=True,
         help_text="Makes this study the mean of these, which have their own subsets, features and learners.",
     )
-
-    history = HistoricalRecords()
 
     class Meta:
         verbose_name_plural = "studies"

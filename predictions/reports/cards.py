@@ -56,5 +56,5 @@ class Card:
 
 
 def credits_for(records: Records, rows: pd.DataFrame) -> tuple[str, ...]:
-    sources = records["sources"][records["sources"].source.isin(rows.source)]
+    sources = records.sources_of(rows)
     return tuple(" ".join(filter(None, [f"{row.source}:", row.credit, row.terms])) for row in sources.itertuples())

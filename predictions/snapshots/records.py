@@ -15,38 +15,48 @@ def _columns(**by_type: str) -> dict[str, str]:
     return {name: dtype for dtype, names in by_type.items() for name in names.split()}
 
 
-# An absent id is 0, absent text is "" and an absent number is NaN. `source` names the import batch.
+# An absent id is 0, absent text is "" and an absent number is NaN. `source` names the import batch, and
+# `attribution` says which of the credits and terms that came under that name are the row's.
 TABLES: Mapping[str, Mapping[str, str]] = {
     "solutes": _columns(
-        int64="id", str="name synonyms cas other_id smiles inchikey form verification source", bool="is_salt"
+        int64="id attribution",
+        str="name synonyms cas other_id smiles inchikey form verification source",
+        bool="is_salt",
     ),
     "descriptor_sets": _columns(
-        int64="id solute_id reference_id",
+        int64="id solute_id reference_id attribution",
         float64="E S A B B0 V L",
         str="method split source",
         bool="preferred",
     ),
     "solvents": _columns(
-        int64="id compound_id", str="name synonyms kind cation anion state source", bool="wet per_kilogram"
+        int64="id compound_id attribution", str="name synonyms kind cation anion state source", bool="wet per_kilogram"
     ),
     "systems": _columns(
-        int64="id solvent_id against_id reference_id",
+        int64="id solvent_id against_id reference_id attribution",
         float64=f"{' '.join(COEFFICIENTS)} n rmse temperature",
         str="name form covariance split source",
         bool="pinned",
     ),
     "measurements": _columns(
-        int64="id solute_id solvent_id against_id reference_id",
+        int64="id solute_id solvent_id against_id reference_id attribution",
         float64="value temperature uncertainty",
         str="property qualifier reported_value reported_unit state derivation split source",
         bool="outlier",
     ),
-    "citations": _columns(int64="measurement_id reference_id", str="split source"),
+    "citations": _columns(
+        int64="measurement_id reference_id attribution",
+        float64="value",
+        str="split reported_value reported_unit source",
+    ),
     "references": _columns(int64="id", str="citation doi", float64="year"),
     "properties": _columns(str="key name unit", int64="solvent_id against_id"),
-    "sources": _columns(str="source credit terms"),
+    "sources": _columns(str="source credit terms", int64="attribution"),
     "studies": _columns(int64="id", str="key definition"),
 }
+
+ORIGIN = ["source", "attribution"]
+"""The columns that lead from a record to its row of the table `sources`."""
 
 SAME_TEMPERATURE = 1.0
 """Kelvin. Temperatures closer than this count as one: 298 K is 25 °C."""
@@ -63,6 +73,12 @@ def as_table(name: str, rows: pd.DataFrame | None = None) -> pd.DataFrame:
             for column, dtype in TABLES[name].items()
         }
     )
+
+
+def completed(name: str, stored: pd.DataFrame) -> pd.DataFrame:
+    """A stored table, with gaps for the columns that its snapshot's format lacked."""
+    missing = [column for column in TABLES[name] if column not in stored]
+    return stored.join(as_table(name, stored[[]])[missing])[list(TABLES[name])] if missing else stored
 
 
 class Records:
@@ -84,6 +100,11 @@ class Records:
 
     def replace(self, **tables: pd.DataFrame) -> "Records":
         return Records(lambda name: tables[name].reset_index(drop=True) if name in tables else self[name])
+
+    def sources_of(self, *rows: pd.DataFrame) -> pd.DataFrame:
+        """The source, credit and terms of these rows, which have the columns source and attribution."""
+        origins = pd.concat([each[ORIGIN] for each in rows]).drop_duplicates()
+        return self["sources"].merge(origins, on=ORIGIN)
 
     @cached_property
     def neutral_solutes(self) -> pd.DataFrame:

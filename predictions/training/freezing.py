@@ -9,7 +9,9 @@ import pandas as pd
 from django.db import connection
 from django.db.models import Model, QuerySet
 
+from curation.domain.states import ROOM_TEMPERATURE, measured_states, states_at, transition_points
 from curation.models import (
+    Attribution,
     Citation,
     DescriptorSet,
     ImportBatch,
@@ -41,6 +43,7 @@ def freeze() -> Records:
             "studies": _studies(),
         }
         batches = _read("sources", ImportBatch.objects.all(), "id", "file_name")
+        attributions = _read("sources", Attribution.objects.all(), "id")
 
     keys = tables["properties"].set_index("id").key
     tables["measurements"]["property"] = tables["measurements"].property_id.map(keys)
@@ -51,12 +54,8 @@ def freeze() -> Records:
     sets["year"] = sets.reference_id.map(tables["references"].set_index("id").year)
     sets["preferred"] = preferred_sets(sets.astype(dict.fromkeys([*"ESABVL", "year"], float)))
 
-    batches["source"] = batches.source.where(batches.source != "", batches.file_name)
-    for table in tables.values():
-        if "batch_id" in table:
-            table["source"] = table.batch_id.map(batches.set_index("id").source)
-    used = {source for table in tables.values() if "source" in table for source in table.source.dropna().unique()}
-    tables["sources"] = batches[batches.source.isin(used)].drop_duplicates(["source", "credit", "terms"])
+    _derive_states(tables, published=batches.id[batches.source != ""])
+    tables["sources"] = _attribute(tables, batches, attributions)
     frozen = {name: as_table(name, tables.get(name)) for name in TABLES}
     return Records(frozen.__getitem__)
 
@@ -77,8 +76,37 @@ def consistent_view() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
+def _derive_states(tables: dict[str, pd.DataFrame], published: pd.Series) -> None:
+    """Fill in the states that the records leave open. `published` holds the ids of the published sources' batches."""
+    measured, solvents = tables["measurements"].rename(columns={"property": "key"}), tables["solvents"]
+    points = transition_points(measured[~measured.outlier.astype(bool) & (measured.qualifier == "")])
+    tables["measurements"]["state"] = measured_states(measured, points, measured.batch_id.isin(published))
+    solvents["state"] = solvents.state.mask(
+        solvents.state == "", states_at(points, solvents.compound_id, ROOM_TEMPERATURE)
+    )
+
+
+def _attribute(tables: dict[str, pd.DataFrame], batches: pd.DataFrame, attributions: pd.DataFrame) -> pd.DataFrame:
+    """Give each record its `source` and `attribution`, and return the table of what these stand for.
+
+    Rows of one source's name may differ in credit and terms. `attribution` numbers those, from 0 within the name.
+    """
+    records = [table for table in tables.values() if "batch_id" in table]
+    origins = [table[["batch_id", "attribution_id"]].astype(float).fillna(0).astype(int) for table in records]
+    used = pd.MultiIndex.from_frame(pd.concat(origins).query("batch_id > 0").drop_duplicates()).sort_values()
+    of_batch = batches.set_index("id").reindex(used.get_level_values(0)).set_axis(used)
+    own = attributions.set_index("id").reindex(used.get_level_values(1)).set_axis(used)
+    sources = own.fillna(of_batch).assign(source=of_batch.source.where(of_batch.source != "", of_batch.file_name))
+    distinct = sources.groupby(["source", "credit", "terms"], sort=False).ngroup()
+    sources["attribution"] = distinct.groupby(sources.source).rank(method="dense") - 1
+    for table, origin in zip(records, origins, strict=True):
+        found = sources.reindex(pd.MultiIndex.from_frame(origin)).set_axis(table.index)
+        table["source"], table["attribution"] = found.source, found.attribution
+    return sources.drop_duplicates()
+
+
 def _approved(name: str, model: Any, *extra: str) -> pd.DataFrame:
-    return _read(name, model.objects.filter(status=Status.APPROVED), "batch_id", *extra)
+    return _read(name, model.objects.filter(status=Status.APPROVED), "batch_id", "attribution_id", *extra)
 
 
 def _studies() -> pd.DataFrame:

@@ -10,7 +10,7 @@ from django.contrib.auth.models import Group, User
 from django.core.files.base import ContentFile
 from django.urls import get_resolver
 
-from curation.editing import submit
+from curation.editing.submitting import submit
 from curation.models import DescriptorSet, ImportBatch, Measurement, Reference, Solute, Solvent, Status
 from curation.roles import CONTRIBUTORS
 from partdb.logs import OneLineFormatter

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from curation.admin.display import admin_url
-from curation.changes import create_records, update_records
+from curation.editing.bulk import create_records, update_records
 from curation.findings.doubts import Kind
 from curation.findings.runs import request_checks
 from curation.findings.tables import Tables

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from curation.changes import update_records
+from curation.editing.bulk import update_records
 from curation.models import DescriptorSet
 from predictions.live import live_number
 from predictions.models import SnapshotEntry

@@ -25,6 +25,8 @@ class Command(SiteCommand):
         add = parser.add_argument
         add("what", metavar="FILE_OR_SOURCE")
         add("--approve", action="store_true", help="approve the rows; without this they are drafts")
+        add("--replace", action="store_true", help="a row corrects the value that its reference has on record")
+        add("--confirm-unlikely", action="store_true", help="store values that their quantities seldom take")
         add("--dry-run", action="store_true", help="report what would happen, and store nothing")
         add("--reference", default="", metavar="TEXT", help="citation or DOI, for the rows that give none")
         add("--property", default="", metavar="KEY", help="what the value column holds; a new key creates the property")

@@ -16,6 +16,7 @@ from curation.models import (
     Status,
     SystemParameters,
 )
+from tests.curation.doors import act, save
 from tests.curation.records import descriptors, log_k, phase, reference, solute, stored
 from tests.curation.stand_in import service  # noqa: F401
 
@@ -42,19 +43,6 @@ def one_of_each(name, length=2, **fields):
     Citation.objects.create(measurement=log_k(compound, name, "air", 1, **cited), **cited)
     descriptors(compound, **cited)
     Finding.objects.create(key=name, kind="residual", gravity=1, solute=compound)
-
-
-def save(client, record, **edits):
-    """Open the record's form and post it with these edits."""
-    url = admin_url(record, "change", record.pk)
-    form = client.get(url).context["adminform"].form
-    shown = {field.name: field.value() for field in form if field.value() not in (None, False) or field.value() == 0.0}
-    return client.post(url, shown | edits, follow=True)
-
-
-def act(client, action, *records, **more):
-    chosen = {"action": action, "_selected_action": [record.pk for record in records]}
-    return client.post(admin_url(records[0], "changelist"), chosen | more, follow=True).text
 
 
 @pytest.mark.parametrize("model", RECORDS)

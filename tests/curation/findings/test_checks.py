@@ -1,6 +1,6 @@
 import pytest
 
-from curation import editing
+from curation.editing.submitting import edit
 from curation.findings.decisions import decide, options
 from curation.findings.doubts import Kind, update_queue
 from curation.findings.runs import doubts_without_models
@@ -72,7 +72,7 @@ def test_keeping_a_structure_verifies_it_unless_it_was_edited_meanwhile(check, c
     check()
     choose(kept.findings.get(), "Keep", curator)
     assert stored(kept).verification == "manually verified"
-    editing.edit(stored(edited), {"entered": "CCS"}, user=curator, reason="")
+    edit(stored(edited), {"entered": "CCS"}, user=curator, reason="")
     for label in ("Keep", "Take"):
         with pytest.raises(EditConflict):
             choose(edited.findings.get(), label, curator)
@@ -91,19 +91,19 @@ def test_a_decision_is_remembered_until_the_value_changes(check, curator):
     assert "0.02 more a fluorine" in finding.detail
     choose(finding, "Keep", curator)
     assert check() == []
-    editing.edit(record, {"V": 3.2}, user=curator, reason="")
+    edit(record, {"V": 3.2}, user=curator, reason="")
     (graver,) = check()
     assert graver.gravity > finding.gravity
     choose(graver, "Set V", curator)
     assert (check(), stored(record).V) == ([], 0.3203)
-    editing.edit(stored(record), {"V": 3.2}, user=curator, reason="")
+    edit(stored(record), {"V": 3.2}, user=curator, reason="")
     assert check() == [graver]
 
 
 def test_a_finding_lapses_when_its_record_is_corrected_by_hand(check, curator):
     record = descriptors(solute("ClC(Cl)(Cl)Cl"), A=0.3, status=Status.DRAFT)
     assert [finding.kind for finding in check()] == [Kind.ACIDITY]
-    editing.edit(record, {"A": 0}, user=curator, reason="")
+    edit(record, {"A": 0}, user=curator, reason="")
     check()
     assert Finding.objects.get().state == "lapsed"
 

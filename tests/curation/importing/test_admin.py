@@ -2,7 +2,7 @@ import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from curation.editing import accept
+from curation.editing.proposals import accept
 from curation.importing import requests
 from curation.importing.options import Options
 from curation.models import ImportBatch, Measurement, Property, Proposal

@@ -1,6 +1,6 @@
 import pytest
 
-from curation.changes import update_records
+from curation.editing.bulk import update_records
 from curation.models import DescriptorSet
 from partdb.templatetags.pages import fixed
 from predictions.live import open_predictor

@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from curation.changes import update_records
+from curation.editing.bulk import update_records
 from curation.leases import LeaseLost, run_next
 from curation.models import DescriptorSet, Job, Measurement, Reference, Solute, Solvent, Status
 from predictions.live import SiteStore, live_number, open_predictor, open_snapshot

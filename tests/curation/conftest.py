@@ -4,6 +4,7 @@ from curation import builtin
 from curation.importing.loading import load_file
 from curation.importing.options import Options
 from curation.sources import blood_liver
+from tests.curation.doors import Person, another_contributor
 
 
 @pytest.fixture
@@ -22,3 +23,19 @@ def load(site, tmp_path):
         return load_file(tmp_path / name, Options(**options), approve=approve, dry_run=dry_run).report
 
     return run
+
+
+@pytest.fixture
+def curating(curator):
+    return Person(curator)
+
+
+@pytest.fixture
+def contributing(contributor):
+    return Person(contributor)
+
+
+@pytest.fixture
+def another(db):
+    """A second contributor."""
+    return Person(another_contributor())
