@@ -142,7 +142,7 @@ class Block:
 
     def loss(self, weights: Weights) -> tuple[float, np.ndarray]:
         """The negative log marginal likelihood, and its gradient (Rasmussen and Williams 2006, equation 5.9)."""
-        from scipy.linalg import lapack
+        from scipy.linalg import cholesky, lapack
 
         molecules = self._molecules
         positions, terms, noises = weights.positions(molecules), weights.terms(molecules), weights.noises(molecules)
@@ -153,7 +153,7 @@ class Block:
             variance * product for variance, product in zip(np.exp(weights.fragments), self._products, strict=True)
         ]
         matrix = terms @ terms.T + 1 + smooth * likeness + sum(added) + np.diag(noises + LEAST_NOISE)
-        factor = lapack.dpotrf(matrix, lower=1)[0]
+        factor = cholesky(matrix, lower=True)
         inverse = lapack.dpotri(factor, lower=1)[0]
         inverse += np.tril(inverse, -1).T
         pulls = inverse @ self._values

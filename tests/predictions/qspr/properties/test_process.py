@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
@@ -7,7 +9,7 @@ from predictions.estimates import Estimates
 from predictions.qspr.kernel.features import featurise
 from predictions.qspr.properties import fitting
 from predictions.qspr.properties.covariance import Block, Scaling, Weights, prior
-from predictions.qspr.properties.inputs import Inputs, Overlaps, one_by_one
+from predictions.qspr.properties.inputs import ADDITIVE, Inputs, Overlaps, one_by_one
 from predictions.qspr.properties.process import factorise
 from predictions.snapshots.recipes import TooFewRows
 from tests import sample
@@ -78,3 +80,11 @@ def test_noise_is_not_mistaken_for_a_model(molecules):
 def test_equal_values_give_no_model(few):
     with pytest.raises(TooFewRows):
         fitting.fit_property(few[0], np.ones(30), few[0])
+
+
+def test_a_covariance_that_cannot_be_factorised_is_an_error_and_not_a_likelihood(few):
+    inputs, y, scaling, vector = few
+    swamped = replace(Weights.of(vector), fragments=np.full(len(ADDITIVE), -50.0), smooth=80.0, noise=-50.0)
+    twice = np.tile(np.arange(len(y)), 2)
+    with pytest.raises(np.linalg.LinAlgError, match="not positive definite"):
+        Block(inputs.take(twice), y[twice], scaling).loss(swamped)
