@@ -32,9 +32,12 @@ class FittedModelSerializer(serializers.Serializer):
 
 class SnapshotDetailSerializer(SnapshotSerializer):
     models = serializers.DictField(child=FittedModelSerializer())
+    absences = serializers.DictField(
+        child=serializers.CharField(), help_text="Why the records cannot support a model yet, by its name."
+    )
 
     class Meta(SnapshotSerializer.Meta):
-        fields = [*SnapshotSerializer.Meta.fields, "models"]
+        fields = [*SnapshotSerializer.Meta.fields, "models", "absences"]
 
 
 class Snapshots(viewsets.GenericViewSet):
@@ -64,4 +67,6 @@ class Snapshots(viewsets.GenericViewSet):
             for name, model in entry.manifest.models.items()
         }
         about = {name: getattr(entry, name) for name in _LISTED}
-        return Response(about | {"live": number == live_number(), "models": models})
+        return Response(
+            about | {"live": number == live_number(), "models": models, "absences": entry.manifest.absences}
+        )

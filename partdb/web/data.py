@@ -83,6 +83,7 @@ def snapshot(visit: Visit) -> HttpResponse:
         counts=visit.lookup.counts,
         models=[(key, sorted(entry.figures.items())) for key, entry in models.items()],
         unfitted=sorted(manifest.failures),
+        absences=sorted(manifest.absences.items()),
         libraries=versions,
         plot=descriptor_plot(visit, name),
         plotted=name,

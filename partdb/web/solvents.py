@@ -16,7 +16,7 @@ from partdb.web.visits import Visit, page
 from partdb.web.workings import exact_routes, steps_of
 from predictions.calculators.results import Interval
 from predictions.lfer.cycles import AIR
-from predictions.lfer.equations import COEFFICIENTS, Equation
+from predictions.lfer.equations import COEFFICIENTS, STANDARD_TEMPERATURE, Equation
 from predictions.lfer.shared_errors import summed_covariance
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
@@ -60,6 +60,7 @@ def solvent(visit: Visit, key: int) -> HttpResponse:
         synonyms=record.synonyms.splitlines(),
         twins=[lookup.phases[each] for each in twins] if record.compound_id else [],
         used=[_used(visit, route) for route in routes],
+        uncalibrated=predictor.why_uncalibrated(phase, predictor.phases.air, STANDARD_TEMPERATURE if routes else None),
         notes=list(dict.fromkeys(note for route in routes for note in route.notes)),
         published=_published(visit, predictor, published),
         coefficients=COEFFICIENTS,

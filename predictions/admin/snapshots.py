@@ -16,11 +16,13 @@ from curation.admin.feedback import refusals_shown
 from curation.admin.read_only import ReadOnlyAdmin
 from curation.roles import is_curator
 from predictions.admin import comparing
-from predictions.live import open_predictor
+from predictions.live import SiteStore, open_predictor
+from predictions.methods.system_names import SystemNames
+from predictions.methods.systems import SYSTEMS, Systems
 from predictions.models import LivePointer, SnapshotEntry
 from predictions.releases import bundle, name_release
 from predictions.snapshots.parts import SnapshotError
-from predictions.snapshots.snapshot import BORROWED
+from predictions.snapshots.snapshot import BORROWED, Snapshot
 from predictions.training.publishing import make_live, resume
 from predictions.training.requests import forget_failures, request_run
 
@@ -84,6 +86,7 @@ class SnapshotAdmin(TrainingAdmin):
             earlier=earlier,
             is_newest=not SnapshotEntry.objects.filter(number__gt=entry.number).exists(),
             models={name: model for name, model in entry.manifest.models.items() if not name.startswith(BORROWED)},
+            uncalibrated=_uncalibrated(entry),
             edits=comparing.edits_between(earlier.frozen_at, entry.frozen_at) if earlier else [],
         )
 
@@ -144,3 +147,13 @@ class SnapshotAdmin(TrainingAdmin):
     def _page(self, request: HttpRequest, name: str, **context: Any) -> TemplateResponse:
         context |= {**self.admin_site.each_context(request), "opts": self.opts}
         return TemplateResponse(request, f"admin/predictions/{name}.html", context)
+
+
+def _uncalibrated(entry: SnapshotEntry) -> list[tuple[str, str]]:
+    """Name each pair of phases whose measurements give no equation, with the reason, the best measured first."""
+    snapshot = Snapshot(entry.number, entry.manifest, SiteStore())
+    try:
+        pairs, names = snapshot.unchecked_model(SYSTEMS.name, Systems).uncalibrated, SystemNames(snapshot.records)
+    except SnapshotError:
+        return []  # The page must open for a damaged snapshot too, since it is where a curator rolls back.
+    return [(names.of(each.solvent, each.against, each.temperature), each.reason) for each in pairs]

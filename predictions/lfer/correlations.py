@@ -8,6 +8,7 @@ from rdkit import Chem
 
 from predictions.estimates import Level
 from predictions.lfer.equations import Equation, Origin, design_matrix
+from predictions.lfer.typical import TYPICAL_DESCRIPTORS
 
 PARAMETERS = ("s", "a", "b", "v", "l", "c")
 TERMS = ("Er", "Sr", "Ar", "Br", "Lr", "Vr", "Iab", "Ivl", "1")
@@ -129,6 +130,9 @@ class Correlations:
             self.levels(descriptors, forms),
             self.rmse,
         )
+
+    def probe(self) -> np.ndarray:
+        return self.parameters(TYPICAL_DESCRIPTORS)
 
     def _unzeroed(self, descriptors: np.ndarray, small_values: bool) -> np.ndarray:
         values = terms(descriptors) @ self.weights.T

@@ -4,7 +4,7 @@ Its mean is the published correlations, with each zero rule as a ramp and not a 
 measurements themselves, so a solvent with three of them counts for what three are worth.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -16,9 +16,10 @@ SCATTER = 0.16
 COUNT = len(PARAMETERS)
 _NEVER_NEGATIVE = np.isin(PARAMETERS, ["s", "a", "b"])
 
-# Roughly the centre and the spread, among common solvents, of each column of `Liquids.traits`.
+# Roughly the centre and the spread, among common solvents, of each column of `Baseline.traits`.
 _CENTRES = np.array([0.3, 0.65, 0.25, 0.5, 0.6, 0.15, 1.1, 3.6, 0.55, -0.05])
 _SPREADS = np.array([0.3, 0.5, 0.35, 0.4, 0.3, 0.25, 0.4, 0.55, 0.4, 0.4])
+_RAMP_WIDTHS = np.array([0.4, 0.1, 0.08])
 
 
 @dataclass(frozen=True)
@@ -42,24 +43,38 @@ class Liquids:
     def take(self, rows: np.ndarray | slice) -> "Liquids":
         return Liquids(self.descriptors[rows], self.groups[rows])
 
-    @cached_property
-    def traits(self) -> np.ndarray:
-        e, s, a, b, v, l = self.descriptors.T  # noqa: E741
+
+@dataclass(frozen=True)
+class Baseline:
+    """What the process takes as given: how a liquid's traits are scaled, and the correlations that are its mean.
+
+    It is stored with the process. One that was stored without it was fitted with these defaults, so a fit that is to
+    have other values must be given them, and the defaults must stay.
+    """
+
+    centres: np.ndarray = field(default_factory=lambda: _CENTRES)
+    spreads: np.ndarray = field(default_factory=lambda: _SPREADS)
+    ramp_widths: np.ndarray = field(default_factory=lambda: _RAMP_WIDTHS)
+    weights: np.ndarray = field(default_factory=lambda: PUBLISHED.weights)
+    scatter: np.ndarray = field(default_factory=lambda: PUBLISHED.scatter)
+
+    def traits(self, liquids: Liquids) -> np.ndarray:
+        """Return the (n, 10) scaled traits by which liquids are alike."""
+        e, s, a, b, v, l = liquids.descriptors.T  # noqa: E741
         a, b = a.clip(0), b.clip(0)
         columns = [e / v, s / v, np.sqrt(a / v), b / v, np.sqrt(b), np.sqrt(a * b) / v, 1 / v, l / v, s, np.log(v)]
-        return (np.column_stack(columns) - _CENTRES) / _SPREADS
+        return (np.column_stack(columns) - self.centres) / self.spreads
 
-    @cached_property
-    def ramps(self) -> np.ndarray:
-        """(n, 6) factors that take s, a and b smoothly to zero as the liquid loses the interaction."""
-        e, s, a, b = self.descriptors[:, :4].clip(0).T
-        rising = np.tanh(np.column_stack([(s + e / 2) / 0.4, (b + s / 4) / 0.1, a / 0.08]))
+    def ramps(self, liquids: Liquids) -> np.ndarray:
+        """Return the (n, 6) factors that take s, a and b smoothly to zero as the liquid loses the interaction."""
+        e, s, a, b = liquids.descriptors[:, :4].clip(0).T
+        rising = np.tanh(np.column_stack([s + e / 2, b + s / 4, a]) / self.ramp_widths)
         return np.hstack([rising, np.ones_like(rising)])
 
-    @cached_property
-    def correlated(self) -> np.ndarray:
+    def parameters(self, liquids: Liquids) -> np.ndarray:
+        """Return the (n, 6) PARAMETERS that the correlations give."""
         with np.errstate(invalid="ignore"):  # An element with no McGowan volume gives NaN.
-            return _bounded(terms(self.descriptors) @ PUBLISHED.weights.T) * self.ramps
+            return _bounded(terms(liquids.descriptors) @ self.weights.T) * self.ramps(liquids)
 
 
 @dataclass(frozen=True)
@@ -69,18 +84,19 @@ class SolventProcess:
     roots: np.ndarray  # (m, 6, 6)
     targets: np.ndarray  # (m, 6)
     """A solvent's measurements, reduced to six: `roots` times its parameters is `targets`, with errors of 1."""
+    baseline: Baseline = field(default_factory=Baseline)
 
     def predict(self, liquids: Liquids, own: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """(n, 6) parameters and their (n, 6, 6) covariance. `own` gives each one's row in training, or −1."""
         cross = self._cross(liquids, own)
         whitened = (cross.reshape(-1, cross.shape[2]) @ self._whitening.T).reshape(cross.shape)
         covariance = self._own_covariance(liquids) - whitened @ whitened.mT
-        return _bounded(liquids.correlated + cross @ self._weights), covariance
+        return _bounded(self.baseline.parameters(liquids) + cross @ self._weights), covariance
 
     def mean(self, liquids: Liquids) -> np.ndarray:
         likeness = self._likeness(liquids)
         pulls = np.einsum("jca,jc->ja", self._gated_roots, self._weights.reshape(-1, COUNT)) @ self._scatter
-        return _bounded(liquids.correlated + liquids.ramps * (likeness @ pulls))
+        return _bounded(self.baseline.parameters(liquids) + self.baseline.ramps(liquids) * (likeness @ pulls))
 
     def left_out(self) -> tuple[np.ndarray, np.ndarray]:
         """As `predict`, for each training solvent with none of its own measurements."""
@@ -92,20 +108,22 @@ class SolventProcess:
         lost = np.linalg.solve(blocks, own.mT).mT
         means = cross @ self._weights - np.einsum("jab,jb->ja", lost, self._weights.reshape(count, COUNT))
         covariance = self._own_covariance(self.liquids) - reach @ cross.mT + lost @ own.mT
-        return _bounded(self.liquids.correlated + means), covariance
+        return _bounded(self.baseline.parameters(self.liquids) + means), covariance
 
     def _likeness(self, liquids: Liquids) -> np.ndarray:
         one, other = self._positions(liquids), self._positions(self.liquids)
         distance = np.sqrt(np.abs(np.vecdot(one, one)[:, None] + np.vecdot(other, other) - 2 * one @ other.T))
-        return 1 + (1 + distance) * np.exp(-distance) + self.prior.linear * liquids.traits @ self.liquids.traits.T
+        linear = self.prior.linear * self.baseline.traits(liquids) @ self.baseline.traits(self.liquids).T
+        return 1 + (1 + distance) * np.exp(-distance) + linear
 
     def _positions(self, liquids: Liquids) -> np.ndarray:
         densities = liquids.groups / liquids.descriptors[:, [4]]
-        return np.hstack([liquids.traits / self.prior.trait_reach, densities / self.prior.group_reach])
+        return np.hstack([self.baseline.traits(liquids) / self.prior.trait_reach, densities / self.prior.group_reach])
 
     def _own_covariance(self, liquids: Liquids) -> np.ndarray:
-        size = 2 + self.prior.own + self.prior.linear * np.vecdot(liquids.traits, liquids.traits)
-        return size[:, None, None] * self._scatter * liquids.ramps[:, :, None] * liquids.ramps[:, None, :]
+        traits, ramps = self.baseline.traits(liquids), self.baseline.ramps(liquids)
+        size = 2 + self.prior.own + self.prior.linear * np.vecdot(traits, traits)
+        return size[:, None, None] * self._scatter * ramps[:, :, None] * ramps[:, None, :]
 
     def _cross(self, liquids: Liquids, own: np.ndarray | None) -> np.ndarray:
         """The (n, 6, 6m) covariance of the liquids' parameters with the targets."""
@@ -113,15 +131,15 @@ class SolventProcess:
         if own is not None:
             likeness += self.prior.own * (own[:, None] == np.arange(len(self.roots)))
         shapes = (self._gated_roots @ self._scatter).reshape(-1, COUNT).T
-        return likeness.repeat(COUNT, axis=1)[:, None, :] * shapes * liquids.ramps[:, :, None]
+        return likeness.repeat(COUNT, axis=1)[:, None, :] * shapes * self.baseline.ramps(liquids)[:, :, None]
 
     @cached_property
     def _scatter(self) -> np.ndarray:
-        return self.prior.variance * PUBLISHED.scatter
+        return self.prior.variance * self.baseline.scatter
 
     @cached_property
     def _gated_roots(self) -> np.ndarray:
-        return self.roots * self.liquids.ramps[:, None, :]
+        return self.roots * self.baseline.ramps(self.liquids)[:, None, :]
 
     @cached_property
     def _whitening(self) -> np.ndarray:
@@ -132,7 +150,7 @@ class SolventProcess:
 
     @cached_property
     def _weights(self) -> np.ndarray:
-        misses = self.targets - np.einsum("jab,jb->ja", self.roots, self.liquids.correlated)
+        misses = self.targets - np.einsum("jab,jb->ja", self.roots, self.baseline.parameters(self.liquids))
         return self._whitening.T @ (self._whitening @ misses.ravel())
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from predictions.estimates import Estimates
 from predictions.lfer.cycles import Leg
 from predictions.lfer.equations import Equation
+from predictions.lfer.typical import TYPICAL_DESCRIPTORS, TYPICAL_FORMS
 from predictions.snapshots.snapshot import Snapshot
 
 
@@ -23,6 +24,14 @@ class Described:
 
     def take(self, rows: np.ndarray | list[int]) -> "Described":
         return Described([self.forms[row] for row in rows], self.estimates.take(rows), self.measured[rows])
+
+
+def typical_compounds(measured: bool) -> Described:
+    """Return the typical liquids for a model's `probe()`, as if measured or as if estimated to within 0.1."""
+    count, width = TYPICAL_DESCRIPTORS.shape
+    covariance = np.tile(np.diag([0.01, 0.01, 0.01, 0.01, 0, 0.01]), (count, 1, 1))
+    estimates = Estimates(TYPICAL_DESCRIPTORS, covariance, np.zeros((count, width), np.int8))
+    return Described(TYPICAL_FORMS, estimates, np.full((count, width), measured))
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,7 @@
 """The equations of a snapshot: those calibrated from its measurements, and the published ones on record."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +11,8 @@ import pandas as pd
 from predictions.lfer.calibration import MIN_SOLUTES, OUTLIER_RESIDUAL, CannotCalibrate, calibrate
 from predictions.lfer.cycles import AIR, WATER, System
 from predictions.lfer.equations import COEFFICIENTS, DESCRIPTORS, STANDARD_TEMPERATURE, Equation, Form, Origin
+from predictions.methods.equation_changes import wrecked_equations
+from predictions.snapshots.guards import CLEARLY_WORSE, Figures, Guard
 from predictions.snapshots.recipes import Fitted, Recipe, Rows
 from predictions.snapshots.records import SAME_TEMPERATURE, Records, at_temperature
 
@@ -20,6 +21,18 @@ ASSUMED_RMSE = 0.45
 equations for wet octanol and air/water score on outside data (0.30 and 0.63)."""
 DRY_KINDS = ("liquid", "ionic liquid", "mixture")
 COLUMNS = list(DESCRIPTORS)
+STEADY_MEDIAN = 15
+"""With fewer equations, a change to one of them can move the median RMSE far."""
+
+
+@dataclass(frozen=True)
+class Uncalibrated:
+    """Two phases, by key, whose measurements at one temperature (K) do not determine an equation."""
+
+    solvent: str
+    against: str
+    temperature: float
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -27,6 +40,7 @@ class Systems:
     """Most preferred first: equations that a curator pinned, then calibrated ones, then other published ones."""
 
     systems: tuple[System, ...]
+    uncalibrated: tuple[Uncalibrated, ...] = ()
 
     @property
     def calibrated(self) -> tuple[System, ...]:
@@ -85,12 +99,13 @@ def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Systems]:
     others = [system for system, is_pinned in zip(literature, published.pinned, strict=True) if not is_pinned]
 
     is_water = ratios.solvent == WATER
-    calibrated = list(_calibrated(ratios[is_water], rows["solvents"]))
-    water = water_equation([*pinned, *calibrated, *others])
-    calibrated += _calibrated(through_cycle(ratios[~is_water], water), rows["solvents"])
+    of_water, water_gaps = _calibrations(ratios[is_water], rows["solvents"])
+    water = water_equation([*pinned, *of_water, *others])
+    of_others, gaps = _calibrations(through_cycle(ratios[~is_water], water), rows["solvents"])
+    calibrated = [*of_water, *of_others]
     errors = [system.equation.rmse for system in calibrated]
     figures = {"calibrated": len(errors), "median_rmse": float(np.median(errors))} if errors else {}
-    return Fitted(Systems((*pinned, *calibrated, *others)), figures)
+    return Fitted(Systems((*pinned, *calibrated, *others), (*water_gaps, *gaps)), figures)
 
 
 def water_equation(systems: list[System] | tuple[System, ...]) -> Equation | None:
@@ -106,18 +121,23 @@ def covers(equation: Equation, temperature: float) -> bool:
     return equation.temperature is not None and abs(equation.temperature - temperature) < SAME_TEMPERATURE
 
 
-def _calibrated(ratios: pd.DataFrame, solvents: pd.DataFrame) -> Iterator[System]:
-    """An equation for each pair of phases and temperature that has enough solutes, the best supported first."""
+def _calibrations(ratios: pd.DataFrame, solvents: pd.DataFrame) -> tuple[list[System], list[Uncalibrated]]:
+    """Return the equation of each pair of phases and temperature, or why it has none, the best supported first."""
+    calibrated, uncalibrated = [], []
     descriptors, values = ratios[COLUMNS].to_numpy(), ratios.value.to_numpy()
     labels = ratios.form.factorize()[0]
     groups = ratios.groupby(["solvent", "against", "temperature"]).indices
     for (solvent, against, temperature), members in sorted(groups.items(), key=lambda group: -len(group[1])):
         own = solvents.loc[solvent].to_numpy() if against == AIR and solvent in solvents.index else None
-        with suppress(CannotCalibrate):
+        try:
             fit = calibrate(
                 descriptors[members], values[members], labels[members], solvent=own, temperature=float(temperature)
             )
-            yield System(solvent, against, fit.equation)
+        except CannotCalibrate as error:
+            uncalibrated.append(Uncalibrated(solvent, against, float(temperature), str(error)))
+        else:
+            calibrated.append(System(solvent, against, fit.equation))
+    return calibrated, uncalibrated
 
 
 def _published(row: Any) -> System:
@@ -151,12 +171,18 @@ def _checked(system: System, ratios: pd.DataFrame) -> System:
     return replace(system, equation=equation)
 
 
+def _is_of_the_same_many_equations(live: Figures, new: Figures) -> bool:
+    return live["calibrated"] == new["calibrated"] >= STEADY_MEDIAN
+
+
 SYSTEMS = Recipe(
     "systems",
     Systems,
     _rows,
     _fit,
-    settings={"revision": 1, "min_solutes": MIN_SOLUTES, "outlier_residual": OUTLIER_RESIDUAL},
+    settings={"revision": 2, "min_solutes": MIN_SOLUTES, "outlier_residual": OUTLIER_RESIDUAL},
+    guards=(Guard("median_rmse", CLEARLY_WORSE, _is_of_the_same_many_equations),),
+    regressions=lambda live, new, records: wrecked_equations(live.systems, new.systems, records),
 )
 
 

@@ -15,7 +15,7 @@ from predictions.lfer.cycles import AIR, WATER, System
 from predictions.lfer.equations import STANDARD_TEMPERATURE, Equation, Origin
 from predictions.methods.catalogue import DEFAULT_METHOD, method_named
 from predictions.methods.method import Method
-from predictions.methods.systems import SYSTEMS, Systems
+from predictions.methods.systems import SYSTEMS, Systems, Uncalibrated
 from predictions.predictor.answers import BASES, Answers, PredictionError
 from predictions.predictor.descriptors import DescriptorSets, Solutes
 from predictions.predictor.measured import Measured, MeasuredRatios, MeasuredValues
@@ -59,6 +59,15 @@ class Predictor:
         starters = borrowed.model(SYSTEMS.name, Systems).calibrated
         return (*own, *(replace(each, equation=replace(each.equation, notes=(note,))) for each in starters))
 
+    @cached_property
+    def uncalibrated(self) -> tuple[Uncalibrated, ...]:
+        """These pairs of phases have measurements that do not determine an equation. The best measured come first."""
+        return self.snapshot.model(SYSTEMS.name, Systems).uncalibrated if SYSTEMS.name in self.snapshot else ()
+
+    def why_uncalibrated(self, solvent: Phase, against: Phase, temperature: float | None = None) -> str:
+        """Say why the measurements in these phases give them no equation, if there are any. The temperature is in K."""
+        return self._router.why_uncalibrated(solvent, against, temperature)
+
     def compound(self, text: str) -> Compound:
         """The compound of a name, CAS number, SMILES, InChI, InChIKey or molfile. Raises StructureError."""
         return _only(self.solutes.find_all([text]))
@@ -83,15 +92,10 @@ class Predictor:
         return self._router.routes(solvents, against, wet, temperature, partial(self._solvent_equations, estimate))
 
     def log_k(self, solutes: Solutes, route: Route) -> Answers:
-        if route.problem:
-            answers = Answers.refused(len(solutes), route.problem)
-        else:
-            answers = Answers.of(self.method.log_k(route.legs, solutes.described))
-            if not route.is_estimated:
-                from_measured = solutes.described.measured[:, route.coefficients[:-1] != 0].all(axis=1)
-                answers.bases[from_measured] = BASES.index(Basis.CALCULATED)
-            for row, reason in solutes.refusals.items():
-                answers.refuse(row, reason)
+        try:
+            answers = self._by_equations(solutes, route)
+        except SnapshotError as error:
+            answers = Answers.refused(len(solutes), str(error))
         if solutes.on_record and route.measurable:
             self._prefer_measured(answers, solutes, route)
         return answers
@@ -103,6 +107,17 @@ class Predictor:
             for points in self._transition_points
         )
         return liquids.states(solutes.described.estimates.values, melting, boiling, margins)
+
+    def _by_equations(self, solutes: Solutes, route: Route) -> Answers:
+        if route.problem:
+            return Answers.refused(len(solutes), route.problem)
+        answers = Answers.of(self.method.log_k(route.legs, solutes.described))
+        if not route.is_estimated:
+            from_measured = solutes.described.measured[:, route.coefficients[:-1] != 0].all(axis=1)
+            answers.bases[from_measured] = BASES.index(Basis.CALCULATED)
+        for row, reason in solutes.refusals.items():
+            answers.refuse(row, reason)
+        return answers
 
     def _prefer_measured(self, answers: Answers, solutes: Solutes, route: Route) -> None:
         between = partial(self._ratios.between, temperature=route.temperature or STANDARD_TEMPERATURE)
@@ -155,7 +170,7 @@ class Predictor:
 
     @cached_property
     def _router(self) -> Router:
-        return Router(self.systems, self.phases)
+        return Router(self.systems, self.phases, self.uncalibrated)
 
     @cached_property
     def _ratios(self) -> MeasuredRatios:

@@ -67,9 +67,8 @@ class Quantity(ABC):
     def estimated(self, snapshot: Snapshot, solutes: Solutes) -> Answers:
         """The model's answers, or for every row the reason why it has none."""
         if self.model_name not in snapshot:
-            failure = snapshot.manifest.failures.get(self.model_name)
-            reason = failure or "it has too few approved measurements, or is still being trained."
-            return Answers.refused(len(solutes), f"There is no model of {self.name} yet: {reason}")
+            reason = snapshot.manifest.why_absent(self.model_name)
+            return Answers.refused(len(solutes), f"There is no model of {self.name} yet. {reason}")
         try:
             answers = Answers.of(self.load(snapshot).estimate(solutes.described.forms))
         except SnapshotError as error:

@@ -1,5 +1,6 @@
 """Chooses the equations that lead from one phase to another."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from predictions.lfer.cycles import AIR, WATER, Leg, PhaseTree, System, join, net_coefficients, reverse
 from predictions.lfer.equations import STANDARD_TEMPERATURE, Equation, Origin
-from predictions.methods.systems import covers
+from predictions.methods.systems import Uncalibrated, covers
 from predictions.predictor.phases import Phase, PhaseIndex
 from predictions.snapshots.records import SAME_TEMPERATURE
 
@@ -48,8 +49,11 @@ class Route:
 
 
 class Router:
-    def __init__(self, systems: Sequence[System], phases: PhaseIndex) -> None:
+    def __init__(self, systems: Sequence[System], phases: PhaseIndex, uncalibrated: Sequence[Uncalibrated]) -> None:
         self._phases = phases
+        self._uncalibrated: dict[str, list[Uncalibrated]] = defaultdict(list)
+        for each in uncalibrated:
+            self._uncalibrated[each.solvent].append(each)
         stated = {system.equation.temperature for system in systems} - {None}
         self._trees = {
             temperature: PhaseTree(
@@ -68,6 +72,15 @@ class Router:
         to_air = self._liquids_to_air([phase for pair in pairs for phase in pair], refine)
         routes = [self._route(solvent, other, temperature, to_air) for solvent, other in pairs]
         return [_contradicted(route) if _is_contradicted(route, wet) else route for route in routes]
+
+    def why_uncalibrated(self, solvent: Phase, against: Phase, temperature: float | None) -> str:
+        """Give the reason for the best measured pair of the first phase that has one, at that temperature if any."""
+        for phase in (solvent, against):
+            for each in self._uncalibrated.get(phase.key, ()):
+                if temperature is None or abs(each.temperature - temperature) < SAME_TEMPERATURE:
+                    pair = f"{phase.label} against {'air' if each.against == AIR else 'water'}"
+                    return f"The measurements of {pair} at {each.temperature:g} K give no equation. {each.reason}"
+        return ""
 
     def _settle_wetness(self, solvent: Phase, against: Phase, wet: bool | None) -> tuple[Phase, Phase]:
         """Against water, a liquid is wet where a wet equation exists: octanol against water means Kow."""
@@ -106,7 +119,7 @@ class Router:
             if (legs := self._legs(solvent, against, temperature, to_air))
         }
         if not found:
-            return replace(unanswered, problem=self._why_none(solvent, against))
+            return replace(unanswered, problem=self._why_none(solvent, against, asked))
         for temperature, legs in found.items():
             is_stated = all(leg.system.equation.temperature is not None for leg in legs)
             if asked is None or (is_stated and abs(asked - temperature) < SAME_TEMPERATURE):
@@ -117,10 +130,8 @@ class Router:
                 return replace(route, notes=tuple(dict.fromkeys(notes)))
         stated = {leg.system.equation.temperature for legs in found.values() for leg in legs}
         held = "no stated temperature" if None in stated else " or ".join(f"{each:g} K" for each in found)
-        return replace(
-            unanswered,
-            problem=f"The equations for {solvent.label} against {against.label} hold at {held}, not at {asked:g} K.",
-        )
+        problem = f"The equations for {solvent.label} against {against.label} hold at {held}, not at {asked:g} K."
+        return replace(unanswered, problem=f"{problem} {self.why_uncalibrated(solvent, against, asked)}".strip())
 
     def _temperatures(self, *phases: Phase) -> list[float]:
         own = [phase.system.equation.temperature for phase in phases if phase.system]
@@ -144,13 +155,15 @@ class Router:
         between = self._trees.get(temperature, _NO_EQUATIONS).path(start, end)
         return None if between is None else join(first, between, reverse(last))
 
-    def _why_none(self, solvent: Phase, against: Phase) -> str:
+    def _why_none(self, solvent: Phase, against: Phase, asked: float | None) -> str:
         for phase in (solvent, against):
             if phase.key not in self._with_equation and phase.key != AIR and not phase.system:
+                reason = self.why_uncalibrated(phase, self._phases.air, asked)
                 if phase.wet:
-                    return f"There is no equation for {phase.label}. Ask for the dry solvent instead."
+                    return f"There is no equation for {phase.label}. Ask for the dry solvent instead. {reason}".strip()
                 if not phase.compound:
-                    return f"There is no equation for {phase.name}, and too few measurements to calibrate one."
+                    too_few = f"There is no equation for {phase.name}, and too few measurements to calibrate one."
+                    return f"There is no equation for {phase.name}. {reason}" if reason else too_few
         return (
             f"No equations lead from {solvent.label} to {against.label} at one temperature. Ask for each against water."
         )

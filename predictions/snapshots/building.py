@@ -1,4 +1,4 @@
-"""Fits what is stale, as a build system does: a model whose key was fitted before is never fitted again."""
+"""Fits what is stale, as a build system does: a model whose key was fitted before is reused while it is sound."""
 
 import hashlib
 import json
@@ -21,13 +21,20 @@ from predictions.snapshots.snapshot import BORROWED, SelfChecking, Snapshot, loa
 
 logger = logging.getLogger(__name__)
 
+OUT_OF_MEMORY = "The machine ran out of memory. The next run tries again."
+
+_passed_self_check: set[tuple[str, tuple[float, ...]]] = set()
+"""This holds the first part and the probe of each model that has passed. Libraries do not change under a running
+process, so a worker checks each model once and not in every run."""
+
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of fitting one key: a model, an error, or neither where the rows were too few."""
+    """What came of fitting one key: a model, an error, or the reason why the rows were too few."""
 
     entry: ModelEntry | None = None
     error: str = ""
+    absence: str = ""
 
 
 class Outcomes(Protocol):
@@ -76,17 +83,25 @@ class Builder:
         models = {
             name: entry for name, entry in manifest.models.items() if entry.stage != stage or name.startswith(BORROWED)
         }
-        failures = {
-            name: error for name, error in manifest.failures.items() if name in self._recipes and name not in wanted
-        }
+        failures, absences = (
+            {name: reason for name, reason in reasons.items() if name in self._recipes and name not in wanted}
+            for reasons in (manifest.failures, manifest.absences)
+        )
         for done, name in enumerate(wanted):
             self._report(name, done / len(wanted))
-            outcome = self._outcome(self._recipes[name], models)
+            recipe = self._recipes[name]
+            usable = models.keys() & self._recipes.keys()  # An earlier stage's model can outlast its property.
+            if missing := next((each for each in recipe.upstream if each not in usable), None):
+                absences[name] = f"It needs the model “{missing}”, which is absent. {absences.get(missing, '')}".strip()
+                continue
+            outcome = self._outcome(recipe, models)
             if outcome.error:
                 failures[name] = outcome.error
+            if outcome.absence:
+                absences[name] = outcome.absence
             if entry := outcome.entry or (outcome.error and manifest.models.get(name)):
                 models[name] = entry
-        return replace(manifest, models=models, failures=failures)
+        return replace(manifest, models=models, failures=failures, absences=absences)
 
     def _in_order(self, stage: Stage) -> list[str]:
         needs = {name: (*recipe.upstream, *recipe.optional) for name, recipe in self._recipes.items()}
@@ -94,27 +109,43 @@ class Builder:
         return [name for name in names if self._recipes[name].stage == stage]
 
     def _outcome(self, recipe: Recipe, models: dict[str, ModelEntry]) -> Outcome:
-        if any(name not in models for name in recipe.upstream):
-            return Outcome()
         upstream = {name: models[name] for name in (*recipe.upstream, *recipe.optional) if name in models}
-        key = None
         try:
             rows = recipe.rows(self._records)
             key = model_key(recipe, rows, {name: entry.key for name, entry in upstream.items()})
-            outcome = self._outcomes.get(key)
-            if outcome and (not outcome.entry or self._store.intact(outcome.entry.parts)):
-                return outcome
-            outcome = Outcome(self._fit(recipe, key, rows, upstream))
-        except TooFewRows:
-            outcome = Outcome()
-        except OSError:
-            raise  # A full disk says nothing about the model, so it must not be remembered against the key.
         except Exception as error:
-            logger.exception("Could not fit %r", recipe.name)
-            outcome = Outcome(error=f"{type(error).__name__}: {error}")
-        if key:
+            return _outcome_of(recipe, error)
+        known = self._outcomes.get(key)
+        if known and not known.entry:
+            return known
+        try:
+            outcome = Outcome(self._sound_fit(recipe, key, rows, upstream, known.entry if known else None))
+        except (MemoryError, SnapshotError) as error:
+            # Neither a lack of memory nor an unsound model upstream lies in the key, so neither is remembered.
+            return _outcome_of(recipe, error)
+        except Exception as error:
+            outcome = _outcome_of(recipe, error)
+        if outcome != known:
             self._outcomes[key] = outcome
         return outcome
+
+    def _sound_fit(
+        self, recipe: Recipe, key: str, rows: Rows, upstream: dict[str, ModelEntry], earlier: ModelEntry | None
+    ) -> ModelEntry:
+        """Return the earlier fit of these inputs if it is whole and passes its self-check, and otherwise a new one."""
+        if earlier is None:
+            return self._fit(recipe, key, rows, upstream)
+        if not self._store.intact(earlier.parts):
+            return self._fit(recipe, earlier.key, rows, upstream)
+        if (identity := (earlier.parts[0], earlier.probe)) not in _passed_self_check:
+            try:
+                load_checked(recipe.name, earlier, recipe.model, self._store)
+            except SnapshotError as error:
+                logger.warning("Fitting %r again. %s", recipe.name, error)
+                # The same inputs now give another model. Its new key makes stale the models that rest on it.
+                return self._fit(recipe, hashlib.sha256(earlier.key.encode()).hexdigest(), rows, upstream)
+            _passed_self_check.add(identity)
+        return earlier
 
     def _fit(self, recipe: Recipe, key: str, rows: Rows, upstream: dict[str, ModelEntry]) -> ModelEntry:
         fitted = recipe.fit(rows, {name: self._model(name, entry) for name, entry in upstream.items()})
@@ -122,7 +153,7 @@ class Builder:
         # Read back what was stored, so that a model which would not load is a failure now, not for a reader.
         model = self._loaded[key] = artefacts.load(recipe.model, parts[0], self._store)
         self.fitted.append(recipe.name)
-        return ModelEntry(
+        entry = ModelEntry(
             key=key,
             parts=parts,
             stage=recipe.stage,
@@ -132,12 +163,24 @@ class Builder:
             libraries=library_versions(),
             probe=tuple(np.ravel(model.probe()).tolist()) if isinstance(model, SelfChecking) else (),
         )
+        _passed_self_check.add((entry.parts[0], entry.probe))
+        return entry
 
     def _model(self, name: str, entry: ModelEntry) -> Any:
         if entry.key not in self._loaded:
             kind = self._recipes[name.removeprefix(BORROWED)].model
             self._loaded[entry.key] = load_checked(name, entry, kind, self._store)
         return self._loaded[entry.key]
+
+
+def _outcome_of(recipe: Recipe, error: Exception) -> Outcome:
+    """Say what an exception means for the model. A full disk says nothing about it, so an OSError is raised again."""
+    if isinstance(error, OSError):
+        raise error
+    if isinstance(error, TooFewRows):
+        return Outcome(absence=str(error) or "It has too few records.")
+    logger.error("Could not fit %r", recipe.name, exc_info=error)
+    return Outcome(error=OUT_OF_MEMORY if isinstance(error, MemoryError) else f"{type(error).__name__}: {error}")
 
 
 def build(

@@ -23,7 +23,7 @@ class ModelEntry:
     """One fitted model: what it was fitted from, where it is stored, and how well it does."""
 
     key: str
-    """The hash of its training rows, its recipe and the keys in `upstream`."""
+    """The hash of its training rows, its recipe and the keys in `upstream`, hashed again after a failed self-check."""
     parts: tuple[str, ...]
     stage: Stage
     settings: dict[str, Any]
@@ -41,13 +41,32 @@ class Manifest:
     failures: dict[str, str] = field(default_factory=dict)
     """Why a model could not be fitted, by name. `models` then keeps its last good fit, if it had one."""
     format: int = FORMAT
+    absences: dict[str, str] = field(default_factory=dict)
+    """Why the records cannot support a model yet, by name. That is no failure."""
+
+    def why_absent(self, name: str) -> str:
+        """Say in a sentence why there is no model of that name."""
+        reason = self.failures.get(name) or self.absences.get(name)
+        return reason or "It has too few records, or is still being trained."
+
+    def changed_since(self, earlier: "Manifest") -> set[str]:
+        """Return the names of the models whose fit, failure or reason for absence differs from the earlier one."""
+        pairs: list[tuple[dict[str, Any], dict[str, Any]]] = [
+            (earlier.models, self.models),
+            (earlier.failures, self.failures),
+            (earlier.absences, self.absences),
+        ]
+        return {name for old, new in pairs for name in {*old, *new} if old.get(name) != new.get(name)}
 
     def parts(self, up_to: Stage = Stage.STUDIES) -> set[str]:
         fitted = (part for entry in self.models.values() if entry.stage <= up_to for part in entry.parts)
         return {*self.tables.values(), *fitted}
 
     def as_json(self) -> str:
-        return json.dumps(msgspec.to_builtins(self), indent=1, sort_keys=True)
+        tree = msgspec.to_builtins(self)
+        if not self.absences:
+            del tree["absences"]  # A release's checksums must not change when the manifest gains a field.
+        return json.dumps(tree, indent=1, sort_keys=True)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Manifest":

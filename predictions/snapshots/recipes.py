@@ -1,12 +1,13 @@
 """A recipe says what one model reads and how it is fitted."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
+from predictions.snapshots.guards import Guard
 from predictions.snapshots.records import Records
 
 M = TypeVar("M")
@@ -22,7 +23,10 @@ class Stage(IntEnum):
 
 
 class TooFewRows(Exception):
-    """The records cannot support this model yet. That is no failure: the snapshot goes without it."""
+    """The records cannot support this model yet. That is no failure: the snapshot goes without it.
+
+    Curators and users read the message, so it says in a sentence what the model needs.
+    """
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Fitted(Generic[M]):
 
     model: M
     figures: Mapping[str, float] = field(default_factory=dict)
-    """Validation figures. A snapshot is held when a core figure named `rmse…` is clearly worse than live."""
+    """Validation figures. The recipe's `guards` say which of them can hold a snapshot back."""
 
 
 @dataclass(frozen=True)
@@ -50,3 +54,8 @@ class Recipe(Generic[M]):
     optional: tuple[str, ...] = ()
     """Upstream models that `fit` gets when they exist."""
     stage: Stage = Stage.CORE
+    guards: tuple[Guard, ...] = ()
+    """A snapshot is held when a figure of a core model breaks one of these."""
+    regressions: Callable[[M, M, Records], Iterable[str]] | None = None
+    """This finds what no figure shows. It takes the live model, the new one and the new records, and gives a sentence
+    for each reason to hold the snapshot."""

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeVar, runtime_checkable
@@ -41,17 +40,25 @@ class Snapshot:
         self.store = store
         self.records = Records(lambda name: artefacts.read_table(store.get(manifest.tables[name])))
         self._models: dict[str, Any] = {}
+        self._checked: set[str] = set()
 
     def __contains__(self, name: str) -> bool:
         return name in self.manifest.models
 
     def model(self, name: str, kind: type[M]) -> M:
         """The fitted model of that name, once it has passed its self-check."""
+        model = self.unchecked_model(name, kind)
+        if name not in self._checked:
+            _check(name, self.manifest.models[name], model)
+            self._checked.add(name)
+        return model
+
+    def unchecked_model(self, name: str, kind: type[M]) -> M:
+        """Return the fitted model with no self-check, to read what is stored in it and not to estimate."""
         if name not in self._models:
             if name not in self:
-                reason = self.manifest.failures.get(name, "It has too few records, or is still being trained.")
-                raise SnapshotError(f"Snapshot {self.number} has no model “{name}”. {reason}")
-            self._models[name] = load_checked(name, self.manifest.models[name], kind, self.store)
+                raise SnapshotError(f"Snapshot {self.number} has no model “{name}”. {self.manifest.why_absent(name)}")
+            self._models[name] = load_unchecked(name, self.manifest.models[name], kind, self.store)
         return self._models[name]
 
     @property
@@ -93,19 +100,40 @@ def starter() -> Snapshot:
     return Snapshot.open(STARTER_FILE)
 
 
+def load_unchecked(name: str, entry: ModelEntry, kind: type[M], store: PartStore) -> M:
+    """Read a stored model. Raises SnapshotError if it is damaged, or does not have the fields of `kind`."""
+    try:
+        return artefacts.load(kind, entry.parts[0], store)
+    except msgspec.ValidationError as error:
+        raise SnapshotError(
+            f"This version of partdb cannot read the model “{name}”, which partdb {entry.libraries.get('partdb')} "
+            f"stored: {error}."
+        ) from error
+
+
 def load_checked(name: str, entry: ModelEntry, kind: type[M], store: PartStore) -> M:
-    with suppress(msgspec.ValidationError):
-        model = artefacts.load(kind, entry.parts[0], store)
-        if not entry.probe or not isinstance(model, SelfChecking) or _agree(np.ravel(model.probe()), entry.probe):
-            return model
+    """Read a stored model as `load_unchecked` does, and raise SnapshotError too if it fails its self-check."""
+    model = load_unchecked(name, entry, kind, store)
+    _check(name, entry, model)
+    return model
+
+
+def _check(name: str, entry: ModelEntry, model: object) -> None:
+    if not entry.probe or not isinstance(model, SelfChecking) or _repeats(model, entry.probe):
+        return
     installed = library_versions()
-    changed = {library: used for library, used in entry.libraries.items() if installed.get(library) != used}
-    needed = ", ".join(f"{library} {used}" for library, used in (changed or entry.libraries).items())
+    changed = [f"{library} {used}" for library, used in entry.libraries.items() if installed.get(library) != used]
+    advice = (
+        f"It needs {', '.join(changed)}." if changed else "None of the library versions stored with it has changed."
+    )
     raise SnapshotError(
-        f"The model “{name}” no longer gives the predictions stored with it, so it makes no new estimates. "
-        f"It needs {needed}."
+        f"The model “{name}” no longer gives the predictions stored with it, so it makes no new estimates. {advice}"
     )
 
 
-def _agree(found: np.ndarray, stored: tuple[float, ...]) -> bool:
+def _repeats(model: SelfChecking, stored: tuple[float, ...]) -> bool:
+    try:
+        found = np.ravel(model.probe())
+    except (LookupError, ValueError):
+        return False  # A library now gives features of other names or shapes than the model was fitted on.
     return found.size == len(stored) and np.allclose(found, stored, atol=PROBE_TOLERANCE, equal_nan=True)

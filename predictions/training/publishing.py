@@ -1,17 +1,29 @@
 """Numbers new snapshots, and decides which one is live."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Subquery
 
+from predictions.live import SiteStore
 from predictions.models import LivePointer, SnapshotEntry
 from predictions.snapshots.manifest import Manifest
 from predictions.snapshots.recipes import Stage
+from predictions.snapshots.snapshot import Snapshot
+from predictions.training.holding import reasons_to_hold
 
-WORSE_BY_FACTOR, WORSE_BY_AMOUNT = 1.25, 0.02
-"""A core model's RMSE is clearly worse when it exceeds the live one's by both."""
+
+@dataclass(frozen=True)
+class Standstill:
+    """A rollback or a hold, which keeps edits from going live."""
+
+    number: int
+    """This is the snapshot that was rolled back to, or else the one that is held."""
+    is_rollback: bool = False
+    moved_by: str | None = None
+    """This names the curator who rolled back."""
 
 
 @transaction.atomic
@@ -30,12 +42,13 @@ def publish(built: Manifest, stage: Stage, names: set[str], frozen_at: datetime)
         frozen_at = newest.frozen_at
     if newest and manifest == newest.manifest:
         return None
+    new, live = Snapshot(newest.number + 1 if newest else 1, manifest, SiteStore()), pointer.snapshot
     entry = SnapshotEntry.objects.create(
-        number=newest.number + 1 if newest else 1,
+        number=new.number,
         frozen_at=frozen_at,
         stage=stage,
         manifest_json=manifest.as_json(),
-        held=" ".join(_regressions(pointer.snapshot.manifest, manifest)) if pointer.snapshot else "",
+        held=" ".join(reasons_to_hold(Snapshot(live.number, live.manifest, new.store), new)) if live else "",
     )
     if not entry.held and not pointer.rolled_back:
         LivePointer.objects.update(snapshot=entry, moved_by=None)
@@ -58,6 +71,18 @@ def resume(user: User | None) -> None:
     LivePointer.objects.update(snapshot=later or pointer.snapshot, rolled_back=False, moved_by=user)
 
 
+def standstill() -> Standstill | None:
+    """Return what keeps edits from going live, if anything does. This takes one query, and reads no manifest."""
+    pointers = LivePointer.objects.annotate(newest=Subquery(SnapshotEntry.objects.values("number")[:1]))
+    pointer = pointers.values("snapshot", "newest", "rolled_back", "moved_by__username").first()
+    if pointer is None:
+        return None
+    if pointer["rolled_back"]:
+        return Standstill(pointer["snapshot"], is_rollback=True, moved_by=pointer["moved_by__username"])
+    # Short of a rollback, only a hold keeps the newest snapshot from being the live one.
+    return Standstill(pointer["newest"]) if pointer["newest"] != pointer["snapshot"] else None
+
+
 def _locked_pointer() -> LivePointer:
     LivePointer.objects.get_or_create(id=1)
     return LivePointer.objects.select_for_update().get()
@@ -69,15 +94,9 @@ def _merged(newest: Manifest, built: Manifest, names: set[str]) -> Manifest:
             name: value for name, value in new.items() if name in names
         }
 
-    return replace(newest, models=merge(newest.models, built.models), failures=merge(newest.failures, built.failures))
-
-
-def _regressions(live: Manifest, new: Manifest) -> list[str]:
-    found = []
-    for name, entry in new.models.items():
-        if entry.stage is Stage.CORE and name in live.models:
-            for figure, before in live.models[name].figures.items():
-                after = entry.figures.get(figure, before)
-                if figure.startswith("rmse") and after > max(before * WORSE_BY_FACTOR, before + WORSE_BY_AMOUNT):
-                    found.append(f"{name}: {figure} rose from {before:.3f} to {after:.3f}.")
-    return found
+    return replace(
+        newest,
+        models=merge(newest.models, built.models),
+        failures=merge(newest.failures, built.failures),
+        absences=merge(newest.absences, built.absences),
+    )

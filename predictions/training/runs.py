@@ -32,16 +32,21 @@ Report = Callable[[str, float], None]
 
 
 class RememberedFits:
-    """The builder's outcomes, kept in the database."""
+    """The builder's outcomes, kept in the database. A row's `entry` holds the model, or the reason for its absence."""
 
     def get(self, key: str) -> Outcome | None:
-        fit = Fit.objects.filter(key=key).first()
-        return Outcome(fit.entry and msgspec.convert(fit.entry, ModelEntry), fit.error) if fit else None
+        match Fit.objects.filter(key=key).values_list("entry", "error").first():
+            case {"absence": absence}, _:
+                return Outcome(absence=absence)
+            case dict(entry), _:
+                return Outcome(msgspec.convert(entry, ModelEntry))
+            case None, error if error:
+                return Outcome(error=error)
+        return None
 
     def __setitem__(self, key: str, outcome: Outcome) -> None:
-        Fit.objects.update_or_create(
-            key=key, defaults={"entry": msgspec.to_builtins(outcome.entry), "error": outcome.error}
-        )
+        entry = {"absence": outcome.absence} if outcome.absence else msgspec.to_builtins(outcome.entry)
+        Fit.objects.update_or_create(key=key, defaults={"entry": entry, "error": outcome.error})
 
 
 def work_through(*stages: Stage) -> None:
@@ -109,14 +114,9 @@ def _train(report: Report | None, lease: Lease[Run]) -> None:
 
     builder = Builder(records, all_recipes(records), store, RememberedFits(), show)
     built = builder.update(start, stage)
-    names = {
-        name
-        for name in {*before.models, *before.failures, *built.models, *built.failures}
-        if (before.models.get(name), before.failures.get(name)) != (built.models.get(name), built.failures.get(name))
-    }
     show("publishing", 1)
     with transaction.atomic():
-        entry = publish(built, stage, names, frozen_at)
+        entry = publish(built, stage, built.changed_since(before), frozen_at)
         Run.objects.filter(pk=lease.job.pk).update(snapshot=entry, fitted=", ".join(builder.fitted))
         lease.finish()
 

@@ -15,6 +15,7 @@ from predictions.qspr.kernel.covariance import SETTINGS_FILE
 from predictions.qspr.kernel.features import Features, featurise
 from predictions.qspr.kernel.hydrophobicity import Hydrophobicity
 from predictions.qspr.kernel.model import DescriptorModel, correlated
+from predictions.snapshots.guards import CLEARLY_WORSE, Figures, Guard, Margin
 from predictions.snapshots.recipes import Fitted, Recipe, Rows, TooFewRows
 from predictions.snapshots.records import Records
 
@@ -84,7 +85,7 @@ def _forms(records: Records) -> Rows:
 def _shelve(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FeaturesOnRecord]:
     forms = rows["solutes"].form
     if forms.empty:
-        raise TooFewRows
+        raise TooFewRows("There is no approved solute.")
     count = 1 << (len(forms) // FORMS_IN_A_SHELF).bit_length()
     groups = forms.groupby([zlib.crc32(form.encode()) % count for form in forms])
     return Fitted(FeaturesOnRecord(tuple(Shelf(tuple(group), featurise(group.tolist())) for _, group in groups)))
@@ -125,12 +126,20 @@ def _estimate_all(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[StoredEstim
     return Fitted(StoredEstimates.of(on_record.forms, estimates, model.correlation), {"n": len(on_record.forms)})
 
 
+def _is_mostly_of_the_same_solutes(live: Figures, new: Figures) -> bool:
+    """Once most of the solutes are new, the RMSE says more about how hard they are than about the model."""
+    return new["n"] <= 2 * live["n"]
+
+
+_GUARDS = (Guard("rmse_*", CLEARLY_WORSE, _is_mostly_of_the_same_solutes), Guard("rmse_*", Margin(3, 0.5)))
 _FEATURES = {"features": 3}
 _SETTINGS = _FEATURES | {"revision": 2, "kernels": zlib.crc32(SETTINGS_FILE.read_bytes().strip())}
 
 FEATURES = Recipe("best/features", FeaturesOnRecord, _forms, _shelve, _FEATURES)
 HYDROPHOBICITY = Recipe("best/hydrophobicity", Hydrophobicity, _log_kow, _fit_log_kow, _SETTINGS)
-DESCRIPTORS = Recipe("best/descriptors", FittedDescriptors, _sets, _fit, _SETTINGS, optional=(HYDROPHOBICITY.name,))
+DESCRIPTORS = Recipe(
+    "best/descriptors", FittedDescriptors, _sets, _fit, _SETTINGS, optional=(HYDROPHOBICITY.name,), guards=_GUARDS
+)
 ESTIMATES = Recipe(
     "best/estimates",
     StoredEstimates,

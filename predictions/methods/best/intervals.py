@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -17,12 +17,13 @@ import pandas as pd
 from predictions.estimates import Estimates, Level
 from predictions.lfer.correlations import estimated_equations
 from predictions.lfer.cycles import AIR, WATER, Leg, PhaseTree, System, net_coefficients
-from predictions.lfer.equations import DESCRIPTORS, MODELLED, STANDARD_TEMPERATURE, Origin
+from predictions.lfer.equations import DESCRIPTORS, MODELLED, STANDARD_TEMPERATURE, Equation, Origin
 from predictions.lfer.propagation import Propagated, propagate
-from predictions.lfer.solvent_process import SCATTER
 from predictions.methods.best import descriptors
 from predictions.methods.best.solvents import SOLVENTS, FittedSolvents
+from predictions.methods.method import typical_compounds
 from predictions.methods.systems import SYSTEMS, calibration_rows, covers
+from predictions.snapshots.guards import FAR_WORSE, Guard
 from predictions.snapshots.recipes import Fitted, Recipe, Rows
 from predictions.snapshots.records import Records
 from predictions.widths import Widths
@@ -87,6 +88,27 @@ class Intervals:
                 scaled = np.where(found.levels >= Level.EXTRAPOLATED, np.maximum(scaled, errors), scaled)
                 errors = np.where(rows, scaled, errors)
         return Estimates(found.values[:, None], np.square(errors)[:, None, None], found.levels[:, None])
+
+    def probe(self) -> np.ndarray:
+        """Return the standard errors of log K of the typical solutes, along a made-up path for each Case."""
+        solutes = [typical_compounds(measured) for measured in (True, False)]
+        trials = product(_made_up_paths(), solutes)
+        return np.hstack([self.log_k(legs, each.estimates, each.measured).errors for legs, each in trials])
+
+
+def _made_up_paths() -> Iterator[list[Leg]]:
+    """Yield a path of each kind. Stored probes were made along them, so they must not change."""
+
+    def leg(solvent: str, against: str, origin: Origin, size: float, sign: int = 1) -> Leg:
+        equation = Equation(size * np.array([0, 1.0, 2.0, 1.5, -0.5, 0.6, -0.2]), 0.001 * np.eye(7), 0.15, origin)
+        return Leg(System(solvent, against, equation), sign)
+
+    yield [leg(WATER, AIR, Origin.CALIBRATED, 2)]
+    yield [leg("liquid", WATER, Origin.CALIBRATED, -1)]
+    for origin in (Origin.CALIBRATED, Origin.ESTIMATED):
+        liquid = leg("liquid", AIR, origin, 1)
+        yield [liquid]
+        yield from ([liquid, leg(other, AIR, Origin.CALIBRATED, 2, sign=-1)] for other in (WATER, "other liquid"))
 
 
 def _signs(legs: Sequence[Leg], found: Propagated, solutes: Estimates) -> np.ndarray:
@@ -154,7 +176,7 @@ def _trials(
     systems = [each for each in upstream[SYSTEMS.name].systems if covers(each.equation, STANDARD_TEMPERATURE)]
     solvents: FittedSolvents = upstream[SOLVENTS.name]
     forms = solvents.model.forms
-    unmeasured = estimated_equations(*solvents.model.process.left_out(), np.zeros(len(forms)), SCATTER)
+    unmeasured = estimated_equations(*solvents.model.process.left_out(), np.zeros(len(forms)), solvents.model.scatter)
     trees = [
         PhaseTree(_refined(each, solvents) for each in systems),
         PhaseTree([*(System(form, AIR, each) for form, each in zip(forms, unmeasured, strict=True)), *systems]),
@@ -181,4 +203,5 @@ INTERVALS = Recipe(
     _fit,
     {"revision": 4},
     upstream=(SYSTEMS.name, descriptors.DESCRIPTORS.name, SOLVENTS.name),
+    guards=(Guard("RMSE of *", FAR_WORSE),),
 )

@@ -15,7 +15,7 @@ from predictions.methods.best.descriptors import (
     StoredEstimates,
 )
 from predictions.methods.best.intervals import INTERVALS, Intervals
-from predictions.methods.best.solvents import SOLVENTS, FittedSolvents
+from predictions.methods.best.solvents import SOLVENTS, FittedSolvents, SolventModel
 from predictions.methods.method import Contribution, Described, Neighbour
 from predictions.qspr.kernel.model import DescriptorModel
 from predictions.snapshots.recipes import Recipe
@@ -41,7 +41,8 @@ class Best:
 
     def solvents(self, solvents: Described, calibrated: Sequence[Equation | None]) -> list[Equation]:
         if SOLVENTS.name in self._snapshot:
-            return self._snapshot.model(SOLVENTS.name, FittedSolvents).equations(solvents, calibrated)
+            stored = self._snapshot.unchecked_model(SOLVENTS.name, FittedSolvents)
+            return stored.equations(solvents, calibrated, otherwise=lambda new: self._solvent_model().equations(new))
         estimated = PUBLISHED.equations(solvents.estimates.values, solvents.estimates.covariance, solvents.forms)
         return [known or estimate for known, estimate in zip(calibrated, estimated, strict=True)]
 
@@ -55,6 +56,9 @@ class Best:
 
     def explain(self, form: str) -> dict[str, list[Contribution]]:
         return {}
+
+    def _solvent_model(self) -> SolventModel:
+        return self._snapshot.model(SOLVENTS.name, FittedSolvents).model
 
     def _model(self) -> DescriptorModel:
         return self._snapshot.model(DESCRIPTORS.name, FittedDescriptors).model

@@ -1,7 +1,7 @@
 """The default solvent model: an equation against air for any liquid, and a better one for a thinly measured liquid."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,12 @@ from predictions.lfer.cycles import WATER
 from predictions.lfer.equations import DESCRIPTORS, Equation, Origin, design_matrix
 from predictions.lfer.propagation import LEVEL_LIMITS
 from predictions.lfer.solvent_process import SCATTER, Liquids, Prior, SolventProcess, reduce_measurements
+from predictions.lfer.typical import TYPICAL_DESCRIPTORS
 from predictions.methods.best.descriptors import ESTIMATES, StoredEstimates
-from predictions.methods.method import Described
+from predictions.methods.method import Described, typical_compounds
 from predictions.methods.systems import SYSTEMS, calibration_rows, through_cycle, water_equation
 from predictions.qspr.kernel.features import featurise
+from predictions.snapshots.guards import CLEARLY_WORSE, FAR_WORSE, Figures, Guard
 from predictions.snapshots.recipes import Fitted, Recipe, Rows, TooFewRows
 from predictions.snapshots.records import Records
 
@@ -35,6 +37,8 @@ PRIOR_SOLUTES = 20
 """A solvent's own RMSE is drawn to SCATTER as if by so many solutes. A few homologues fit deceptively well."""
 NEW_ELEMENT_ERROR = 0.5
 BATCH = 256
+STEADY_SOLVENTS = 15
+"""With fewer, one solvent's descriptors can move the leave-one-out RMSE far."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,9 @@ class SolventModel:
     elements: frozenset[int]
     moments: np.ndarray
     """The mean products of the measured solutes' S, A, B, V, L and 1."""
+    group_weights: dict[str, float] = field(default_factory=lambda: dict(GROUP_WEIGHTS))
+    scatter: float = SCATTER
+    """A model that was stored without these two was fitted with their defaults, as with the process's `Baseline`."""
 
     def typical_errors(self, covariance: np.ndarray) -> np.ndarray:
         return np.sqrt(np.abs((covariance * self.moments).sum(axis=(-2, -1))))
@@ -54,10 +61,15 @@ class SolventModel:
         batches = (solvents.take(np.arange(start, min(start + BATCH, len(solvents.forms)))) for start in starts)
         return [equation for batch in batches for equation in self._equations(batch)]
 
+    def probe(self) -> np.ndarray:
+        """Return log K of the typical solutes, and its variance, in each of them taken as a solvent."""
+        equations = self.equations(typical_compounds(measured=False))
+        return np.array([[each.log_k(TYPICAL_DESCRIPTORS), each.variance(TYPICAL_DESCRIPTORS)] for each in equations])
+
     def _equations(self, solvents: Described) -> list[Equation]:
         forms, estimates = solvents.forms, solvents.estimates
         # A liquid with no McGowan volume gets NaN throughout, which the predictor takes for no equation.
-        liquids, own = liquids_of(forms, estimates.values), pd.Index(self.forms).get_indexer(forms)
+        liquids, own = liquids_of(forms, estimates.values, self.group_weights), pd.Index(self.forms).get_indexer(forms)
         parameters, covariance = self.process.predict(liquids, own)
         unmeasured = own < 0
         covariance += self._from_descriptors(liquids, estimates.covariance) * unmeasured[:, None, None]
@@ -66,9 +78,10 @@ class SolventModel:
         levels = np.digitize(self.typical_errors(covariance), LEVEL_LIMITS)
         outside = np.maximum(aggregate_level(estimates.levels), Level.OUT_OF_DOMAIN * is_always_outside(forms))
         levels = np.where(new, Level.UNSEEN_ATOM, np.maximum(levels, outside * unmeasured))
+        equations = estimated_equations(parameters, covariance, levels, self.scatter)
         return [
-            replace(equation, rmse=float(np.hypot(SCATTER, NEW_ELEMENT_ERROR * is_new)))
-            for equation, is_new in zip(estimated_equations(parameters, covariance, levels, SCATTER), new, strict=True)
+            replace(equation, rmse=float(np.hypot(self.scatter, NEW_ELEMENT_ERROR * is_new)))
+            for equation, is_new in zip(equations, new, strict=True)
         ]
 
     def _from_descriptors(self, liquids: Liquids, covariance: np.ndarray) -> np.ndarray:
@@ -96,7 +109,16 @@ class FittedSolvents:
     model: SolventModel
     on_record: dict[str, OnRecord]
 
-    def equations(self, solvents: Described, calibrated: Sequence[Equation | None]) -> list[Equation]:
+    def probe(self) -> np.ndarray:
+        return self.model.probe()
+
+    def equations(
+        self,
+        solvents: Described,
+        calibrated: Sequence[Equation | None],
+        otherwise: Callable[[Described], list[Equation]],
+    ) -> list[Equation]:
+        """Return each liquid's calibrated or stored equation. `otherwise` is called only if some have neither."""
         found: dict[int, Equation] = {}
         for row, (form, known) in enumerate(zip(solvents.forms, calibrated, strict=True)):
             stored = self.on_record.get(form)
@@ -104,8 +126,8 @@ class FittedSolvents:
                 found[row] = self.refined(form, known)
             elif stored and (stored.solutes or np.allclose(stored.descriptors, solvents.estimates.values[row])):
                 found[row] = stored.equation
-        rest = [row for row in range(len(calibrated)) if row not in found]
-        found |= zip(rest, self.model.equations(solvents.take(rest)), strict=True)
+        if rest := [row for row in range(len(calibrated)) if row not in found]:
+            found |= zip(rest, otherwise(solvents.take(rest)), strict=True)
         return [found[row] for row in range(len(calibrated))]
 
     def refined(self, form: str, calibrated: Equation) -> Equation:
@@ -114,16 +136,16 @@ class FittedSolvents:
         if stored is None or not stored.solutes:
             return calibrated
         shares = stored.solutes, PRIOR_SOLUTES
-        rmse = float(np.sqrt(np.average(np.square([calibrated.rmse, SCATTER]), weights=shares)))
+        rmse = float(np.sqrt(np.average(np.square([calibrated.rmse, self.model.scatter]), weights=shares)))
         error = self.model.typical_errors(calibrated.covariance[1:, 1:])
-        if error * max(SCATTER, calibrated.rmse) < WELL_CALIBRATED * calibrated.rmse:
+        if error * max(self.model.scatter, calibrated.rmse) < WELL_CALIBRATED * calibrated.rmse:
             return replace(calibrated, rmse=max(rmse, calibrated.rmse))
         return replace(stored.equation, origin=Origin.CALIBRATED, n=calibrated.n, rmse=max(rmse, calibrated.rmse))
 
 
-def liquids_of(forms: Sequence[str], descriptors: np.ndarray) -> Liquids:
+def liquids_of(forms: Sequence[str], descriptors: np.ndarray, group_weights: Mapping[str, float]) -> Liquids:
     features = featurise(forms)
-    return Liquids(descriptors, np.column_stack([features[name] * weight for name, weight in GROUP_WEIGHTS.items()]))
+    return Liquids(descriptors, np.column_stack([features[name] * weight for name, weight in group_weights.items()]))
 
 
 def fit_solvents(ratios: pd.DataFrame, solvents: Described, prior: Prior | None = None) -> SolventModel:
@@ -132,7 +154,7 @@ def fit_solvents(ratios: pd.DataFrame, solvents: Described, prior: Prior | None 
     forms = sorted(counts.nlargest(MOST_SOLVENTS).index)
     if not forms:
         raise TooFewRows("No liquid has a measured log K.")
-    liquids = liquids_of(forms, solvents.estimates.values[pd.Index(solvents.forms).get_indexer(forms)])
+    liquids = liquids_of(forms, solvents.estimates.values[pd.Index(solvents.forms).get_indexer(forms)], GROUP_WEIGHTS)
     factors, values = design_matrix(ratios[list(DESCRIPTORS)].to_numpy())[:, 1:], ratios.value.to_numpy()
     members = ratios.groupby("solvent").indices
 
@@ -198,4 +220,17 @@ def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FittedSolvents]:
     return Fitted(FittedSolvents(model, on_record), figures)
 
 
-SOLVENTS = Recipe("best/solvents", FittedSolvents, _rows, _fit, {"revision": 1}, (SYSTEMS.name, ESTIMATES.name))
+def _is_of_the_same_many_solvents(live: Figures, new: Figures) -> bool:
+    """A new solvent that is unlike the others raises the leave-one-out RMSE, and is no fault."""
+    return live["n_ratios"] == new["n_ratios"] and live["n"] == new["n"] >= STEADY_SOLVENTS
+
+
+SOLVENTS = Recipe(
+    "best/solvents",
+    FittedSolvents,
+    _rows,
+    _fit,
+    {"revision": 2},
+    upstream=(SYSTEMS.name, ESTIMATES.name),
+    guards=(Guard("left_out_rmse", CLEARLY_WORSE, _is_of_the_same_many_solvents), Guard("left_out_rmse", FAR_WORSE)),
+)

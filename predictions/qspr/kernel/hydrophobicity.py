@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from predictions.qspr.kernel.features import Features
+from predictions.qspr.kernel.features import Features, featurise
 from predictions.qspr.kernel.process import Experts
 from predictions.qspr.kernel.profile import IMPLIED_B, LOG_KOW
+from predictions.snapshots.snapshot import PROBES
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class Hydrophobicity:
         if len(new := np.flatnonzero(self.identities[at] != identities)):
             values[new] = self.experts.predict(features.take(new), {}).values
         return values
+
+    def probe(self) -> np.ndarray:
+        return self.experts.predict(featurise(PROBES), {}).values
 
 
 def informed(features: Features, hydrophobicity: Hydrophobicity | None) -> Features:

@@ -135,7 +135,7 @@ def test_a_new_property_keeps_to_the_temperature_of_its_measurements(predictor):
 def test_too_few_values_answer_only_where_they_are(predictor):
     answers = ask(predictor, "scarce", made_up.values("warm").smiles[0], "CCCCCCCCCCCCO")
     assert answers[0].error > 0
-    assert "too few approved measurements" in answers.refusals[1]
+    assert "model needs 10 compounds" in answers.refusals[1]
     assert [each.has_model for each in property_choices(predictor) if each.key in ("scarce", "tiny")] == [True, False]
 
 

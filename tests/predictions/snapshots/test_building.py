@@ -1,6 +1,7 @@
 import json
 import zlib
 from dataclasses import dataclass, replace
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from predictions.snapshots.manifest import Manifest
 from predictions.snapshots.parts import DamagedPart, MemoryStore, SnapshotError
 from predictions.snapshots.recipes import Fitted, Recipe, Stage, TooFewRows
 from predictions.snapshots.records import Records
-from predictions.snapshots.snapshot import Snapshot
+from predictions.snapshots.snapshot import STARTER_FILE, Snapshot
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ def total_of(column, **options):
     def fit(rows, upstream):
         values = rows["sets"][column]
         if values.isna().all():
-            raise TooFewRows
+            raise TooFewRows(f"No solute has {column}.")
         if (values < 0).any():
             raise ValueError("negative")
         return Fitted(Total(values.sum() + sum(model.value for model in upstream.values())))
@@ -92,6 +93,34 @@ def test_a_failing_model_keeps_its_last_fit_holds_up_no_other_and_is_not_tried_t
 def test_a_model_with_too_few_rows_is_left_out_with_those_that_need_it(workshop):
     workshop.update(S=np.nan)
     assert (set(workshop.manifest.models), workshop.manifest.failures) == ({"L"}, {})
+
+
+def test_whoever_asks_for_an_absent_model_is_told_why(workshop):
+    for _ in ("fitted", "remembered"):
+        workshop.update(S=np.nan)
+        with pytest.raises(SnapshotError, match=r"no model “S”\. No solute has S\.$"):
+            workshop.value("S")
+        with pytest.raises(SnapshotError, match=r"needs the model “S”.* No solute has S\.$"):
+            workshop.value("A")
+    workshop.update()
+    assert workshop.manifest.absences == {}
+
+
+@pytest.mark.parametrize("trouble", [MemoryError(), DamagedPart("0" * 64)])
+def test_trouble_that_may_pass_is_reported_and_not_remembered(workshop, trouble):
+    def fail(rows, upstream):
+        raise trouble
+
+    assert workshop.update([*RECIPES[:2], replace(RECIPES[2], fit=fail)], L=9.0, S=5.0) == ["A", "S"]
+    assert (list(workshop.manifest.failures), workshop.value("L")) == (["L"], 4)
+    assert workshop.update(L=9.0, S=5.0) == ["L"]
+    assert (workshop.manifest.failures, workshop.value("L")) == ({}, 9)
+
+
+def test_a_manifest_of_the_first_release_is_written_as_it_was_read():
+    with ZipFile(STARTER_FILE) as archive:
+        text = archive.read("manifest.json").decode()
+    assert Manifest.from_json(text).as_json() == text
 
 
 def test_a_damaged_part_is_noticed_and_fitted_again(workshop):
