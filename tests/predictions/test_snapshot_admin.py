@@ -3,6 +3,7 @@ import io
 import zipfile
 
 import pytest
+from lxml import html
 
 from curation.editing.bulk import update_records
 from curation.models import DescriptorSet
@@ -11,6 +12,7 @@ from predictions.models import SnapshotEntry
 from predictions.predictor.predictor import Predictor
 from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import Snapshot
+from predictions.training import publishing
 from predictions.training.runs import train_now
 
 ROOT = "/admin/predictions/snapshotentry"
@@ -73,3 +75,39 @@ def test_a_contributor_can_neither_see_nor_move_snapshots(client, sample_site, c
     client.force_login(contributor)
     assert client.get(f"{ROOT}/1/change/").status_code == 403
     assert client.post(f"{ROOT}/1/change/", {"decision": "release", "name": "mine"}).status_code == 403
+
+
+PAGES = ("/admin/", "/admin/curation/solute/", "/admin/curation/measurement/add/", "/admin/password_change/")
+
+
+def notices(client, path):
+    return html.fromstring(client.get(path).text).xpath("//*[@id='not-going-live']")
+
+
+def test_every_admin_page_says_while_a_hold_keeps_edits_from_going_live(desk, curator):
+    assert notices(desk, "/admin/") == []
+    edit_phenol(curator, L=380)
+    for path in (*PAGES, f"{ROOT}/", f"{ROOT}/1/change/"):
+        (notice,) = notices(desk, path)
+        assert "Snapshot 2 is held" in notice.text_content()
+        assert notice.xpath(".//a/@href") == [f"{ROOT}/2/change/"]
+    desk.post(f"{ROOT}/2/change/", {"decision": "live"})
+    assert notices(desk, "/admin/") == []
+
+
+def test_a_contributor_is_told_of_a_rollback_without_a_link_and_a_visitor_is_not_told(desk, curator, contributor):
+    edit_phenol(curator, S=1.02)
+    desk.post(f"{ROOT}/1/change/", {"decision": "live"})
+    assert notices(desk, "/admin/")[0].xpath(".//a/@href") == [f"{ROOT}/1/change/"]
+    desk.force_login(contributor)
+    (notice,) = notices(desk, "/admin/")
+    assert "Rolled back to snapshot 1" in notice.text_content()
+    assert notice.xpath(".//a") == []
+    desk.logout()
+    assert notices(desk, "/admin/login/") == []
+
+
+def test_the_notice_costs_one_query(sample_site, curator, django_assert_num_queries):
+    edit_phenol(curator, L=380)
+    with django_assert_num_queries(1):
+        assert publishing.standstill().number == 2
