@@ -42,6 +42,8 @@ def standing(study: Study, snapshot: Snapshot, explain: bool = True) -> Standing
     if not study.enabled:
         return Standing("switched off", "Switch it on to have it trained.")
     failure = snapshot.manifest.failures.get(name)
+    if frozen and frozen.plan == plan and plan and (reason := plan.target.why_withdrawn(snapshot.records)):
+        return Standing("no model", f"{reason}{earlier}")
     if entry and not failure and plan == msgspec.convert(entry.settings["plan"], Plan):
         return Standing("fitted", weakness(entry.figures))
     if Run.objects.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING]).exists():
@@ -50,15 +52,17 @@ def standing(study: Study, snapshot: Snapshot, explain: bool = True) -> Standing
         return Standing("not live", f"Snapshot {snapshot.number} does not hold the study as now defined.{earlier}")
     if failure or not plan:
         return Standing("failed", f"{failure}{earlier}")
-    return Standing("no model", _what_is_missing(plan, snapshot) if explain else "")
+    return Standing("no model", _what_is_missing(name, plan, snapshot) if explain else "")
 
 
-def _what_is_missing(plan: Plan, snapshot: Snapshot) -> str:
+def _what_is_missing(model_name: str, plan: Plan, snapshot: Snapshot) -> str:
     properties = set(snapshot.records["properties"].key)
     needed = [PROPERTY_PREFIX + key for key in plan.method.predicted if key in properties]
     if missing := [name for name in (*needed, *(STUDY_PREFIX + key for key in plan.members)) if name not in snapshot]:
         return f"It needs the model {missing[0]}, which has not been fitted."
     count = plan.rows(snapshot.records).form.nunique()
+    if count >= FEWEST and (reason := snapshot.manifest.absences.get(model_name)):
+        return reason
     return f"Its subset has approved values of {count} structures, and it needs {FEWEST} to train on that differ."
 
 

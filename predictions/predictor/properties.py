@@ -50,6 +50,10 @@ def quantity(predictor: Predictor, key: str) -> Quantity:
     """Raises PredictionError for a key that is neither a property's nor a study's."""
     if found := _properties(predictor).get(key) or _studies(predictor).get(key):
         return found
+    from predictions.predictor.studies import why_withdrawn
+
+    if reason := why_withdrawn(predictor.records, key):
+        raise PredictionError(f"The study {key} cannot answer. {reason}")
     keys = ", ".join(_properties(predictor) | _studies(predictor))
     raise PredictionError(f"There is no property or study “{key}”. Choose from: {keys}.")
 

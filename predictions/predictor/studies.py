@@ -26,8 +26,14 @@ def study_quantities(records: Records) -> dict[str, Quantity]:
     return {
         key: (PropertyStudy if listing.plan.target.property else LiquidStudy)(listing, listing.plan, records)
         for key, listing in listings(records).items()
-        if listing.plan
+        if listing.plan and not listing.plan.target.why_withdrawn(records)
     }
+
+
+def why_withdrawn(records: Records, key: str) -> str:
+    """Say why a study that is switched on cannot be asked, or nothing if the key is not of such a study."""
+    listing = listings(records).get(key)
+    return listing.plan.target.why_withdrawn(records) if listing and listing.plan else ""
 
 
 class _Study(Quantity):

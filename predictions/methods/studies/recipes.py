@@ -66,6 +66,8 @@ def _fail(problem: str, rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Study
 
 
 def _rows(plan: Plan, records: Records) -> Rows:
+    if reason := plan.target.why_withdrawn(records):
+        raise TooFewRows(reason)
     try:
         versions = features.versions(plan.method.features)
     except (features.FeaturesUnavailable, KeyError):

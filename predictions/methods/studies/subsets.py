@@ -26,8 +26,15 @@ class Target:
     temperature: float | None = None
 
     def endpoint(self, records: Records) -> Endpoint:
-        """Of a property."""
-        return replace(endpoints(records)[self.property], stated_temperature=self.temperature)
+        """Return the property. One that the records lack has no rows, so a model that outlasts it can be reported."""
+        known = endpoints(records).get(self.property) or Endpoint(records, self.property, self.property, "", None)
+        return replace(known, stated_temperature=self.temperature)
+
+    def why_withdrawn(self, records: Records) -> str:
+        """Say why the records lack the property, or nothing if they have it."""
+        if not self.property or self.property in endpoints(records):
+            return ""
+        return f"The property {self.property} is deleted, or one of its two phases is not an approved record."
 
     def kelvin(self, records: Records) -> float:
         return self.endpoint(records).temperature if self.property else self.temperature or STANDARD_TEMPERATURE
