@@ -186,3 +186,12 @@ def test_a_study_whose_property_is_withdrawn_says_so_and_returns_with_it(admin_c
     Solvent.objects.update(status=Status.APPROVED)
     assert train_now() == []
     assert admin_client.get(reverse("api-predict"), question).json()["error"] == ""
+
+
+@pytest.mark.parametrize("name", ["air", "water", "every solute", "properties, deleted"])
+def test_the_commands_that_check_and_export_still_run(name, tmp_path):
+    withdraw(name)
+    call_command("verify", stdout=(said := StringIO()), stderr=said)
+    assert "Findings:" in said.getvalue()
+    call_command("export", "systems", output=tmp_path / "systems.csv", stderr=said)
+    assert "Wrote" in said.getvalue()
