@@ -1,6 +1,7 @@
 """A table's rows, read by standard column. An error names the column."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
 from typing import TypeVar
 
 from curation.importing.entries import Publication
@@ -8,6 +9,7 @@ from curation.models import Split
 from curation.models.references import normalise_doi
 from curation.readers import Column, ReadError, Table, parse_number, parse_temperature, parse_yes_no
 from curation.readers.limits import quoted
+from curation.readers.marks import Mark, find_marks
 from curation.readers.numbers import Reported, is_gap, parse_reported
 
 T = TypeVar("T")
@@ -31,9 +33,18 @@ class Columns:
     def rows(self) -> Iterator["Cells"]:
         return (Cells(self, index, label) for index, label in enumerate(self.table.labels))
 
+    @cached_property
+    def marks(self) -> dict[int, list[Mark]]:
+        """By row, the cells that speak of a prediction. In an export only two columns can, as the rest is on record."""
+        if not self.is_export:
+            return find_marks(self.table)
+        own = [header for column in (Column.METHOD, Column.ORIGIN) if (header := self.table.header(column))]
+        return find_marks(Table(self.table.frame[own]))
+
     @property
     def unread(self) -> list[str]:
         read = {self.table.header(column) for column in self._texts}
+        read |= {mark.header for marks in self.marks.values() for mark in marks}
         return [header for header in self.table.frame.columns if header not in read]
 
 
@@ -44,6 +55,13 @@ class Cells:
 
     def __getitem__(self, column: Column) -> str:
         return self.columns[column][self.index]
+
+    def marks(self, columns: Collection[Column]) -> list[Mark]:
+        """Return the row's cells which say that the value in one of these columns is, or may be, a prediction."""
+        if not (marks := self.columns.marks.get(self.index)):
+            return []
+        headers = {"", *map(self.columns.table.header, columns)}
+        return [mark for mark in marks if mark.about in headers]
 
     def parsed(self, column: Column, parse: Callable[[str], T]) -> T | None:
         """None for a gap."""

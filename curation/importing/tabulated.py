@@ -1,7 +1,7 @@
 """Reads a user's table as entries. The columns say what the table holds."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property, partial
@@ -17,8 +17,10 @@ from curation.importing.storing import Progress, silent
 from curation.models import DescriptorSet, ImportBatch, Solvent, SystemParameters
 from curation.models.systems import validate_covariance
 from curation.readers import Column, ReadError, Table
-from curation.readers.columns import COEFFICIENTS, DESCRIPTORS, PROPERTIES, read_heading
+from curation.readers.columns import COEFFICIENTS, DESCRIPTORS, PROPERTIES, marked_predicted, read_heading
 from curation.readers.limits import quoted
+from curation.readers.marks import Mark, predicted_columns
+from curation.readers.provenance import RESULT_ORIGINS, Claim, mentions_prediction
 from curation.readers.units import STANDARD_TEMPERATURE
 from curation.roles import is_curator
 
@@ -53,14 +55,17 @@ def mapped(table: Table, options: Options) -> Table:
     }
     if options.property:
         named = [h for h in table.frame.columns if _stem(h) == _stem(options.property) and not read_heading(h)]
-        meanings |= dict.fromkeys(named[:1], Column.VALUE)
+        measured = [h for h in named if mentions_prediction(options.property) or not mentions_prediction(h)]
+        meanings |= dict.fromkeys(measured[:1], Column.VALUE)
+    doubts = dict(table.doubts)
     for header, meaning in options.columns.items():
-        if header not in by_header:
+        if not (found := by_header.get(header) or by_header.get(marked_predicted(header))):
             raise ReadError(f"There is no column {quoted(header)}. The headers are {_listed(table.frame.columns)}.")
         if meaning and meaning not in list(Column):
             raise ReadError(f"A column cannot hold {quoted(meaning)}. Try one of {', '.join(Column)}.")
-        meanings[by_header[header]] = Column(meaning) if meaning else None
-    return replace(table, meanings=meanings)
+        meanings[found] = Column(meaning) if meaning else None
+        doubts.pop(found, None)
+    return replace(table, meanings=meanings, doubts=doubts)
 
 
 def _stem(header: str) -> str:
@@ -75,7 +80,15 @@ def read_entries(table: Table, options: Options, batch: ImportBatch, progress: P
     """Raises ReadError if the table as a whole cannot be loaded. A bad row is only refused."""
     if options.property.casefold() == Column.LOG_K:
         options = replace(options, property="")
-    kind, reader = _kind(table, options), _Reader(table, options, batch)
+    for header, doubt in table.doubts.items():
+        if header in table.headings:
+            raise ReadError(doubt)
+    predicted = predicted_columns(table)
+    left_out = [f"Columns marked as predicted, and so not read: {_listed(predicted)}."] if predicted else []
+    try:
+        kind, reader = _kind(table, options), _Reader(table, options, batch)
+    except ReadError as error:
+        raise ReadError(" ".join([str(error), *left_out])) from None
     if not len(table):
         raise ReadError("The table has a header, but no rows.")
     if kind not in (Kind.SYSTEMS, Kind.SOLVENTS, Kind.REFERENCES):
@@ -84,11 +97,13 @@ def read_entries(table: Table, options: Options, batch: ImportBatch, progress: P
     columns = reader.columns
     credit, terms = (" ".join(dict.fromkeys(filter(None, columns[column]))) for column in (Column.CREDIT, Column.TERMS))
     stored = any(not isinstance(row.entry, Refused) for row in rows)
-    unread = columns.unread if stored and not columns.is_export else []
+    unread = (
+        [header for header in columns.unread if header not in predicted] if stored and not columns.is_export else []
+    )
     return Reading(
         kind,
         Contents(rows, columns.is_export, reader.values.new_properties, reader.names.structures),
-        [*table.notes, *([f"Columns not read: {_listed(unread)}."] if unread else [])],
+        [*table.notes, *left_out, *([f"Columns not read: {_listed(unread)}."] if unread else [])],
         options.credit or credit,
         options.terms or terms,
     )
@@ -154,7 +169,7 @@ class _Reader:
     def rows(self, kind: Kind, cells: Cells) -> Iterator[Row]:
         if problem := self.table.problems.get(cells.label):
             yield Row(cells.label, Refused(problem))
-        elif (origin := cells[Column.ORIGIN].casefold()) in ("calibrated", "estimated", "predicted", "empirical"):
+        elif (origin := cells[Column.ORIGIN].casefold()) in RESULT_ORIGINS:
             yield Row(cells.label, Skipped(f"The row is {origin}, so it is a result and not a record."))
         elif kind is Kind.PROPERTIES:
             for column in [column for column in self._properties if cells[column]] or self._properties[:1]:
@@ -192,6 +207,8 @@ class _Reader:
         return self.table.has(Column.LOG_K)
 
     def _measured(self, cells: Cells, column: Column, key: str) -> Entry:
+        if prediction := _as_prediction(cells, [column]):
+            return prediction
         return self.values.read(cells, column, key, cells.publication() or self._reference)
 
     def _terms(self, cells: Cells, columns: tuple[Column, ...]) -> dict[str, float]:
@@ -209,14 +226,20 @@ class _Reader:
                 "" if self.columns.is_export else "The row has no descriptors, so only the solute is read."
             )
             return solute
+        # V is always calculated, and a set that is only partly predicted counts as predicted.
+        marks = cells.marks([column for column in DESCRIPTORS if column is not Column.V])
         method = cells[Column.METHOD].casefold()
-        if any(word in method for word in ("predict", "estimat", "calculat", "qspr", "qsar")):
+        if mentions_prediction(method) or any(mark.is_method or mark.claim is Claim.PREDICTED for mark in marks):
             method = DescriptorSet.Method.PREDICTED
+        elif marks:
+            return _unclear(marks[0])
         elif method not in DescriptorSet.Method.values:
             method = DescriptorSet.Method.EXPERIMENTAL
         return Descriptors(solute, values, cells.publication() or self._reference, method, cells.split())
 
     def _system(self, cells: Cells) -> Entry:
+        if prediction := _as_prediction(cells, COEFFICIENTS):
+            return prediction
         coefficients = self._terms(cells, COEFFICIENTS)
         stated = cells.choice(Column.FORM, SystemParameters.Form.values)
         # Tables of several forms write 0 for the term that an equation lacks.
@@ -258,6 +281,22 @@ class _Reader:
             state=cells.choice(Column.STATE, Solvent.State.values),
             synonyms=cells[Column.SYNONYMS],
         )
+
+
+def _as_prediction(cells: Cells, columns: Collection[Column]) -> Skipped | Refused | None:
+    """Return what becomes of the values in these columns if the row says that they are, or may be, predicted."""
+    marks = cells.marks(columns)
+    for mark in marks:
+        if mark.claim is Claim.PREDICTED:
+            return Skipped(f"Column {quoted(mark.header.strip())} says {quoted(mark.text)}, so it is a prediction.")
+    return _unclear(marks[0]) if marks else None
+
+
+def _unclear(mark: Mark) -> Refused:
+    return Refused(
+        f"Column {quoted(mark.header.strip())} says {quoted(mark.text)}, so the value may be a prediction. If it was "
+        "measured, reword the cell, or leave the column unread with --column."
+    )
 
 
 def _covariance(text: str) -> list:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from functools import lru_cache
 
+from curation.readers.provenance import mentions_prediction
+
 
 class Column(StrEnum):
     """The columns that partdb reads. Each value is the standard header."""
@@ -102,6 +104,10 @@ PROPERTIES = (
     *(Column.LOG_KOW, Column.LOG_KOA, Column.LOG_KAW, Column.LOG_KOC),
     *(Column.LOG_S, Column.LOG_VP, Column.MP, Column.BP, Column.LOG_P_LIVER),
 )
+SUBJECTS = (*IDENTIFIERS, Column.SOLVENT)
+"""The columns that say what a row is about."""
+QUANTITIES = (Column.LOG_K, Column.VALUE, *PROPERTIES, *DESCRIPTORS, *COEFFICIENTS)
+"""The columns whose numbers become records."""
 
 # Without case, spaces or punctuation. Where a table has two spellings of one column, the earlier wins.
 _SPELLINGS = {
@@ -132,6 +138,7 @@ _PLAIN = {
     for rank, spelling in enumerate([column.lower().replace("_", ""), *_SPELLINGS.get(column, "").split()])
     if column not in (Column.LOG_K, *PROPERTIES) and (len(column) > 1 or column is Column.N)
 }
+SUBJECT_SPELLINGS = tuple(spelling for spelling, (column, _) in _PLAIN.items() if column in SUBJECTS)
 # Each quantity's spellings less any "log", and the unit that they imply.
 _MEASURES = [
     (Column.LOG_K, "K", "k ksa ksolventair partitioncoefficient partitionratio"),
@@ -159,7 +166,6 @@ _BRACKETED = re.compile(r"(.+?)(?:\((.*)\)|\[(.*)\]|(?:/|, | in )(.+))")
 _MEASURED = re.compile(
     r"(?i)[ _(\[]+(?:exp|expt|exptl|experimental|measured|obs|observed)\b\.?[)\]]?|^(?:exp|measured)[ _.]+"
 )
-_COMPUTED = re.compile(r"(?i)pred|calc|estim|\best\b|comput|model")
 _REMARK = re.compile(
     r"(?i)[-–]?|solute|optional|required|iupac|name|canonical|isomeric|y(es)?/no?|.*mol.*100|.*100.*mol.*"
 )
@@ -199,11 +205,21 @@ def read_heading(header: str) -> Heading | None:
     if (parts := _BRACKETED.fullmatch(text)) and (heading := _heading(parts[1].strip())):
         unit = next(filter(None, parts.groups()[1:]), "").strip()
         if heading.column in (Column.TEMPERATURE, Column.LOG_K, Column.VALUE, Column.MOLAR_VOLUME, *PROPERTIES):
-            return None if _COMPUTED.search(unit) else replace(heading, unit=unit)
+            return None if mentions_prediction(unit) else replace(heading, unit=unit)
         # "Solvent/water", "S (mg/L)" and "SMILES (solvent)" are something else than their first words say.
         if not parts[4] and _REMARK.fullmatch(unit):
             return heading
     return None
+
+
+def column_of(header: str) -> Column | None:
+    heading = read_heading(header)
+    return heading.column if heading else None
+
+
+def marked_predicted(header: str) -> str:
+    """Return the header of a column that another row marks as predicted, so that the mark goes wherever it does."""
+    return f"{header.strip()} (predicted)"
 
 
 def _heading(text: str) -> Heading | None:

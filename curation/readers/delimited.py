@@ -7,8 +7,9 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from curation.readers.columns import header_score
-from curation.readers.grids import HEAD, GridRow, filled, score, to_sheet, usual_width
+from curation.readers.grids import HEAD, filled, score, to_sheet, usual_width
 from curation.readers.limits import ReadError
+from curation.readers.rows import GridRow
 from curation.readers.tables import Line, Sheet
 
 FORMULA = re.compile(r"'*(?:[=@\t\r]|[-+](?!(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?\Z|\Z)| +[=@])")
@@ -58,7 +59,7 @@ def read_smi(lines: Iterator[str]) -> Sheet:
     rows = (
         Line(f"Row {number}", [cells[0], "".join(cells[1:]).strip()])
         for number, cells in parts
-        if cells and not cells[0].startswith(("#", "```")) and not (number <= HEAD and cells[0].lower() == "smiles")
+        if cells and not cells[0].startswith(("#", "```")) and cells[0].lower() != "smiles"
     )
     if (first := next(rows, None)) is None:
         raise ReadError("The file is empty.")

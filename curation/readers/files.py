@@ -60,6 +60,7 @@ def _table(sheet: Sheet, lines: Sequence[Line]) -> Table:
         sheet.units,
         sheet.meanings,
         sheet.notes,
+        sheet.doubts,
     )
 
 

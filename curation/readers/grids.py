@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 
-from curation.readers.columns import IDENTIFIERS, header_score, read_heading
+from curation.readers.columns import header_score
+from curation.readers.headers import read_header
 from curation.readers.limits import ReadError, check_shape
+from curation.readers.rows import GridRow
+from curation.readers.second_tables import FirstTable, is_header, side_by_side
 from curation.readers.tables import Line, Sheet
 
 HEAD = 40
@@ -16,22 +18,8 @@ HEAD = 40
 _TOTAL = re.compile(r"(?i)(grand )?total:?|sum:?")
 
 
-@dataclass(frozen=True, slots=True)
-class GridRow:
-    number: int
-    cells: list[str]
-
-    @property
-    def width(self) -> int:
-        """Up to the last cell that is not empty."""
-        width = len(self.cells)
-        while width and not self.cells[width - 1].strip():
-            width -= 1
-        return width
-
-
 def filled(rows: Iterable[GridRow]) -> Iterator[GridRow]:
-    return (row for row in rows if row.width and not (row.width == 1 and row.cells[0].startswith("```")))
+    return (row for row in rows if (width := row.width) and not (width == 1 and row.cells[0].startswith("```")))
 
 
 def score(head: Sequence[GridRow]) -> int:
@@ -49,8 +37,8 @@ def to_sheet(rows: Iterable[GridRow], *, delimiter: str = "", notes: Sequence[st
     if not head:
         raise ReadError("The file is empty.")
     check_shape(1, max(row.width for row in head))
-    if best := score(head):
-        start = next(index for index, row in enumerate(head) if score([row]) == best)
+    if score(head):
+        start = _header_position(head)
     elif usual_width(head) > 1:
         start = next(index for index, row in enumerate(head) if row.width >= usual_width(head))
     else:
@@ -59,35 +47,22 @@ def to_sheet(rows: Iterable[GridRow], *, delimiter: str = "", notes: Sequence[st
     header, body = head[start], head[start + 1 :]
     # In delimited text, cells beyond the header come from a stray separator, and have shifted the others.
     width = max([header.width, *(row.width for row in body if not delimiter or row.width <= len(header.cells))])
-    headers = _named((header.cells + [""] * width)[:width])
-    units = _units(headers, body[0]) if body else {}
-    lines = _lines(chain(body[1:] if units else body, rest), width, delimiter)
+    found = read_header(head[:start], header, body, width)
+    doubts = {**side_by_side(header, found.headers), **found.doubts}
+    table = FirstTable(header, [*head[:start], *found.below])
+    lines = _lines(table.rows(chain(body[len(found.below) :], rest)), width, delimiter)
     above = [f"The header is in row {header.number}; the rows above it are not read."] if start else []
-    return Sheet(headers, lines, units, notes=[*notes, *above])
+    return Sheet(found.headers, lines, found.units, notes=[*notes, *above], doubts=doubts)
 
 
-def _named(cells: Sequence[str]) -> list[str]:
-    """The headers, each made unique."""
-    headers: dict[str, None] = {}
-    for number, cell in enumerate(cells, start=1):
-        header = cell if cell.strip() else f"column {number}"
-        while header in headers:
-            header += " "
-        headers[header] = None
-    return list(headers)
-
-
-def _units(headers: Sequence[str], row: GridRow) -> dict[str, str]:
-    """The units, if this row below the header holds nothing else: no compound, no phase and no number."""
-    cells = {header: cell.strip() for header, cell in zip(headers, row.cells, strict=False) if cell.strip()}
-    subjects = [h for h in headers if (found := read_heading(h)) and found.column in (*IDENTIFIERS, "solvent")]
-    if not subjects or any(cells.get(header, "-") != "-" for header in subjects):
-        return {}
-    if any(re.match(r"[-−+<>~ ]*[\d.,]+(?![/\d])", cell) or len(cell) > 25 for cell in cells.values()):
-        return {}
-    units = {header: re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell) for header, cell in cells.items()}
-    looks_like_units = any(re.search(r"^(-|K|C|M|[khm]?Pa|atm|bar|mmHg)$|[/°]|^log", unit) for unit in units.values())
-    return {header: "" if unit == "-" else unit for header, unit in units.items()} if looks_like_units else {}
+def _header_position(head: Sequence[GridRow]) -> int:
+    """Return where the clearest header is, unless a table with values of its own stands above it."""
+    scores = [score([row]) for row in head]
+    best = scores.index(max(scores))
+    for index, row in enumerate(head[:best]):
+        if is_header(row) and any(below.has_number for below in head[index + 1 : best]):
+            return _header_position(head[:best])
+    return best
 
 
 def _lines(rows: Iterator[GridRow], width: int, delimiter: str) -> Iterator[Line]:

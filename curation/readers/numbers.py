@@ -13,6 +13,8 @@ GAPS = frozenset({"", "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "#n/a",
 SENTINELS = frozenset({-123.0, -999.0, -999.9, -999.99, -9999.0, -99999.0, 9999.0, 99999.0})
 """Numbers that databases write for a gap."""
 LARGEST = 1e100
+YES = ("yes", "y", "true", "1", "1.0", "x")
+NO = ("no", "n", "false", "0", "0.0")
 
 _QUALIFIERS = {"<=": "<", "<": "<", "≤": "<", ">=": ">", ">": ">", "≥": ">", "~": "~", "≈": "~", "ca.": "~", "ca": "~"}
 _SUPERSCRIPT = re.compile("(?<=[0-9])[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
@@ -138,8 +140,8 @@ def parse_yes_no(text: str) -> bool | None:
     word = unicodedata.normalize("NFKC", text).strip().casefold()
     if word in GAPS:
         return None
-    if word.rstrip(".") in ("yes", "y", "true", "1", "1.0", "x", "wet", "outlier"):
+    if word.rstrip(".") in (*YES, "wet", "outlier"):
         return True
-    if word.rstrip(".") in ("no", "n", "false", "0", "0.0", "dry"):
+    if word.rstrip(".") in (*NO, "dry"):
         return False
     raise ReadError(f"{quoted(text)} is neither yes nor no.")

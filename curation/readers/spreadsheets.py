@@ -11,8 +11,9 @@ from typing import Any, BinaryIO
 from defusedxml import ElementTree
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from curation.readers.grids import HEAD, GridRow, filled, score, to_sheet
+from curation.readers.grids import HEAD, filled, score, to_sheet
 from curation.readers.limits import MAX_CELLS, ReadError, check_shape, open_zip, quoted
+from curation.readers.rows import GridRow
 from curation.readers.tables import Sheet
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
@@ -55,7 +56,10 @@ def _rows(sheet: CalamineSheet, merges: list[Merge]) -> Iterator[GridRow]:
     if not (sheet.start and sheet.end):
         return
     merged = defaultdict(list)
-    for (top, left), (bottom, _) in merges:
+    spans: dict[int, dict[int, int]] = defaultdict(dict)
+    for (top, left), (bottom, right) in merges:
+        if right > left:
+            spans[top][left - sheet.start[1]] = right - sheet.start[1]
         merged[top].append((left - sheet.start[1], bottom))
     carried: dict[int, tuple[str, int]] = {}
     for index, values in enumerate(sheet.iter_rows()):
@@ -65,7 +69,7 @@ def _rows(sheet: CalamineSheet, merges: list[Merge]) -> Iterator[GridRow]:
             for column, (text, _) in carried.items():
                 cells[column] = text
         carried |= {column: (cells[column], bottom) for column, bottom in merged[index] if 0 <= column < len(cells)}
-        yield GridRow(index + 1, cells)
+        yield GridRow(index + 1, cells, spans.get(index))
 
 
 def as_text(value: Any) -> str:
@@ -111,8 +115,9 @@ def _survey_ods(archive: zipfile.ZipFile) -> dict[str, list[Merge]]:
                     position += int(cell.get(f"{_ODS}number-columns-repeated", 1))
                     if len(cell) or any(name.endswith("value-type") for name in cell.attrib):
                         last_row, columns = rows, max(columns, position)
-                    if span := cell.get(f"{_ODS}number-rows-spanned"):
-                        found.append(((rows - 1, position - 1), (rows - 2 + int(span), position - 1)))
+                    down, across = (int(cell.get(f"{_ODS}number-{way}-spanned", 1)) for way in ("rows", "columns"))
+                    if down > 1 or across > 1:
+                        found.append(((rows - 1, position - 1), (rows - 2 + down, position - 2 + across)))
                 check_shape(last_row, columns)
                 element.clear()
             elif element.tag == f"{_ODS}table":

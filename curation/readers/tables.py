@@ -8,14 +8,15 @@ from functools import cached_property
 
 import pandas as pd
 
-from curation.readers.columns import COEFFICIENTS, DESCRIPTORS, IDENTIFIERS, PROPERTIES, Column, Heading, read_headings
+from curation.readers.columns import IDENTIFIERS, PROPERTIES, QUANTITIES, Column, Heading, read_heading, read_headings
 from curation.readers.limits import ReadError, quoted
 from curation.readers.numbers import DecimalMark, is_gap
+from curation.readers.provenance import mentions_prediction, without_claim
 
 _PAIR = re.compile(r"\{(solute|solvent)\}([^{]+)", re.IGNORECASE)
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff]")
 _SPACES = re.compile(r"[\xa0\u2007\u2009\u202f]")
-_NUMERIC = (Column.LOG_K, Column.VALUE, Column.TEMPERATURE, *PROPERTIES, *DESCRIPTORS, *COEFFICIENTS)
+_NUMERIC = (Column.TEMPERATURE, *QUANTITIES)
 _GIVEN_BY = {
     Column.SOLVENT: [Column.SOLVENT_SMILES, Column.SOLVENT, Column.SOLVENT_CAS],
     Column.AGAINST: [Column.AGAINST_SMILES, Column.AGAINST, Column.AGAINST_CAS],
@@ -41,6 +42,7 @@ class Sheet:
     units: Mapping[str, str] = field(default_factory=dict)
     meanings: Mapping[str, Column | None] = field(default_factory=dict)
     notes: Sequence[str] = ()
+    doubts: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class Table:
     meanings: Mapping[str, Column | None] = field(default_factory=dict)
     """By header, what a column holds, whatever its header says. None leaves it unread."""
     notes: Sequence[str] = ()
+    doubts: Mapping[str, str] = field(default_factory=dict)
+    """By header, why a column must not be stored until the user has said what it holds."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -153,6 +157,10 @@ def _standard_heading(column: Column | None, header: str) -> Heading | None:
     """The heading of a column whose meaning the user has given. A unit in its header still counts."""
     if column is None:
         return None
+    if mentions_prediction(header):
+        header = without_claim(header)
+        if (own := read_heading(header)) and own.column is column:
+            return own
     unit = re.search(r"[(\[](.+)[)\]]\s*$", header[-200:])
     standard = read_headings([column])[0] if column in (Column.LOG_K, *PROPERTIES) else None
     return replace(standard or Heading(column), unit=unit[1] if unit else "")
