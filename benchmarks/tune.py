@@ -103,7 +103,7 @@ class Search:
         fragment_part = (grams.reshape(-1, len(weights)) @ weights).reshape(decay.shape) * np.outer(added, added)
         matrix = smooth_part + fragment_part + linear @ linear.T + np.diag(noise**2 + LEAST_NOISE)
 
-        half = lapack.dpotri(lapack.dpotrf(matrix, lower=1)[0], lower=1)[0]
+        half = lapack.dpotri(np.linalg.cholesky(matrix), lower=1)[0]
         inverse = half + half.T - np.diag(half.diagonal())
         pulls = inverse @ values[rows]
         excess = inverse - np.outer(pulls, pulls)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from curation import builtin
-from curation.editing.bulk import create_records
 from curation.chemistry.mcgowan import mcgowan_volume
 from curation.chemistry.structures import standardise
+from curation.editing import bulk
 from curation.models import DescriptorSet, Measurement, Reference, Solute, Solvent, Status
 
 CITATION = "Made-up values for partdb's tests"
@@ -90,7 +90,7 @@ def create_records():
     cited = approved | {"reference": Reference.objects.create(citation=CITATION, year=2026, **approved)}
 
     def create(records):
-        return create_records(list(records), user=None, reason="Sample")
+        return bulk.create_records(list(records), user=None, reason="Sample")
 
     solutes = {solute.smiles: solute for solute in Solute.objects.all()}
     new = [Solute(name=row.name, entered=row.smiles, **approved) for row in descriptors().itertuples()]

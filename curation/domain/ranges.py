@@ -50,7 +50,7 @@ UNBOUNDED = Range("The value", (-math.inf, math.inf), (-math.inf, math.inf))
 
 TEMPERATURE = Range("The temperature", (50, 3000), (230, 450), "K", "Check its unit: 25 °C is 298.15 K.")
 
-LOG_K_WITH_AIR = Range("log K", (-50, 50), (-20, 20), hint="Check that it is a logarithm, and its decimal point.")
+LOG_K_WITH_AIR = Range("log K", (-50, 50), (-20, 20), hint="Check its unit: it is a logarithm.")
 LOG_K_BETWEEN_CONDENSED_PHASES = replace(LOG_K_WITH_AIR, likely=(-12, 12))
 
 PROPERTY_RANGES = {

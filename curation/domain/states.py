@@ -6,9 +6,10 @@ A state that follows from these is never stored, so it changes when they are cor
 import numpy as np
 import pandas as pd
 
+from curation.readers.units import ZERO_CELSIUS
+
 ROOM_TEMPERATURE = 25.0
 """°C."""
-ZERO_CELSIUS = 273.15
 DEPEND_ON_STATE = ("log_s", "log_vp")
 """The properties whose value differs between the solid and the subcooled liquid."""
 

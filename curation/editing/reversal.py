@@ -28,7 +28,7 @@ class Reversal:
     """The ids of the records that were added."""
     edits: dict[Versioned, Values] = field(default_factory=dict)
     """The former values of the records that were changed, the latest change first."""
-    revivals: list[Versioned] = field(default_factory=list)
+    revivals: set[Versioned] = field(default_factory=set)
     """The records that were deleted, as they last stood."""
     states: dict[tuple[type[Model], int], Values] = field(default_factory=dict)
     """The former states of proposals, findings, imports and change sets."""
@@ -38,10 +38,12 @@ class Reversal:
     """The ids of the added records that cannot be deleted, since others point to them."""
     read: list[Versioned] = field(default_factory=list)
     """The records that must not change before the reversal is applied."""
+    targets: dict[tuple[type[Versioned], int], Versioned] = field(default_factory=dict)
+    """What the edits and revivals point to, by model and id. Some of these are revivals themselves."""
 
     def leave(self, record: Versioned, why: str) -> None:
         self.edits.pop(record, None)
-        self.revivals = [revived for revived in self.revivals if revived != record]
+        self.revivals.discard(record)
         self.obstacles.append(f"{str(record._meta.verbose_name).capitalize()} {record.pk} {why}")
 
     def after(self, record: Versioned) -> Any:
@@ -49,7 +51,14 @@ class Reversal:
         edited = copy(record)
         for name, value in self.edits.get(record, {}).items():
             setattr(edited, name, value)
+        self.link_up(edited)
         return edited
+
+    def link_up(self, record: Versioned) -> None:
+        """Hand the record its targets, which may not be in the database yet."""
+        for link in record.foreign_keys():
+            if target := self.targets.get((link.related_model, getattr(record, link.attname))):
+                link.set_cached_value(record, target)
 
 
 class _ChangedSince(Exception):
@@ -77,6 +86,8 @@ def settle(reversal: Reversal) -> Reversal:
     """Take out of the reversal whatever would break a rule, or harm a record that it does not cover."""
     for model in versioned_models():
         _require_targets(reversal, model)
+    for record in reversal.revivals:
+        reversal.link_up(record)
     for model in reversed(versioned_models()):
         _keep_needed(reversal, model)
         _keep_relied_on(reversal, model)
@@ -98,7 +109,7 @@ def _trace_records(reversal: Reversal, model: type[Versioned], keys: Collection[
             continue
         if record is None:
             if wanted:
-                reversal.revivals.append(model(**wanted, version=versions[-1]["version"] + 1))
+                reversal.revivals.add(model(**wanted, version=versions[-1]["version"] + 1))
         elif wanted is None:
             reversal.deletions[model].add(key)
             reversal.read.append(record)
@@ -167,16 +178,25 @@ def _require_targets(reversal: Reversal, model: type[Versioned]) -> None:
         }
         targets = link.related_model._default_manager.in_bulk(set(wanted.values()))
         targets |= {record.pk: record for record in reversal.revivals if type(record) is link.related_model}
+        reversal.targets |= {(link.related_model, key): target for key, target in targets.items()}
         for record, key in wanted.items():
             target = f"{link.related_model._meta.verbose_name} {key}"
             if key not in targets:
                 reversal.leave(record, f"needs {target}, which has been deleted.")
-            elif isinstance(targets[key], Solute) and reversal.after(targets[key]).merged_into_id:
+            elif _stays_merged(reversal, targets[key]):
                 reversal.leave(record, f"needs {target}, which has been merged into another.")
+
+
+def _stays_merged(reversal: Reversal, record: Versioned) -> bool:
+    return isinstance(record, Solute) and bool(
+        reversal.edits.get(record, {}).get("merged_into_id", record.merged_into_id)
+    )
 
 
 def _pointers_after(reversal: Reversal, link: Any, targets: set[int]) -> Iterator[tuple[int, int]]:
     """Each row that will point to one of the targets by this field, as its id and the target's."""
+    if not targets:
+        return iter(())
     edits = {record.pk: values for record, values in reversal.edits.items() if type(record) is link.model}
     pointing = {
         key: target

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 
 from rdkit import Chem
 from rdkit.Chem import Descriptors
@@ -16,7 +17,7 @@ from curation.importing.entries import Cited, Compound, Measured, Phase, Publica
 from curation.importing.naming import Names, Subjects
 from curation.importing.options import Options
 from curation.models import Measurement, Property, Solvent
-from curation.readers import Column, ReadError
+from curation.readers import Column, ReadError, parse_number
 from curation.readers.limits import quoted
 from curation.readers.numbers import Reported
 from curation.readers.units import (
@@ -101,7 +102,7 @@ class Values:
             derivation=cells[Column.DERIVATION],
             outlier=bool(cells.flag(Column.OUTLIER)),
             split=cells.split(),
-            also_in=dict(map(_further, filter(None, cells[Column.ALSO_IN].splitlines()))),
+            also_in=_further_publications(cells),
             replaces=cells.count(Column.ID, 2**53) if self._columns.is_export else None,
         )
         unit = heading.full_unit(stated)
@@ -229,7 +230,21 @@ def derivation_from_activity(conditions: Conditions) -> str:
     )
 
 
-def _further(line: str) -> tuple[Publication, Cited]:
-    """A line of `also_in`: a citation, perhaps followed by [train] or [validate]."""
-    split = re.search(r" \[(train|validate)\]$", line)
-    return Publication.cited(line[: split.start()] if split else line), Cited(split[1] if split else "")
+def _further_publications(cells: Cells) -> dict[Publication, Cited]:
+    """From the lines of `also_in` and `also_in_figures`, which belong together one by one.
+
+    The first has a citation, perhaps followed by [train] or [validate]. The second has that publication's value, its
+    value as reported and that unit, between bars.
+    """
+    citations, figures = (
+        [line for line in cells[column].splitlines() if line] for column in (Column.ALSO_IN, Column.ALSO_IN_FIGURES)
+    )
+    if figures and (len(figures) != len(citations) or any(line.count("|") != 2 for line in figures)):
+        raise ReadError("also_in_figures needs one line, value | reported value | unit, for each line of also_in.")
+    further = {}
+    for citation, line in zip_longest(citations, figures, fillvalue="||"):
+        split = re.search(r" \[(train|validate)\]$", citation)
+        value, *reported = (part.strip() for part in line.split("|"))
+        publication = Publication.cited(citation[: split.start()] if split else citation)
+        further[publication] = Cited(split[1] if split else "", parse_number(value), *reported)
+    return further

@@ -24,9 +24,6 @@ from curation.readers.provenance import RESULT_ORIGINS, Claim, mentions_predicti
 from curation.readers.units import STANDARD_TEMPERATURE
 from curation.roles import is_curator
 
-LARGEST_TERM = 100
-"""No descriptor or coefficient comes near this."""
-
 
 class Kind(StrEnum):
     MEASUREMENTS = "measurements"
@@ -102,11 +99,34 @@ def read_entries(table: Table, options: Options, batch: ImportBatch, progress: P
     )
     return Reading(
         kind,
-        Contents(rows, columns.is_export, reader.values.new_properties, reader.names.structures),
+        Contents(
+            rows,
+            columns.is_export,
+            reader.values.new_properties,
+            reader.names.structures,
+            reader.uncited,
+            _attributions(columns, options, (credit, terms)),
+        ),
         [*table.notes, *left_out, *([f"Columns not read: {_listed(unread)}."] if unread else [])],
         options.credit or credit,
         options.terms or terms,
     )
+
+
+def _attributions(columns: Columns, options: Options, joined: tuple[str, str]) -> dict[str, tuple[str, str]]:
+    """By label, the credit and terms of each row that has its own. `joined` are those of all the rows together.
+
+    In an export, an empty cell means that there are none. In another file it means that the file's apply.
+    """
+    own = {
+        label: (options.credit or credit, options.terms or terms)
+        for label, credit, terms in zip(
+            columns.table.labels, columns[Column.CREDIT], columns[Column.TERMS], strict=True
+        )
+        for credit, terms in [(credit, terms) if columns.is_export else (credit or joined[0], terms or joined[1])]
+    }
+    of_the_file = options.credit or joined[0], options.terms or joined[1]
+    return {label: attribution for label, attribution in own.items() if attribution != of_the_file}
 
 
 def _kind(table: Table, options: Options) -> Kind:
@@ -153,8 +173,8 @@ class _Reader:
         self.columns, self.names = Columns(table), Names(batch.created_by_id)
         self.subjects = Subjects(self.columns, self.names, options)
         self.values = Values(self.columns, self.names, self.subjects, options, may_define=not user or is_curator(user))
-        unpublished = Publication(f"The file {batch.file_name}{f', loaded by {user}' if user else ''}.")
-        self._reference = Publication.cited(options.reference) if options.reference.strip() else unpublished
+        self.uncited = Publication(f"The file {batch.file_name}{f', loaded by {user}' if user else ''}.")
+        self._reference = Publication.cited(options.reference) if options.reference.strip() else self.uncited
         self._properties = [column for column in PROPERTIES if table.has(column)]
         self._value_column = self._column_of(options.property) if options.property else None
 
@@ -212,12 +232,7 @@ class _Reader:
         return self.values.read(cells, column, key, cells.publication() or self._reference)
 
     def _terms(self, cells: Cells, columns: tuple[Column, ...]) -> dict[str, float]:
-        values = {column.value: value for column in columns if (value := cells.number(column)) is not None}
-        for name, value in values.items():
-            if abs(value) > LARGEST_TERM or (name == Column.V and value <= 0):
-                hint = " V is in units of 100 cm³/mol." if name == Column.V else ""
-                raise ReadError(f"{name} cannot be {value:g}. Leave a missing value empty.{hint}")
-        return values
+        return {column.value: value for column in columns if (value := cells.number(column)) is not None}
 
     def _descriptors(self, cells: Cells) -> Entry:
         solute, values = self.subjects.solute(cells), self._terms(cells, DESCRIPTORS)
@@ -253,8 +268,6 @@ class _Reader:
                 "Give s, a, b and c, with two of e, v and l that fit the form. Write 0 for a term that is zero."
             )
         rmse, temperature = cells.number(Column.RMSE), cells.temperature()
-        if rmse is not None and rmse < 0:
-            raise ReadError("The RMSE cannot be negative.")
         return System(
             *self.subjects.pair(cells),
             forms[0],

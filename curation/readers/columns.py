@@ -89,6 +89,7 @@ class Column(StrEnum):
     DOI = auto()
     YEAR = auto()
     ALSO_IN = auto()
+    ALSO_IN_FIGURES = auto()
     SPLIT = auto()
     CREDIT = auto()
     TERMS = auto()

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from curation.domain.ranges import TEMPERATURE
 from curation.readers.limits import ReadError, quoted
 from curation.readers.units import ZERO_CELSIUS, Dimension, parse_unit
 
@@ -126,11 +127,15 @@ def parse_temperature(text: str, unit: str = "", mark: DecimalMark = DecimalMark
         return None
     if reported.qualifier in ("<", ">") or reported.is_sentinel:
         raise ReadError(f"{quoted(text)} is not one temperature. Give one, or leave the cell empty for 25 °C.")
-    unit = reported.unit or unit or ("°C" if -40 <= reported.value <= 110 else "K" * (230 <= reported.value <= 450))
+    unit = (
+        reported.unit
+        or unit
+        or ("°C" if -40 <= reported.value <= 110 else "" if TEMPERATURE.why_unlikely(reported.value) else "K")
+    )
     if not unit:
         raise ReadError(f"The temperature {quoted(text)} could be in K or in °C. Write its unit.")
     kelvin = round(parse_unit(unit, (Dimension.TEMPERATURE,)).to_standard(reported.value) + ZERO_CELSIUS, 9)
-    if not 50 <= kelvin <= 3000:
+    if TEMPERATURE.why_impossible(kelvin):
         raise ReadError(f"The temperature {quoted(text)} comes to {kelvin:g} K. Check its unit.")
     return kelvin
 

@@ -88,7 +88,7 @@ def measurements(snapshot: Snapshot) -> pd.DataFrame:
         reference_columns(records, rows.reference_id),
         further[["also_in"]],
         source_columns(records, rows),
-        further[["also_in_figures"]],
+        further[["also_in_figures"] if snapshot.manifest.format > 1 else []],  # Format 1 did not keep them.
     )
 
 

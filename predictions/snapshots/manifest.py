@@ -10,7 +10,7 @@ import msgspec
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.recipes import Stage
 
-FORMAT = 1
+FORMAT = 2
 LIBRARIES = ("partdb", "rdkit", "numpy", "scipy", "scikit-learn", "pandas", "pyarrow")
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from predictions.snapshots import artefacts
 from predictions.snapshots.manifest import Manifest, ModelEntry, library_versions
 from predictions.snapshots.parts import PartStore, SnapshotError, ZipStore
-from predictions.snapshots.records import Records
+from predictions.snapshots.records import Records, completed
 
 M = TypeVar("M")
 
@@ -38,7 +38,7 @@ class Snapshot:
         self.number = number
         self.manifest = manifest
         self.store = store
-        self.records = Records(lambda name: artefacts.read_table(store.get(manifest.tables[name])))
+        self.records = Records(lambda name: completed(name, artefacts.read_table(store.get(manifest.tables[name]))))
         self._models: dict[str, Any] = {}
         self._checked: set[str] = set()
 

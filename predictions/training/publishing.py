@@ -9,7 +9,7 @@ from django.db.models import Subquery
 
 from predictions.live import SiteStore
 from predictions.models import LivePointer, SnapshotEntry
-from predictions.snapshots.manifest import Manifest
+from predictions.snapshots.manifest import FORMAT, Manifest
 from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import Snapshot
 from predictions.training.holding import reasons_to_hold
@@ -37,7 +37,7 @@ def publish(built: Manifest, stage: Stage, names: set[str], frozen_at: datetime)
     newest = SnapshotEntry.objects.first()
     manifest = _merged(newest.manifest, built, names) if newest else built
     if stage is Stage.CORE:
-        manifest = replace(manifest, tables=built.tables)
+        manifest = replace(manifest, tables=built.tables, format=FORMAT)
     elif newest:
         frozen_at = newest.frozen_at
     if newest and manifest == newest.manifest:

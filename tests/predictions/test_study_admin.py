@@ -86,8 +86,7 @@ def test_an_earlier_version_can_be_restored(save, client):
     study = Study.objects.get()
     save(reverse("admin:predictions_study_change", args=[study.pk]), folds=7)
     assert "folds" in client.get(reverse("admin:predictions_study_history", args=[study.pk])).text.casefold()
-    first = study.history.last().pk
-    assert save(reverse("admin:predictions_study_simple_history", args=[study.pk, first])) == {}
+    client.post(reverse("admin:predictions_study_restore", args=[study.history.last().pk]), {"seen": 2})
     assert Study.objects.get().folds == 3
 
 

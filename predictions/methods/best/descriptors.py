@@ -15,7 +15,7 @@ from predictions.qspr.kernel.covariance import SETTINGS_FILE
 from predictions.qspr.kernel.features import Features, featurise
 from predictions.qspr.kernel.hydrophobicity import Hydrophobicity
 from predictions.qspr.kernel.model import DescriptorModel, correlated
-from predictions.snapshots.guards import CLEARLY_WORSE, Figures, Guard, Margin
+from predictions.snapshots.guards import CLEARLY_WORSE, Guard
 from predictions.snapshots.recipes import Fitted, Recipe, Rows, TooFewRows
 from predictions.snapshots.records import Records
 
@@ -126,12 +126,7 @@ def _estimate_all(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[StoredEstim
     return Fitted(StoredEstimates.of(on_record.forms, estimates, model.correlation), {"n": len(on_record.forms)})
 
 
-def _is_mostly_of_the_same_solutes(live: Figures, new: Figures) -> bool:
-    """Once most of the solutes are new, the RMSE says more about how hard they are than about the model."""
-    return new["n"] <= 2 * live["n"]
-
-
-_GUARDS = (Guard("rmse_*", CLEARLY_WORSE, _is_mostly_of_the_same_solutes), Guard("rmse_*", Margin(3, 0.5)))
+_GUARDS = (Guard("rmse_*", CLEARLY_WORSE),)
 _FEATURES = {"features": 3}
 _SETTINGS = _FEATURES | {"revision": 2, "kernels": zlib.crc32(SETTINGS_FILE.read_bytes().strip())}
 

@@ -1,14 +1,17 @@
-"""Two contributors and a curator import, edit, approve, merge, delete and undo at random."""
+"""Two contributors and a curator import, edit, approve, merge, delete and undo at random.
 
-from contextlib import contextmanager, suppress
+PARTDB_SEQUENCES=200 tries more sequences than usual.
+"""
+
+import os
+import random
+from collections import Counter
+from contextlib import suppress
 from itertools import count
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import IntegrityError, connection, transaction
-from hypothesis import HealthCheck, Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from curation.editing import approving, deleting, merging, proposals, submitting, undoing
 from curation.importing import requests
@@ -29,205 +32,174 @@ from curation.models import (
 from curation.tasks import run_imports
 from tests.curation.doors import another_contributor, everything
 
+SEQUENCES, STEPS = int(os.environ.get("PARTDB_SEQUENCES", 8)), 45
 COMPOUNDS = ("CCO,", "CCO,64-17-5", "CC=CC,590-18-1", "CC=CC,624-64-6")
-TABLES = {
-    "smiles,cas,reference,mp": "{},{},{}",
-    "smiles,cas,reference,L": "{},{},{}",
-    "smiles,cas,reference,log_k,solvent": "{},{},{},CCCCCC",
-}
+TABLES = (("mp", "", Measurement), ("L", "", DescriptorSet), ("log_k,solvent", ",CCCCCC", Measurement))
 NUMBER = {Measurement: "value", DescriptorSet: "L"}
-CURATOR = 0
-
-people, choice = st.integers(0, 2), st.integers(0, 99)
-rows = st.lists(
-    st.tuples(st.sampled_from(COMPOUNDS), st.sampled_from(["", "A", "doi:10.1000/b"]), st.sampled_from([1, 3, 5])),
-    min_size=1,
-    max_size=3,
-)
 
 
-def approved_values():
-    """All that researchers would see of each value."""
+def values(rows_of):
+    """All that a reader would see of each value."""
     return {
-        (model.__name__, *row)
+        (model, *row)
         for model, number in NUMBER.items()
-        for row in model.objects.approved().values_list(
-            "pk", number, "solute__smiles", "solute__cas", "reference__citation"
-        )
+        for row in rows_of(model).values_list("pk", number, "solute__smiles", "reference__citation")
     }
 
 
-def drafts_of_others(user):
-    return {
-        (model.__name__, *row)
-        for model, number in NUMBER.items()
-        for row in model.objects.filter(status="draft")
-        .exclude(created_by=user)
-        .values_list("pk", number, "solute__smiles")
-    }
+def state():
+    return everything(), list(Proposal.objects.order_by("pk").values_list("state"))
 
 
-class Curation(RuleBasedStateMachine):
-    users = ()
-    succeeded = set()
-    """Over all runs, the kinds of action that changed something."""
+class Sequence:
+    """One run of random actions, with the rules checked after each."""
 
-    def __init__(self):
-        super().__init__()
-        self.savepoint = transaction.savepoint()
+    def __init__(self, seed, curator, contributors):
+        self.random, self.curator, self.users = random.Random(seed), curator, [curator, *contributors]
         self.first, self.since = everything(), ChangeSet.objects.first().pk
         self.acknowledged, self.fresh_values = set(), count(6, 0.125)
 
-    def one_of(self, rows, place):
-        """Rows that were built in are left alone."""
-        if hasattr(rows.model, "created_by"):
-            rows = rows.exclude(created_by=None)
-        listed = list(rows.order_by("pk"))
+    def step(self):
+        """Returns the name of the action, if it changed something."""
+        (action,) = self.random.choices(list(WEIGHTS), list(WEIGHTS.values()))
+        user = self.curator if action in CURATORS_ACTIONS else self.random.choice(self.users)
+
+        def not_the_users():
+            drafts = values(lambda model: model.objects.filter(status="draft").exclude(created_by=user))
+            return values(lambda model: model.objects.approved()), drafts
+
+        before, protected = state(), not_the_users()
+        try:
+            action(self, user)
+        except (EditConflict, PermissionDenied, ValidationError):
+            assert state() == before, "a refused action changes nothing"
+        connection.check_constraints()
+        if user != self.curator or action in APPROVING_NOTHING:
+            assert not_the_users() == protected, "no approved value changes without an approval, nor another's draft"
+        for model, key, value in self.acknowledged:
+            assert model.history.filter(id=key, **{NUMBER.get(model, "value"): value}).exists()
+            assert model.objects.filter(pk=key).exists() or model.history.filter(id=key, history_type="-").exists()
+        return action.__name__ if state() != before else None
+
+    def undo_everything(self):
+        for changes in list(ChangeSet.objects.filter(pk__gt=self.since).order_by("-pk")):
+            if changes.kind == "import":
+                assert undo_import(changes.batch, self.curator).obstacles == []
+            else:
+                undoing.undo(changes, user=self.curator)
+        assert everything() == self.first
+
+    def one_of(self, rows):
+        """Records that were built in are left alone."""
+        listed = list((rows.exclude(created_by=None) if hasattr(rows.model, "created_by") else rows).order_by("pk"))
         if not listed:
             raise ValidationError("There is none.")
-        return listed[place % len(listed)]
+        return self.random.choice(listed)
 
-    @contextmanager
-    def acting(self, action, who, approves=False):
-        """An action may be refused, but only in the ways that the doors put into words, and then changes nothing."""
-        user, before, approved = self.users[who], everything(), approved_values()
-        others, states = drafts_of_others(user), list(Proposal.objects.values_list("state"))
-        try:
-            with transaction.atomic():
-                yield user
-        except (EditConflict, PermissionDenied, ValidationError):
-            assert everything() == before
-        connection.check_constraints()
-        if everything() != before or list(Proposal.objects.values_list("state")) != states:
-            self.succeeded.add(action)
-        if not (who == CURATOR and approves):
-            assert approved_values() == approved
-            assert drafts_of_others(user) == others
-        for model, key, value in self.acknowledged:
-            column = NUMBER.get(model, "value")
-            assert model.history.filter(id=key, **{column: value}).exists()
-            assert model.objects.filter(pk=key).exists() or model.history.filter(id=key, history_type="-").exists()
+    def just_one_of(self, *models, visible_to):
+        model = self.random.choice(models)
+        return model.objects.filter(pk=self.one_of(model.objects.visible_to(visible_to)).pk)
 
-    @initialize(tables=st.lists(st.tuples(people, st.sampled_from(list(TABLES)), rows), min_size=3, max_size=3))
-    def begin_with_something(self, tables):
-        for who, header, cells in tables:
-            self.load(who, header, cells, approve=True, replace=False)
+    def load_drafts(self, user, approve=False):
+        choice = self.random.choice
+        header, phases, model = choice(TABLES)
+        rows = [(choice(COMPOUNDS), choice(["", "A", "doi:10.1000/b"]), choice([1, 3, 5])) for _ in range(3)]
+        text = f"smiles,cas,reference,{header}\n" + "".join("{},{},{}".format(*row) + f"{phases}\n" for row in rows)
+        file, options = SimpleUploadedFile("results.csv", text.encode()), Options(replace=choice([True, False]))
+        batch = requests.submit_file(file, user=user, approve=approve, options=options)
+        run_imports()
+        batch.refresh_from_db()
+        assert batch.error == ""
+        for verdict in batch.summary["examples"]:
+            value = rows[int(verdict["row"].split()[-1]) - 2][-1]
+            if verdict["outcome"] in ("new", "republished"):
+                kind = Citation if verdict["outcome"] == "republished" else model
+                self.acknowledged.add((kind, kind.objects.get(batch=batch, row=verdict["row"]).pk, value))
+            elif "Proposed" in verdict["reason"]:
+                assert value in [each.after.get(NUMBER[model]) for each in Proposal.objects.filter(state="open")]
+            elif verdict["outcome"] == "changed" and "→" in verdict["reason"]:
+                written = model.history.filter(change_set__batch=batch, **{NUMBER[model]: value})
+                self.acknowledged.add((model, written.latest().id, value))
 
-    @rule(who=people, header=st.sampled_from(list(TABLES)), cells=rows, approve=st.booleans(), replace=st.booleans())
-    def load(self, who, header, cells, approve, replace):
-        text = "\n".join([header, *(TABLES[header].format(*row) for row in cells)])
-        approve = approve and who == CURATOR
-        with self.acting("import", who, approve) as user:
-            file = SimpleUploadedFile("results.csv", text.encode())
-            batch = requests.submit_file(file, user=user, approve=approve, options=Options(replace=replace))
-            run_imports()
-            batch.refresh_from_db()
-            assert batch.error == ""
-            model = DescriptorSet if header.endswith("L") else Measurement
-            for verdict in batch.summary["examples"]:
-                value = cells[int(verdict["row"].split()[-1]) - 2][-1]
-                if verdict["outcome"] in ("new", "republished"):
-                    kind = Citation if verdict["outcome"] == "republished" else model
-                    self.acknowledged.add((kind, kind.objects.get(batch=batch, row=verdict["row"]).pk, value))
-                elif "Proposed" in verdict["reason"]:
-                    assert value in [each.after.get(NUMBER[model]) for each in Proposal.objects.filter(state="open")]
-                elif "→" in verdict["reason"]:
-                    written = model.history.filter(change_set__batch=batch, **{NUMBER[model]: value})
-                    self.acknowledged.add((model, written.latest().id, value))
+    def load_approved(self, user):
+        self.load_drafts(user, approve=True)
 
-    @rule(who=people, model=st.sampled_from(list(NUMBER)), place=choice)
-    def correct(self, who, model, place):
-        with self.acting("edit", who, approves=True) as user:
-            record, value = self.one_of(model.objects.visible_to(user), place), next(self.fresh_values)
-            outcome = submitting.edit(record, {NUMBER[model]: value}, user=user, reason="", confirmed=True)
-            if isinstance(outcome, Proposal):
-                assert Proposal.objects.get(pk=outcome.pk).after == {NUMBER[model]: value}
-            else:
-                self.acknowledged.add((model, record.pk, value))
+    def correct(self, user):
+        record, value = self.just_one_of(*NUMBER, visible_to=user).get(), next(self.fresh_values)
+        outcome = submitting.edit(record, {NUMBER[type(record)]: value}, user=user, reason="", confirmed=True)
+        if isinstance(outcome, Proposal):
+            assert Proposal.objects.get(pk=outcome.pk).after == {NUMBER[type(record)]: value}
+        else:
+            self.acknowledged.add((type(record), record.pk, value))
 
-    @rule(who=people, place=choice, smiles=st.sampled_from(["CCO", "CC=CC", "CCN"]))
-    def redraw(self, who, place, smiles):
-        with self.acting("redraw", who, approves=True) as user:
-            record = self.one_of(Solute.objects.visible_to(user), place)
-            submitting.edit(record, {"entered": smiles}, user=user, reason="")
+    def redraw(self, user):
+        drawing = {"entered": self.random.choice(["CCO", "CC=CC", "CCN"])}
+        submitting.edit(self.just_one_of(Solute, visible_to=user).get(), drawing, user=user, reason="")
 
-    @rule(model=st.sampled_from([Measurement, DescriptorSet, Solute]), place=choice, rejects=st.sampled_from([0, 0, 1]))
-    def judge(self, model, place, rejects):
-        with self.acting("reject" if rejects else "approve", CURATOR, approves=True) as user:
-            chosen = model.objects.filter(pk=self.one_of(model.objects.all(), place).pk)
-            # Admin words this one too: a rejected record that has an approved twin.
-            with suppress(IntegrityError):
-                (approving.reject if rejects else approving.approve)(chosen, user=user)
+    def approve(self, user):
+        with suppress(IntegrityError):  # A rejected record that has an approved twin. Admin puts that into words.
+            approving.approve(self.just_one_of(*NUMBER, Solute, visible_to=user), user=user)
 
-    @rule(who=people, place=choice, ask=st.sampled_from([requests.approve_batch, requests.undo_batch]))
-    def decide_import(self, who, place, ask):
-        with self.acting(ask.__name__, who, approves=True) as user:
-            batch = self.one_of(requests.visible_batches(user), place)
-            ask(batch, user=user)
-            run_imports()
-            assert "Error" not in ImportBatch.objects.get(pk=batch.pk).error
+    def reject(self, user):
+        approving.reject(self.just_one_of(*NUMBER, Solute, visible_to=user), user=user)
 
-    @rule(who=people, place=choice, decide=st.sampled_from([proposals.accept, proposals.decline, proposals.withdraw]))
-    def decide_proposal(self, who, place, decide):
-        with self.acting(decide.__name__, who, approves=decide is proposals.accept) as user:
-            decide(self.one_of(Proposal.objects.filter(state="open"), place), user=user)
+    def approve_import(self, user, ask=requests.approve_batch):
+        ask(batch := self.one_of(requests.visible_batches(user).filter(undone_at=None)), user=user)
+        run_imports()
+        assert "Error" not in ImportBatch.objects.get(pk=batch.pk).error
 
-    @rule(goes=choice, stays=choice)
-    def merge(self, goes, stays):
-        with self.acting("merge", CURATOR, approves=True) as user:
-            solutes = Solute.objects.current()
-            merging.merge(self.one_of(solutes, goes), into=self.one_of(solutes, stays), user=user)
+    def undo_import(self, user):
+        self.approve_import(user, ask=requests.undo_batch)
 
-    @rule(
-        who=people,
-        model=st.sampled_from([Measurement, DescriptorSet, Citation, Solute, Solvent, Reference]),
-        place=choice,
-    )
-    def delete(self, who, model, place):
-        with self.acting("delete", who, approves=True) as user:
-            record = self.one_of(model.objects.visible_to(user), place)
-            deleting.delete(model.objects.filter(pk=record.pk), user=user)
+    def accept(self, user):
+        proposals.accept(self.one_of(Proposal.objects.filter(state="open")), user=user)
 
-    @rule(who=people, place=choice)
-    def undo(self, who, place):
-        with self.acting("undo", who, approves=True) as user:
-            standing = undoing.visible_change_sets(user).filter(pk__gt=self.since, undone=False).exclude(kind="import")
-            undoing.undo(self.one_of(standing, -1 - place), user=user)
+    def withdraw(self, user):
+        proposals.withdraw(self.one_of(proposals.visible_proposals(user).filter(state="open")), user=user)
 
-    def teardown(self):
-        try:
-            for changes in list(ChangeSet.objects.filter(pk__gt=self.since).order_by("-pk")):
-                if changes.kind == "import":
-                    assert undo_import(changes.batch, self.users[CURATOR]).obstacles == []
-                else:
-                    undoing.undo(changes, user=self.users[CURATOR])
-            assert everything() == self.first
-        finally:
-            transaction.savepoint_rollback(self.savepoint)
+    def merge(self, user):
+        merging.merge(self.one_of(Solute.objects.current()), into=self.one_of(Solute.objects.current()), user=user)
+
+    def delete(self, user):
+        deleting.delete(
+            self.just_one_of(*NUMBER, *NUMBER, Citation, Solute, Solvent, Reference, visible_to=user), user=user
+        )
+
+    def undo(self, user):
+        standing = undoing.visible_change_sets(user).filter(pk__gt=self.since, undone=False).exclude(kind="import")
+        undoing.undo(self.one_of(standing), user=user)
+
+
+WEIGHTS = {
+    Sequence.load_drafts: 6,
+    Sequence.load_approved: 2,
+    Sequence.correct: 4,
+    Sequence.redraw: 2,
+    Sequence.approve: 3,
+    Sequence.reject: 1,
+    Sequence.approve_import: 2,
+    Sequence.undo_import: 2,
+    Sequence.accept: 2,
+    Sequence.withdraw: 2,
+    Sequence.merge: 2,
+    Sequence.delete: 3,
+    Sequence.undo: 6,
+}
+CURATORS_ACTIONS = {
+    *(Sequence.load_approved, Sequence.approve, Sequence.reject),
+    *(Sequence.approve_import, Sequence.accept, Sequence.merge),
+}
+APPROVING_NOTHING = {Sequence.load_drafts, Sequence.withdraw}
 
 
 def test_nothing_is_lost_nothing_changes_unapproved_and_everything_can_be_undone(site, curator, contributor):
-    Curation.users = curator, contributor, another_contributor()
-    run_state_machine_as_test(
-        Curation,
-        settings=settings(
-            max_examples=15,
-            stateful_step_count=40,
-            derandomize=True,
-            database=None,
-            deadline=None,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-        ),
-    )
-    assert Curation.succeeded >= {
-        "import",
-        "edit",
-        "redraw",
-        "approve",
-        "accept",
-        "merge",
-        "delete",
-        "undo",
-        "undo_batch",
-    }
+    contributors, effective = [contributor, another_contributor()], Counter()
+    for seed in range(SEQUENCES):
+        print("Sequence", seed)  # pytest shows this when the test fails.
+        with transaction.atomic():
+            sequence = Sequence(seed, curator, contributors)
+            effective.update(sequence.step() for _ in range(STEPS))
+            sequence.undo_everything()
+            transaction.set_rollback(True)
+    print(effective)
+    assert effective.keys() >= {action.__name__ for action in WEIGHTS}

@@ -25,7 +25,7 @@ def check(db, monkeypatch):
 
 def choose(finding, label, user):
     (key,) = (key for key, option in options(finding).items() if option.label.startswith(label))
-    decide(finding, key, user=user)
+    decide(finding, key, user=user, merge_confirmed=True)
 
 
 def test_sound_records_raise_no_doubt(check):

@@ -114,7 +114,9 @@ def test_a_contributors_correction_is_a_proposal(site, contributor, curator):
     table = b"smiles,E,reference\nCCO,0.25,A\n"
     imported(curator, table, approve=True)
     for _ in range(2):
-        assert imported(contributor, table.replace(b"0.25", b"0.3")).counts == {"changed": 1}
+        assert imported(contributor, table.replace(b"0.25", b"0.3"), options=Options(replace=True)).counts == {
+            "changed": 1
+        }
     proposal = Proposal.objects.get()
     assert (proposal.record.E, proposal.after) == (0.25, {"E": 0.3})
     accept(proposal, user=curator)

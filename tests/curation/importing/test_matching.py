@@ -2,8 +2,9 @@ import pytest
 
 from curation.importing import plans
 from curation.importing.plans import MODELS
-from curation.importing.undoing import obstacle, undo
-from curation.models import Citation, DescriptorSet, ImportBatch, Measurement, Property, Reference, Solute, Solvent
+from curation.importing.undoing import left_as_it_is, obstacle, undo
+from curation.models import Citation, DescriptorSet, ImportBatch, Measurement, Property, Proposal, Reference, Solute
+from predictions.training.freezing import freeze
 
 RATIOS = "smiles,solvent,against,log_k,reference\nCCO,CCCCCC,air,1.60,A\nCCN,CCCCCC,air,1.75,A\n"
 
@@ -103,9 +104,9 @@ def test_within_a_file_a_repeat_is_dropped_and_a_replicate_kept(load):
     assert report.verdicts[1].reason == "The same as Row 2."
 
 
-def test_an_edited_file_corrects_its_values_but_another_file_adds_replicates(load):
+def test_an_edited_file_corrects_its_values_if_asked_and_otherwise_adds_replicates(load):
     load(RATIOS)
-    (changed, _) = load(RATIOS.replace("1.60", "1.66")).verdicts
+    (changed, _) = load(RATIOS.replace("1.60", "1.66"), replace=True).verdicts
     assert (changed.outcome, changed.reason[:16]) == ("changed", "value 1.6 → 1.66")
     assert load(RATIOS.replace("1.60", "1.70"), "other.csv").counts == {"new": 1, "duplicate": 1}
     assert sorted(Measurement.objects.values_list("value", flat=True)) == [1.66, 1.7, 1.75]
@@ -118,9 +119,9 @@ def test_a_replicate_added_above_an_old_row_does_not_overwrite_it(load):
 
 def test_without_approval_a_correction_leaves_the_approved_record_alone(load):
     load("smiles,E,S,reference\nCCO,0.25,0.42,A\n")
-    load("smiles,E,reference\nCCO,0.3,A\n", approve=False)
+    load("smiles,E,reference\nCCO,0.3,A\n", approve=False, replace=True)
     assert list(DescriptorSet.objects.approved().values_list("E", "S")) == [(0.25, 0.42)]
-    assert DescriptorSet.objects.get(status="draft").E == 0.3
+    assert Proposal.objects.get().after == {"E": 0.3}
 
 
 def test_identity_is_the_inchikey_and_the_registry_numbers(load):
@@ -151,20 +152,20 @@ def test_too_many_values_of_one_quantity_are_refused(load, monkeypatch):
 def test_measured_points_give_a_solvent_its_state(load):
     load("smiles,solvent,log_k\nCCO,CC(C)(C)O,3\nCCO,CCCCCC,2\nCCO,CCCC,2\n", "a.csv")
     load("smiles,mp,bp\nCC(C)(C)O,25.8,\nCCCCCC,-95,69\nCCCC,,-0.5\n")
-    states = dict(Solvent.objects.filter(batch__source="").values_list("compound__smiles", "state"))
-    assert states == {"CC(C)(C)O": "solid", "CCCCCC": "liquid", "CCCC": "gas"}
+    states = freeze().phases.set_index("form").state
+    assert list(states[["CC(C)(C)O", "CCCCCC", "CCCC"]]) == ["solid", "liquid", "gas"]
 
 
 def test_undoing_restores_what_was_there(load):
     load(RATIOS, approve=False)
     load("smiles,E,reference\nCCC,0.1,A\n", "sets.csv")
     before = everything()
-    load(RATIOS.replace("1.60", "1.66") + "CCCl,toluene,water,2,B\n")
-    load("smiles,cas,E,S,reference\nCCC,74-98-6,0,0,A\n", "better.csv")
+    load(RATIOS.replace("1.60", "1.66") + "CCCl,toluene,water,2,B\n", replace=True)
+    load("smiles,cas,E,S,reference\nCCC,74-98-6,0,0,A\n", "better.csv", replace=True)
     load("smiles,value\nCCO,3\n", "new.csv", property="odour")
     first, _, *later = ImportBatch.objects.filter(source="").order_by("pk")
     assert "Undo it first" in obstacle(first)
-    assert [undo(batch, None) for batch in reversed(later)] == [0, 0, 0]
+    assert [list(left_as_it_is(undo(batch, None))) for batch in reversed(later)] == [[], [], []]
     assert everything() == before
     assert not Property.objects.filter(key="odour").exists()
     assert Measurement.history.filter(history_type="-").count() == 2
@@ -174,7 +175,7 @@ def test_undoing_restores_what_was_there(load):
 def test_undoing_keeps_what_other_imports_gave_or_need(load):
     load(RATIOS, "first.csv")
     load("smiles,solvent,log_k,reference,split\nCCO,CCCCCC,1.604,B,test\n", "second.csv")
-    assert undo(ImportBatch.objects.get(file_name="first.csv"), None) == 3
+    assert sum(map(len, undo(ImportBatch.objects.get(file_name="first.csv"), None).needed.values())) == 3
     kept = Measurement.objects.approved().get()
     assert (kept.value, kept.reference.citation, kept.split, str(kept.batch)) == (1.604, "B", "validate", "second.csv")
     assert not Citation.objects.exists()

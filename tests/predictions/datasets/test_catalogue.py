@@ -5,11 +5,15 @@ import pandas as pd
 import pytest
 from django.core.management import CommandError, call_command
 
+from curation import builtin
+from curation.editing.submitting import edit
 from curation.importing.loading import load_file
 from curation.importing.options import Options
+from curation.importing.undoing import undo
 from curation.models import (
     Citation,
     DescriptorSet,
+    ImportBatch,
     Measurement,
     Property,
     Reference,
@@ -40,6 +44,7 @@ def frozen():
 def awkward_site(sample_site):
     """The sample, with a record of each awkward kind."""
     keep = Solute.objects.filter(phases__isnull=False) | Solute.objects.filter(name__in=["phenol", "benzene"])
+    Citation.objects.exclude(measurement__solute__in=keep).delete()
     for model in (Measurement, DescriptorSet):
         model.objects.exclude(solute__in=keep).delete()
     Solute.objects.exclude(pk__in=keep).delete()
@@ -60,7 +65,15 @@ def awkward_site(sample_site):
     first = add(
         Measurement, solute=cis, solvent=ionic, against=air, value=-1 / 3, temperature=313.15, uncertainty=0.02, **cited
     )
-    add(Citation, measurement=first, reference=Reference.objects.first(), split="train")
+    add(
+        Citation,
+        measurement=first,
+        reference=Reference.objects.first(),
+        split="train",
+        value=-0.33,
+        reported_value="0.47",
+        reported_unit="K",
+    )
     add(Measurement, solute=trans, solvent=water, against=wet, value=-2.0, qualifier="<", derivation="By eye", **cited)
     add(Measurement, solute=trans, solvent=carbon, against=water, value=1.5, outlier=True, split="validate", **cited)
     add(Measurement, solute=salt, property=Property.objects.get(key="log_s"), value=0.7, state="solid", **cited)
@@ -120,12 +133,50 @@ def test_loading_an_export_into_its_own_site_changes_nothing(awkward_site, tmp_p
 def test_loading_an_export_into_an_empty_site_gives_the_same_records(awkward_site, tmp_path):
     before, files = contents(), exported(tmp_path, ".csv")
     Property.objects.filter(solvent__isnull=False).delete()
-    for model in (Measurement, SystemParameters, DescriptorSet, Solvent, Solute, Reference):
+    for model in (Citation, Measurement, SystemParameters, DescriptorSet, Solvent, Solute, Reference):
         model.objects.all().delete()
     for file in files:
         assert load_file(file, Options(), approve=True).report.rows("refused") == []
     for name, table in contents().items():
         pd.testing.assert_frame_equal(table, before[name], obj=name)
+
+
+def test_each_row_keeps_its_own_terms_and_each_citation_its_figure_through_an_export(db, tmp_path):
+    builtin.install()
+    for terms, rows in (
+        ("CC0", "CCO,-114,A\n"),
+        ("Non-commercial", "CCO,-114.3,B\nCCN,-81,B\n"),
+        ("", "CCCl,-139,C\n"),
+    ):
+        (tmp_path / "results.csv").write_text("smiles,mp,reference\n" + rows)
+        load_file(tmp_path / "results.csv", Options(terms=terms), approve=True)
+
+    def melting_points():
+        rows = dataset(frozen(), "measurements").query("property == 'mp'")
+        return rows[["smiles", "terms", "also_in_figures"]].to_numpy().tolist()
+
+    expected = [["CCO", "CC0", "-114.3 | -114.3 | °C"], ["CCN", "Non-commercial", ""], ["CCCl", "", ""]]
+    assert melting_points() == expected
+    write_dataset(frozen(), "measurements", tmp_path / "export.csv")
+    for batch in ImportBatch.objects.filter(source="").order_by("-pk"):
+        undo(batch, None)
+    load_file(tmp_path / "export.csv", Options(), approve=True)
+    assert melting_points() == expected
+    assert Citation.objects.get(reference__citation="B").value == -114.3
+
+
+def test_an_edited_export_corrects_only_if_asked_and_an_old_one_reverts_nothing(awkward_site, tmp_path, curator):
+    table = dataset(frozen(), "measurements")
+    edited, corrected, flagged = Measurement.objects.filter(solute__name="phenol", solvent__isnull=False)[:3]
+    edit(corrected, {"value": 1.11}, user=curator, reason="")
+    edit(flagged, {"outlier": True}, user=curator, reason="")
+    table.loc[table.id == edited.pk, "log_k"] = 2.22
+    table.to_csv(tmp_path / "edited.csv", index=False)
+    for replace_values, outcome, value in ((False, "refused", edited.value), (True, "changed", 2.22)):
+        report = load_file(tmp_path / "edited.csv", Options(replace=replace_values), approve=True).report
+        assert report.counts == {outcome: 1, "duplicate": len(table) - 1}
+        now = Measurement.objects.in_bulk()
+        assert (now[edited.pk].value, now[corrected.pk].value, now[flagged.pk].outlier) == (value, 1.11, True)
 
 
 def test_one_snapshot_always_gives_the_same_rows(sample_snapshot, tmp_path):
