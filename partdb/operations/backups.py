@@ -42,6 +42,15 @@ class BackupError(Exception):
     """The message is for the user."""
 
 
+def is_backup(path: Path) -> bool:
+    """Whether the file is laid out as a backup. Its contents are not checked."""
+    try:
+        with ZipFile(path) as archive:
+            return {"backup.json", DATABASE} <= set(archive.namelist())
+    except BadZipFile:
+        return False
+
+
 def write_backup(path: Path) -> list[str]:
     """The site can go on running meanwhile. Returns what was missing or damaged, and so is not in the backup."""
     lost, store = [], SiteStore()

@@ -5,7 +5,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from partdb.management.base import SiteCommand
-from partdb.operations.backups import write_backup
+from partdb.management.outputs import check_output
+from partdb.operations.backups import is_backup, write_backup
 
 
 class Command(SiteCommand):
@@ -15,8 +16,12 @@ class Command(SiteCommand):
         parser.add_argument("file", type=Path)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        check_output(file)
         if not file.parent.is_dir():
             raise CommandError(f"There is no folder {file.parent}.")
-        if lost := write_backup(file):
+        # An empty file, such as mktemp makes, holds nothing to lose.
+        if file.exists() and not (file.is_file() and (file.stat().st_size == 0 or is_backup(file))):
+            raise CommandError(f"{file} exists and is not a partdb backup, so it is left alone. Choose another name.")
+        if lost := write_backup(file.resolve()):
             raise CommandError(f"Wrote {file}, without these missing or damaged files: {', '.join(lost)}")
         self.stdout.write(f"Wrote {file}")

@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from curation.readers.writing import WriteError
 from partdb.management.base import SiteCommand
+from partdb.management.outputs import check_output
 from predictions.datasets.catalogue import DATASETS, write_dataset
 from predictions.live import open_snapshot
 from predictions.snapshots.parts import SnapshotError
@@ -28,6 +29,7 @@ class Command(SiteCommand):
         )
 
     def handle(self, *, dataset: str, snapshot: int | None, output: Path, **options: Any) -> None:
+        check_output(output)
         try:
             source = open_snapshot(snapshot)
             if snapshot is None and source.number == STARTER_NUMBER:

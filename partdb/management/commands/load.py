@@ -13,6 +13,7 @@ from curation.readers.writing import TableWriter, WriteError, write_table
 from curation.sources import SOURCES, get_source
 from curation.sources.source import DownloadError
 from partdb.management.base import SiteCommand
+from partdb.management.outputs import check_output
 
 SHOWN = 10
 """Reasons of each outcome, unless --verbosity 2 asks for all."""
@@ -45,6 +46,7 @@ class Command(SiteCommand):
             raise CommandError("Write --column as HEADER=MEANING, such as --column 'Lg Ks=log_k'.")
         given["columns"] = dict(pair.rsplit("=", 1) for pair in column)
         options = Options(**{field.name: given[field.name] for field in fields(Options)})
+        check_output(given["refused"], what)
         try:
             if given["refused"]:
                 TableWriter(given["refused"])

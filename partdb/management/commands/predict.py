@@ -11,6 +11,7 @@ from tqdm import tqdm
 from curation.readers import SUFFIXES, ReadError, Table, parse_temperature, read_chunks
 from curation.readers.writing import TableWriter, WriteError
 from partdb.management.base import PartdbCommand
+from partdb.management.outputs import check_output
 from predictions.live import has_database, open_predictor
 from predictions.methods.catalogue import DEFAULT_METHOD, METHODS
 from predictions.predictor.answers import PredictionError
@@ -42,6 +43,7 @@ class Command(PartdbCommand):
         add("-o", "--output", type=Path, metavar="FILE", help=".csv, .tsv, .xlsx, .parquet, .json or .sdf")
 
     def handle(self, *args: Any, output: Path | None, method: str, snapshot: int | None, **options: Any) -> None:
+        check_output(output, *options["inputs"])
         try:
             if not has_database():
                 if snapshot not in (None, STARTER_NUMBER):

@@ -9,6 +9,7 @@ from django.core.management import CommandError
 from curation.models import Finding
 from curation.readers.writing import TableWriter, WriteError
 from partdb.management.base import SiteCommand
+from partdb.management.outputs import check_output
 from predictions.checking import check_everything
 
 COLUMNS = {"kind": "kind", "name": "solute__name", "cas": "solute__cas", "smiles": "solute__smiles", "detail": "detail"}
@@ -21,6 +22,7 @@ class Command(SiteCommand):
         parser.add_argument("-o", "--output", type=Path, help="a file, in the format of its extension (default: CSV)")
 
     def handle(self, *args: Any, output: Path | None, **options: Any) -> None:
+        check_output(output)
         try:
             # Opened first, so that a wrong file name is refused before the checks and not after them.
             with TableWriter(output) if output else TableWriter(sys.stdout.buffer, ".csv") as writer:
