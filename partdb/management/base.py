@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.core.management import BaseCommand, CommandError
+from django.db import DatabaseError, OperationalError
 from tqdm import tqdm
+
+from partdb.operations.schema import upgrade_database
+from partdb.operations.site_lock import SiteBusy, shared_use
 
 
 class PartdbCommand(BaseCommand):
@@ -18,15 +20,24 @@ class PartdbCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            self.prepare()
-            return super().execute(*args, **options)
+            with self.prepared():
+                return super().execute(*args, **options)
+        except SiteBusy as error:
+            raise CommandError(error) from error
         except OperationalError as error:
             raise CommandError(f"The database failed: {error}") from error
+        except DatabaseError as error:
+            # SQLite reports a damaged file by this class itself. Its subclasses tell of faults in partdb.
+            if type(error) is not DatabaseError:
+                raise
+            raise CommandError(f"The database is damaged: {error}. `partdb restore FILE` replaces it.") from error
         except OSError as error:
             raise CommandError(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
 
-    def prepare(self) -> None:
-        """Runs before the command."""
+    @contextmanager
+    def prepared(self) -> Iterator[None]:
+        """The command runs inside this context."""
+        yield
 
     def say(self, text: str) -> None:
         self.stderr.write(text, style_func=str)
@@ -44,9 +55,10 @@ class PartdbCommand(BaseCommand):
 
 
 class SiteCommand(PartdbCommand):
-    """A command that needs the database, and first creates or upgrades it."""
+    """A command that needs the database, and first creates or upgrades it. No restore starts while it runs."""
 
-    def prepare(self) -> None:
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    @contextmanager
+    def prepared(self) -> Iterator[None]:
+        with shared_use():
+            upgrade_database()
+            yield

@@ -11,7 +11,7 @@ from django.core.management import CommandError
 from django.db import connection
 
 from curation.sources import SOURCES
-from partdb.operations.sqlite_files import with_journals
+from partdb.operations.sqlite_files import lock_file, with_journals
 
 _DATABASES_IN_HOME = ("partdb.sqlite3", "broker.sqlite3")
 _OTHERS_IN_HOME = ("secret-key", "features")
@@ -42,6 +42,7 @@ def _kept_by_site() -> Iterator[Path]:
         databases.append(Path(connection.settings_dict["NAME"]))
     for database in databases:
         yield from with_journals(_real(database))
+        yield lock_file(database)
     yield from (home / name for name in _OTHERS_IN_HOME)
     yield from (Path(settings.PARTDB_SOURCES or home / "sources", key) for key in SOURCES)
     for storage in (storages["default"], storages["parts"]):

@@ -1,10 +1,17 @@
 """What a new site needs before anyone can use it."""
 
 import secrets
+from pathlib import Path
 
+from django.conf import settings
 from django.contrib.auth.models import User
 
 ADMIN = "admin"
+
+
+def unfinished_marker() -> Path:
+    """Return the file that exists for as long as the first start has sources left to load."""
+    return settings.PARTDB_HOME / "first-start-unfinished"
 
 
 def create_admin() -> str | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import waitress
 from django.conf import settings
+from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from django.urls import get_resolver
 
@@ -18,8 +19,7 @@ MAX_REQUEST_BYTES = 256 * 2**20
 
 def serve_web(listener: socket.socket) -> None:
     """Serves until SystemExit or Ctrl-C. Several processes can share one listening socket."""
-    from partdb.wsgi import application
-
+    application = get_wsgi_application()
     proxy: dict[str, Any] = {}
     if settings.SECURE_SSL_REDIRECT:
         # HTTPS ends at a reverse proxy, which is then the only one that can reach this port.

@@ -4,12 +4,13 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from partdb.management.base import SiteCommand
+from partdb.management.base import PartdbCommand
 from partdb.management.outputs import check_output
-from partdb.operations.backups import is_backup, write_backup
+from partdb.operations.backups import BackupError, is_backup, write_backup
+from partdb.operations.site_lock import shared_use
 
 
-class Command(SiteCommand):
+class Command(PartdbCommand):
     help = "Writes the records, their history, the accounts and every snapshot to one file. The site may be running."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -22,6 +23,11 @@ class Command(SiteCommand):
         # An empty file, such as mktemp makes, holds nothing to lose.
         if file.exists() and not (file.is_file() and (file.stat().st_size == 0 or is_backup(file))):
             raise CommandError(f"{file} exists and is not a partdb backup, so it is left alone. Choose another name.")
-        if lost := write_backup(file.resolve()):
+        try:
+            with shared_use():
+                lost = write_backup(file.resolve())
+        except BackupError as error:
+            raise CommandError(error) from error
+        if lost:
             raise CommandError(f"Wrote {file}, without these missing or damaged files: {', '.join(lost)}")
         self.stdout.write(f"Wrote {file}")

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from curation.models import ImportBatch
 from partdb.management.base import SiteCommand
-from partdb.operations.first_start import create_admin, install_built_ins
+from partdb.operations.first_start import create_admin, install_built_ins, unfinished_marker
 from partdb.operations.supervisor import Supervisor
 from partdb.operations.timer import run_timer
 from partdb.operations.web import serve_web
@@ -80,7 +80,7 @@ class Command(SiteCommand):
 
     def first_start(self, supervisor: Supervisor) -> None:
         """The sources load beside the running site, and again at the next start if this one is cut short."""
-        unfinished = settings.PARTDB_HOME / "first-start-unfinished"
+        unfinished = unfinished_marker()
         if not ImportBatch.objects.exists():
             unfinished.touch()
         if welcome := create_admin():

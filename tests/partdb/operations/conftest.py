@@ -45,12 +45,18 @@ def open_desk():
 
 
 @pytest.fixture
-def team(tmp_path, sample_backup):
-    """The sample, moved from SQLite to a PostgreSQL and a Redis of the test's own."""
+def postgres():
+    """A PostgreSQL of the test's own."""
     if not servers.are_installed():
         pytest.skip("install PostgreSQL and Redis")
+    with servers.Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def team(tmp_path, sample_backup, postgres):
+    """The sample, moved from SQLite to a PostgreSQL and a Redis of the test's own."""
     with (
-        servers.Postgres() as postgres,
         servers.Redis() as redis,
         Site(tmp_path / "team", own_services=True, DATABASE_URL=postgres.url, REDIS_URL=redis.url) as site,
     ):

@@ -6,9 +6,10 @@ from tests.processes import Site
 EVERYTHING = """
 import hashlib, json
 from django.core import serializers
-from partdb.operations.backups import _models
+from django.apps import apps
+from partdb.operations.database_copy import saved_models
 tables = {}
-for model in _models():
+for model in saved_models(apps):
     rows = serializers.serialize("python", model._base_manager.order_by("pk"))
     text = json.dumps(rows, default=str, sort_keys=True)
     tables[model._meta.label] = [len(rows), hashlib.sha256(text.encode()).hexdigest()]
