@@ -13,7 +13,13 @@ from curation.leases import JobError, Lease, run_next
 from curation.models import CheckRun, Finding, Solute
 from curation.services import ServiceError
 from curation.verification.checking import verify_in_pubchem, verify_offline
+from curation.verification.witnesses import pubchem_queries
 from predictions.training.freezing import freeze
+
+FAILURES_IN_A_ROW = 5
+"""Once PubChem has failed on this many solutes in a row, it is taken to be down."""
+NAMED = 20
+"""A run's summary names at most this many of the solutes that were passed over."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,13 @@ class Summary:
         return (
             f"Structures: {statuses}. Findings: {self.open_findings:,} open, {self.new_findings:,} of them new.{hint}"
         )
+
+
+@dataclass(frozen=True)
+class _PubChemOutcome:
+    remark: str = ""
+    """What a curator should know about the solutes that have no answer."""
+    is_down: bool = False
 
 
 def check_everything(report: Callable[[str, float], None] = lambda step, done: None) -> Summary:
@@ -53,14 +66,35 @@ def work_through() -> None:
 
 
 def _work(lease: Lease[CheckRun]) -> None:
-    solutes, problem = list(lease.job.ask_pubchem.order_by("pk")), ""
+    pubchem = _ask_pubchem(lease)
+    summary = str(check_everything(lease.report))
+    if pubchem.remark and not pubchem.is_down:
+        summary += f" {pubchem.remark}"
+    CheckRun.objects.filter(pk=lease.job.pk).update(summary=summary)
+    if pubchem.is_down:
+        raise JobError(pubchem.remark)
+
+
+def _ask_pubchem(lease: Lease[CheckRun]) -> _PubChemOutcome:
+    """Ask about each of the run's solutes, passing over any that PubChem fails on, until it seems to be down."""
+    solutes = [solute for solute in lease.job.ask_pubchem.order_by("pk") if pubchem_queries(solute)]
+    passed_over: list[str] = []
+    answered = failures_in_a_row = 0
     for done, solute in enumerate(solutes):
         lease.report("Asking PubChem", done / len(solutes))
         try:
             verify_in_pubchem(solute)
         except ServiceError as error:
-            problem = f"{error} It answered for {done:,} of {len(solutes):,} solutes."
-            break
-    CheckRun.objects.filter(pk=lease.job.pk).update(summary=str(check_everything(lease.report)))
-    if problem:
-        raise JobError(problem)
+            passed_over.append(str(solute))
+            failures_in_a_row += 1
+            if failures_in_a_row == min(FAILURES_IN_A_ROW, len(solutes)):
+                return _PubChemOutcome(
+                    f"{error} It answered for {answered:,} of {len(solutes):,} solutes.", is_down=True
+                )
+        else:
+            answered, failures_in_a_row = answered + 1, 0
+    if not passed_over:
+        return _PubChemOutcome()
+    more = f"; and {len(passed_over) - NAMED:,} more" if len(passed_over) > NAMED else ""
+    names = "; ".join(passed_over[:NAMED]) + more
+    return _PubChemOutcome(f"PubChem answered for {answered:,} of {len(solutes):,} solutes. Passed over: {names}.")

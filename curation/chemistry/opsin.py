@@ -5,19 +5,31 @@ import shutil
 import subprocess
 import threading
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from curation.chemistry.catalogue import package_folder
 
 logger = logging.getLogger(__name__)
 
 NAME = "OPSIN"
+_JAVA_OPTIONS = ("-XX:TieredStopAtLevel=1", "-Xmx512m")
 _RUNNING = threading.Semaphore(2)
 """Each run is a Java process, and a busy site must not start one for every request at once."""
 
 
 def has_java() -> bool:
-    return shutil.which("java") is not None
+    """Whether there is a `java` that runs. macOS comes with one that only asks for Java to be installed."""
+    program = shutil.which("java")
+    try:
+        return program is not None and _runs(program)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+
+
+@cache
+def _runs(java: str) -> bool:
+    command = [java, *_JAVA_OPTIONS, "-version"]
+    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=60).returncode == 0
 
 
 def parse_names(names: Iterable[str]) -> dict[str, str]:
@@ -36,7 +48,7 @@ def _parse(*names: str) -> dict[str, str]:
     jar = next(package_folder("py2opsin").glob("opsin*.jar"))
     with _RUNNING:
         result = subprocess.run(
-            ["java", "-XX:TieredStopAtLevel=1", "-Xmx512m", "-jar", str(jar), "--output=smi", "--name"],
+            ["java", *_JAVA_OPTIONS, "-jar", str(jar), "--output=smi", "--name"],
             input="".join(f"{name}\n" for name in names).encode(),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

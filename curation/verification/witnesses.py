@@ -77,18 +77,21 @@ def _from_loaded_sources(solutes: Sequence[Solute]) -> Iterator[Statement]:
         yield from (Statement(solute, source, By.CAS, smiles) for source, smiles in listings if source not in own)
 
 
+def pubchem_queries(solute: Solute) -> list[tuple[By, str]]:
+    """List what PubChem can be asked about the solute, best first. It is not asked about a structure that it gave."""
+    queries = ((By.CAS, normalise_cas(solute.cas)), (By.NAME, solute.name))
+    return [(by, query) for by, query in queries if query and solute.looked_up_in != PUBCHEM]
+
+
 def pubchem_statements(solute: Solute) -> list[Statement]:
     """Every compound that PubChem has for the CAS number, or else for the name. Raises ServiceError."""
     url = f"{settings.PARTDB_PUBCHEM_URL}/compound/name/property/SMILES,ConnectivitySMILES/JSON"
-    for by, query in ((By.CAS, normalise_cas(solute.cas)), (By.NAME, solute.name)):
-        if query and solute.looked_up_in != PUBCHEM:
-            time.sleep(PUBCHEM_PAUSE)
-            if (reply := ask(PUBCHEM, "POST", url, data={"name": query})) is not None:
-                try:
-                    found = [
-                        row.get("SMILES") or row["ConnectivitySMILES"] for row in reply["PropertyTable"]["Properties"]
-                    ]
-                except (AttributeError, LookupError, TypeError) as error:
-                    raise ServiceError("PubChem's answer could not be read.") from error
-                return [Statement(solute, PUBCHEM, by, smiles) for smiles in found]
+    for by, query in pubchem_queries(solute):
+        time.sleep(PUBCHEM_PAUSE)
+        if (reply := ask(PUBCHEM, "POST", url, data={"name": query})) is not None:
+            try:
+                found = [row.get("SMILES") or row["ConnectivitySMILES"] for row in reply["PropertyTable"]["Properties"]]
+            except (AttributeError, LookupError, TypeError) as error:
+                raise ServiceError("PubChem's answer could not be read.") from error
+            return [Statement(solute, PUBCHEM, by, smiles) for smiles in found]
     return []

@@ -53,10 +53,10 @@ def _id_columns(model: type[Model]) -> Iterator[tuple[str, type[Model]]]:
     """Yield the columns that may hold the highest id of some model, each with that model."""
     columns = [("pk", model)]
     if issubclass(model, HistoricalChanges):
-        tracked = model.instance_type
+        tracked = model.instance_type  # type: ignore[attr-defined]
         columns.append((tracked._meta.pk.attname, tracked))
         # A record's history goes on naming the import or the account that has since been deleted.
-        columns += [(field.attname, field.related_model) for field in model._meta.fields if field.is_relation]
+        columns += [(field.attname, field.related_model) for field in model._meta.fields if field.related_model]
     yield from ((column, owner) for column, owner in columns if isinstance(owner._meta.pk, AutoField))
 
 

@@ -3,9 +3,11 @@ import pytest
 
 from curation.chemistry import opsin
 from curation.chemistry.identifiers import identify
-from curation.models import ImportBatch, Listing, Solute, StructureCheck, Verification
+from curation.findings.runs import request_checks
+from curation.models import CheckRun, ImportBatch, Listing, Solute, StructureCheck, Verification
 from curation.services import ServiceError
 from curation.verification.checking import status_of, verify_in_pubchem, verify_offline
+from predictions.checking import work_through
 from tests.curation.records import solute, stored
 from tests.curation.stand_in import service  # noqa: F401
 
@@ -60,6 +62,16 @@ def test_a_systematic_name_confirms_a_structure():
     assert (stored(record).verification, record.checks.get().source) == ("confirmed", "OPSIN")
 
 
+def test_a_java_that_only_asks_to_be_installed_is_no_java(tmp_path, monkeypatch):
+    """macOS comes with such a program."""
+    (tmp_path / "java").write_text("#!/bin/sh\necho 'Unable to locate a Java Runtime.' >&2\nexit 1\n")
+    (tmp_path / "java").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert not opsin.has_java()
+    with pytest.raises(ValueError, match="With Java installed"):
+        identify("3-ethyl-7-fluorododecan-2-ol")
+
+
 def test_only_another_trusted_source_confirms_a_sources_row():
     def listed(**fields):
         batch = ImportBatch.objects.create(state="done", **fields)
@@ -101,6 +113,7 @@ def fault(status, code):
     ("replies", "status"),
     [
         ([fault(503, "PUGREST.ServerBusy"), compounds("OCC")], "confirmed"),
+        ([fault(500, "PUGREST.ServerError"), (502, ""), compounds("OCC")], "confirmed"),
         ([compounds("CCO", "COC")], "ambiguous"),
         ([fault(404, "PUGREST.NotFound"), compounds("COC")], "mismatch"),
         ([fault(404, "PUGREST.NotFound")] * 2, "unverified"),
@@ -116,7 +129,7 @@ def test_pubchem_is_asked_for_the_cas_number_and_then_the_name(service, replies,
 
 
 @pytest.mark.parametrize(
-    "replies", [[fault(503, "PUGREST.ServerBusy")] * 3, [(200, "<html>")], [(200, {})], [(500, "")]]
+    "replies", [[fault(503, "PUGREST.ServerBusy")] * 3, [(200, "<html>")], [(200, {})], [(500, "")] * 3, [(400, "")]]
 )
 def test_a_failure_of_pubchem_is_not_stored_as_not_found(service, replies):  # noqa: F811
     record = solute("CCO", cas=UNLISTED)
@@ -127,3 +140,35 @@ def test_a_failure_of_pubchem_is_not_stored_as_not_found(service, replies):  # n
     verify_offline()
     assert stored(record).verification == "confirmed"
     assert not service.replies
+
+
+def check_in_pubchem(curator):
+    request_checks(curator, ask_pubchem=Solute.objects.all())
+    work_through()
+    return CheckRun.objects.get()
+
+
+def test_a_solute_that_pubchem_fails_on_is_passed_over_and_reported(service, curator):  # noqa: F811
+    records = [solute("C" * length + "O", f"made-up name {length}") for length in (1, 2, 3)]
+    service.replies += [compounds("CO"), *[(500, "")] * 3, compounds("CCCO")]
+    run = check_in_pubchem(curator)
+    assert [stored(each).verification for each in records] == ["confirmed", "unverified", "confirmed"]
+    assert run.state == "done"
+    assert "2 of 3" in run.summary
+    assert "Passed over: made-up name 2." in run.summary
+
+
+def test_a_run_fails_if_pubchem_answered_nothing(service, curator):  # noqa: F811
+    solute("CCO", "made-up name")
+    service.replies += [fault(503, "PUGREST.ServerBusy")] * 3
+    assert check_in_pubchem(curator).error == "PubChem is busy. Try again later. It answered for 0 of 1 solutes."
+
+
+def test_the_asking_ends_soon_when_pubchem_is_down(service, curator):  # noqa: F811
+    for length in range(1, 21):
+        solute("C" * length + "O", f"made-up name {length}")
+    service.replies += [compounds("CO"), *[(500, "")] * 99]
+    run = check_in_pubchem(curator)
+    assert (run.state, len(service.asked)) == ("failed", 1 + 5 * 3)
+    assert "1 of 20" in run.error
+    assert "1 confirmed" in run.summary

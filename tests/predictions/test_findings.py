@@ -86,8 +86,8 @@ def test_checks_started_in_admin_run_once_and_ask_no_outside_service(client, cur
 
 def test_a_run_keeps_what_pubchem_said_before_it_failed(curator, service):  # noqa: F811
     first, _ = solute("CCO", "made-up name"), solute("CCN", "another made-up name")
-    service.replies += [(200, {"PropertyTable": {"Properties": [{"SMILES": "CCO"}]}}), (500, "")]
+    service.replies += [(200, {"PropertyTable": {"Properties": [{"SMILES": "CCO"}]}}), *[(500, "")] * 3]
     request_checks(curator, ask_pubchem=Solute.objects.all())
     work_through()
-    assert "1 of 2" in CheckRun.objects.get(state="failed").error
+    assert "1 of 2" in CheckRun.objects.get(state="done").summary
     assert stored(first).verification == "confirmed"
