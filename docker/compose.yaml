@@ -13,6 +13,7 @@ x-partdb: &partdb
     PARTDB_SECRET_KEY: ${PARTDB_SECRET_KEY:?Set it in .env}
     PARTDB_HOSTS: ${PARTDB_HOSTS:?Set it in .env}
     PARTDB_HTTPS: ${PARTDB_HTTPS:-yes}
+    PARTDB_PROXY: ${PARTDB_PROXY:-}
     PARTDB_PUBLIC: ${PARTDB_PUBLIC:-no}
   volumes:
     - files:/data
@@ -49,7 +50,7 @@ services:
     command: [serve, --only, workers]
     healthcheck:
       <<: *check
-      test: [CMD, partdb, health, jobs, core, models]
+      test: [CMD, partdb, health, imports, jobs, core, models]
 
   timer:
     <<: *partdb

@@ -3,6 +3,7 @@
 import os
 import secrets
 from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
@@ -27,6 +28,15 @@ def number(name: str, default: float) -> float:
 
 def listed(name: str) -> list[str]:
     return os.environ.get(name, "").replace(",", " ").split()
+
+
+def address(name: str, default: str) -> str:
+    """Read one IP address, or * for any."""
+    value = os.environ.get(name, "").strip() or default
+    try:
+        return value if value in ("", "*") else str(ip_address(value))
+    except ValueError:
+        raise ImproperlyConfigured(f"Set {name} to one IP address, or to * for any.") from None
 
 
 def secret_key(file: Path | None) -> str:

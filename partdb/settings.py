@@ -10,7 +10,7 @@ from pathlib import Path
 import dj_database_url
 import platformdirs
 
-from partdb.environment import flag, listed, number, secret_key
+from partdb.environment import address, flag, listed, number, secret_key
 
 PACKAGE = Path(__file__).resolve().parent
 PARTDB_HOME = Path(os.environ.get("PARTDB_HOME") or platformdirs.user_data_dir("partdb")).resolve()
@@ -24,6 +24,7 @@ PARTDB_PUBCHEM_URL = os.environ.get("PARTDB_PUBCHEM_URL", "https://pubchem.ncbi.
 PARTDB_CROSSREF_URL = os.environ.get("PARTDB_CROSSREF_URL", "https://api.crossref.org")
 PARTDB_CONTACT_EMAIL = os.environ.get("PARTDB_CONTACT_EMAIL", "")
 PARTDB_CELERY_APP = "partdb.celery.app"
+PARTDB_QUEUES = "partdb.operations.queues.QUEUES"
 
 ROOT_URLCONF = "partdb.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -117,6 +118,7 @@ CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{PARTDB_HOME
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "jobs"
 CELERY_TASK_ROUTES = {
+    "curation.tasks.run_imports": {"queue": "imports"},
     "predictions.tasks.train_core": {"queue": "core"},
     "predictions.tasks.train_models": {"queue": "models"},
 }
@@ -134,7 +136,10 @@ PARTDB_TIMED_TASKS = ["curation.tasks.run_imports", "predictions.tasks.run_check
 SECRET_KEY = secret_key(None if PARTDB_TEAM else PARTDB_HOME / "secret-key")
 _HOSTS = listed("PARTDB_HOSTS")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_HOSTS]
-if flag("PARTDB_HTTPS", default=PARTDB_TEAM):
+_HTTPS = flag("PARTDB_HTTPS", default=PARTDB_TEAM)
+PARTDB_PROXY = address("PARTDB_PROXY", default="*" if _HTTPS else "")
+"""Whose X-Forwarded headers are believed. HTTPS ends at a reverse proxy, which is then all that can reach partdb."""
+if _HTTPS:
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600

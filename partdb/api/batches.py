@@ -24,7 +24,7 @@ from partdb.api.listing import AfterId
 from partdb.api.parameters import validated, with_query
 from partdb.api.predict import Conditions, question_of
 from partdb.api.shapes import result_serializer
-from predictions.batches.results import Progress, progress_of, result_file
+from predictions.batches.results import Progress, progress_of, reason_batch_waits, result_file
 from predictions.batches.submitting import pasted, submit
 from predictions.batches.work import discard
 from predictions.models import PredictionBatch
@@ -50,6 +50,7 @@ class BatchSerializer(result_serializer(Progress)):  # type: ignore[misc]
     result = serializers.CharField(
         allow_null=True, help_text="The answers as CSV. Change the extension for another format."
     )
+    waiting = serializers.CharField(allow_blank=True, help_text="What the batch is waiting for, if it is waiting.")
     file_name = serializers.CharField()
     snapshot = serializers.IntegerField()
     notes = serializers.ListField(child=serializers.CharField())
@@ -109,4 +110,5 @@ def _batch(request: Request, key: str) -> PredictionBatch:
 def _described(request: Request, batch: PredictionBatch) -> dict[str, Any]:
     progress, url = progress_of(batch), request.build_absolute_uri(reverse("api-batch-detail", args=[batch.key]))
     links = {"url": url, "result": f"{url}result.csv" if progress.state == Job.State.DONE else None}
-    return {name: getattr(batch, name) for name in _SHOWN} | asdict(progress) | links
+    waiting = {"waiting": reason_batch_waits(batch)}
+    return {name: getattr(batch, name) for name in _SHOWN} | asdict(progress) | links | waiting

@@ -1,12 +1,9 @@
 """/health/: the database, the broker, the workers and the live snapshot, each told apart."""
 
-from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError, InterfaceError
-from django.db.models.functions import Now
 from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -14,12 +11,11 @@ from django.views.decorators.http import require_safe
 
 from curation.models import Job
 from partdb.celery import app
-from partdb.operations.workers import QUEUES, TIMER
+from partdb.operations.heartbeats import TIMER, heard_lately
+from partdb.operations.queues import QUEUES
 from predictions.live import live_number, open_snapshot
-from predictions.models import Heartbeat, Run, SnapshotEntry
+from predictions.models import Run, SnapshotEntry
 from predictions.snapshots.snapshot import STARTER_NUMBER
-
-MISSED_HEARTBEATS = 6
 
 
 @login_not_required
@@ -51,9 +47,8 @@ def _broker_answers() -> bool:
 
 
 def _workers() -> dict[str, str]:
-    lately = Now() - timedelta(seconds=MISSED_HEARTBEATS * settings.PARTDB_TIMER_SECONDS)
-    alive = set(Heartbeat.objects.filter(seen_at__gt=lately).values_list("queue", flat=True))
-    return {queue: "ok" if queue in alive else "down" for queue in (*QUEUES, TIMER)}
+    alive = heard_lately()
+    return {name: "ok" if name in alive else "down" for name in (*(queue.name for queue in QUEUES), TIMER)}
 
 
 def _snapshot() -> dict[str, Any]:

@@ -10,7 +10,7 @@ from django.db import DatabaseError, InterfaceError, close_old_connections
 
 from curation.leases import waiting
 from curation.waking import wake
-from partdb.operations.workers import TIMER, start_heartbeat
+from partdb.operations.heartbeats import TIMER, start_heartbeat
 from predictions.models import Run
 from predictions.snapshots.recipes import Stage
 from predictions.training.requests import request_run, task_for

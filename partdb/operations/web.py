@@ -21,9 +21,9 @@ def serve_web(listener: socket.socket) -> None:
     """Serves until SystemExit or Ctrl-C. Several processes can share one listening socket."""
     application = get_wsgi_application()
     proxy: dict[str, Any] = {}
-    if settings.SECURE_SSL_REDIRECT:
-        # HTTPS ends at a reverse proxy, which is then the only one that can reach this port.
-        proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-proto", "x-forwarded-for"}}
+    if settings.PARTDB_PROXY:
+        headers = {"x-forwarded-proto", "x-forwarded-for"}
+        proxy = {"trusted_proxy": settings.PARTDB_PROXY, "trusted_proxy_headers": headers}
     server = waitress.create_server(
         application, sockets=[listener], threads=THREADS, ident="", max_request_body_size=MAX_REQUEST_BYTES, **proxy
     )

@@ -15,7 +15,7 @@ from curation.readers.writing import FORMATS
 from partdb.web.controls import VERBATIM, PhaseField, QuestionForm, TemperatureField
 from partdb.web.predict_forms import estimate_field, property_options, wet_field
 from partdb.web.visits import Visit, reads_snapshot
-from predictions.batches.results import answers_of, progress_of
+from predictions.batches.results import answers_of, progress_of, reason_batch_waits
 from predictions.batches.submitting import pasted, submit
 from predictions.batches.work import discard
 from predictions.models import PredictionBatch
@@ -87,6 +87,7 @@ def batch(request: HttpRequest, key: str) -> HttpResponse:
     found = _opened(request, key)
     progress = progress_of(found)
     shown = {"batch": found, "progress": progress, "formats": [suffix[1:] for suffix in FORMATS]}
+    shown["waiting"] = reason_batch_waits(found)
     if progress.state == Job.State.DONE and (first := next(answers_of(found), None)) is not None:
         cells = first.iloc[:PREVIEW_ROWS, -PREVIEW_COLUMNS:]
         shown |= {"headers": list(cells.columns), "rows": cells.astype("str").fillna("").to_numpy().tolist()}

@@ -3,6 +3,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from curation.models import Job
+from curation.waiting import reason_for_waiting
 from predictions.admin.snapshots import TrainingAdmin
 from predictions.models import Run
 
@@ -17,7 +18,7 @@ class RunAdmin(TrainingAdmin):
     @admin.display(description="progress")
     def done(self, run: Run) -> str:
         if run.state != Job.State.RUNNING:
-            return ""
+            return reason_for_waiting(run)
         return format_html('<progress value="{}" aria-label="Progress"></progress> {}', run.progress, run.step)
 
     @admin.display(description="models fitted")

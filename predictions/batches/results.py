@@ -7,9 +7,11 @@ from typing import IO
 
 import pandas as pd
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from curation.models import Job
 from curation.readers.writing import TableWriter
+from curation.waiting import reason_for_waiting
 from predictions.models import PredictionBatch
 from predictions.predictor.answers import PredictionError
 
@@ -44,6 +46,15 @@ def progress_of(batch: PredictionBatch) -> Progress:
         sum(chunk.refused for chunk in done),
         failed[0].error if failed else "",
     )
+
+
+def reason_batch_waits(batch: PredictionBatch) -> str:
+    """Say why no worker is on the batch, before or after it has been split. The text is empty if it is not waiting."""
+    jobs: list[Job] = [batch, *sorted(batch.chunks.all(), key=lambda chunk: chunk.pk)]
+    now = timezone.now()
+    if any(job.state == Job.State.FAILED or (job.lease_until and job.lease_until > now) for job in jobs):
+        return ""
+    return next((reason_for_waiting(job) for job in jobs if job.state == Job.State.QUEUED), "")
 
 
 def answers_of(batch: PredictionBatch) -> Iterator[pd.DataFrame]:

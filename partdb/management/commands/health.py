@@ -12,7 +12,7 @@ class Command(PartdbCommand):
     help = "Prints what /health/ shows, and fails unless all is well."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("workers", nargs="*", help="judge only these, of jobs, core, models and timer")
+        parser.add_argument("workers", nargs="*", help="judge only these, of imports, jobs, core, models and timer")
 
     def handle(self, *args: Any, workers: list[str], **options: Any) -> None:
         report = health_report()

@@ -7,7 +7,7 @@ from curation.importing.loading import load_source
 from curation.sources import DEFAULT_SOURCES
 from curation.sources.source import DownloadError
 from partdb.management.base import SiteCommand
-from partdb.operations.first_start import create_admin, install_built_ins
+from partdb.operations.first_start import LEFT_TO_WORKERS, create_admin, install_built_ins
 
 
 class Command(SiteCommand):
@@ -27,7 +27,8 @@ class Command(SiteCommand):
             self.say("Training. The first time takes a few minutes." if not empty else "Training.")
             call_command("train", stdout=self.stdout, stderr=self.stderr)
         if failures:
-            raise CommandError(f"Not loaded: {', '.join(failures)}. A running site tries these again by itself.")
+            message = f"Not loaded: {', '.join(failures)}. A running site tries these again by itself."
+            raise CommandError(message, returncode=LEFT_TO_WORKERS)
 
     def load_sources(self) -> list[str]:
         """Returns the sources that could not be fetched."""

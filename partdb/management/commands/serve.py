@@ -13,11 +13,14 @@ from threadpoolctl import threadpool_limits
 
 from curation.models import ImportBatch
 from partdb.management.base import SiteCommand
-from partdb.operations.first_start import create_admin, install_built_ins, unfinished_marker
+from partdb.operations.first_start import create_admin, install_built_ins, load_first_sources, unfinished_marker
+from partdb.operations.queues import CORE, IMPORTS, JOBS, QUEUES, WorkerQueue
 from partdb.operations.supervisor import Supervisor
 from partdb.operations.timer import run_timer
 from partdb.operations.web import serve_web
-from partdb.operations.workers import QUEUES, run_worker
+from partdb.operations.workers import run_worker
+
+_QUEUES_BY_NAME = {queue.name: queue for queue in QUEUES}
 
 
 class Command(SiteCommand):
@@ -29,19 +32,25 @@ class Command(SiteCommand):
         parser.add_argument(
             "--web-processes", type=int, default=1, metavar="N", help="one for each core, if it is busy"
         )
+        # The supervisor starts its children with these: a web server on its socket, or the worker of one queue alone.
         parser.add_argument("--socket", type=int, help=SUPPRESS)
+        parser.add_argument("--queue", choices=_QUEUES_BY_NAME, help=SUPPRESS)
         parser.add_argument(
             "--only",
-            choices=["web", "timer", "workers", *QUEUES],
-            help="run one part of an initialised site: the web server, the timer, a worker for each queue, or for one",
+            choices=["web", "timer", "workers", *_QUEUES_BY_NAME],
+            help="run one part of an initialised site; workers is one of each kind, and jobs includes imports",
         )
 
     def handle(self, *args: Any, port: int, host: Any, only: str | None, **options: Any) -> None:
-        if only != "core":
+        queue = _QUEUES_BY_NAME.get(options["queue"] or only or "")
+        if queue is not CORE:
             # These processes run side by side, and BLAS threads that wait for each other's cores slow them all.
             threadpool_limits(1)
-        if only in QUEUES:
-            return run_worker(only)
+        if queue:
+            with Supervisor() as supervisor:
+                if only == JOBS.name:
+                    self.start_workers(supervisor, IMPORTS)
+                return run_worker(queue)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         if only == "timer":
             return run_timer()
@@ -49,7 +58,7 @@ class Command(SiteCommand):
             return serve_web(socket.socket(fileno=options["socket"]))
         with Supervisor() as supervisor:
             if only == "workers":
-                self.start(supervisor, *QUEUES)
+                self.start_workers(supervisor, *QUEUES)
                 while True:
                     threading.Event().wait(1)
             listener = self.listen(host, port)
@@ -59,7 +68,8 @@ class Command(SiteCommand):
                 supervisor.keep_running(["serve", "--socket", str(listener.fileno())], [listener.fileno()])
             if only is None:
                 self.first_start(supervisor)
-                self.start(supervisor, *QUEUES, "timer")
+                self.start_workers(supervisor, *QUEUES)
+                supervisor.keep_running(["serve", "--only", "timer"])
             address = f"[{host}]" if host.version == 6 else host
             self.stdout.write(f"partdb is at http://{address}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
             self.stdout.flush()
@@ -74,9 +84,9 @@ class Command(SiteCommand):
         except (OSError, OverflowError) as error:
             raise CommandError(f"Cannot listen on port {port}: {error}. Choose another with --port.") from error
 
-    def start(self, supervisor: Supervisor, *parts: str) -> None:
-        for part in parts:
-            supervisor.keep_running(["serve", "--only", part])
+    def start_workers(self, supervisor: Supervisor, *queues: WorkerQueue) -> None:
+        for queue in queues:
+            supervisor.keep_running(["serve", "--queue", queue.name])
 
     def first_start(self, supervisor: Supervisor) -> None:
         """The sources load beside the running site, and again at the next start if this one is cut short."""
@@ -86,11 +96,6 @@ class Command(SiteCommand):
         if welcome := create_admin():
             self.stdout.write(welcome)
         install_built_ins()
-
-        def load() -> None:
-            if supervisor.run(["init", "--no-train"]):
-                unfinished.unlink()
-
         if unfinished.exists():
             self.say("Loading the default sources. The starter snapshot answers until the site has trained its own.")
-            threading.Thread(target=load, daemon=True).start()
+            threading.Thread(target=load_first_sources, args=[supervisor], daemon=True).start()

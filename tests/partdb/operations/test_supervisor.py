@@ -1,0 +1,73 @@
+"""The supervisor, with real child processes."""
+
+import re
+import signal
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+import psutil
+import pytest
+
+from partdb.operations import supervisor
+from partdb.operations.supervisor import Supervisor
+from tests.processes import Site, eventually
+
+FAILING = ["shell", "--no-such-option"]
+
+
+def child_running(parent, *words):
+    def find():
+        for child in parent.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if set(words) <= set(child.cmdline()):
+                    return child
+        return None
+
+    return eventually(find, 30)
+
+
+def test_the_exit_code_is_told_and_nothing_is_left_open():
+    before = psutil.Process().num_fds()
+    with Supervisor() as running:
+        codes = [running.run(["--help"]) for _ in range(5)]
+        assert psutil.Process().num_fds() <= before
+        assert (codes, running.run(FAILING)) == ([0] * 5, 2)
+    assert running.run(["--help"]) is None
+
+
+def test_a_command_that_keeps_ending_is_started_ever_more_slowly(monkeypatch, caplog):
+    monkeypatch.setattr(supervisor, "RESTART_AFTER", 0.25)
+    with Supervisor() as running:
+        running.keep_running(["--help"])
+        eventually(lambda: len(caplog.records) >= 5, 30)
+    pauses = [later.created - earlier.created for earlier, later in pairwise(caplog.records[:5])]
+    assert all(pause >= least for pause, least in zip(pauses, (0.25, 0.5, 1, 2), strict=True))
+    assert "exit code 0" in caplog.messages[0]
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="needs Linux's /proc")
+def test_a_worker_has_no_pipe_to_wait_on_and_still_ends_with_its_supervisor(empty_site):
+    """On Windows, a pending read of a pipe on standard input hangs the import of NumPy."""
+    empty_site.run("init", "--empty", "--no-train")
+    server = empty_site.start("serve", "--only", "workers")
+    worker = child_running(server, "core")
+    eventually(lambda: empty_site.python("print(Heartbeat.objects.filter(queue='core').count())") == "1")
+    assert Path(f"/proc/{worker.pid}/fd/0").readlink() == Path("/dev/null")
+    server.kill()
+    eventually(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE, 5)
+
+
+def test_a_first_load_that_crashes_is_resumed_at_once_and_at_the_next_start(tmp_path):
+    (tmp_path / "nothing").mkdir()
+    with Site(tmp_path / "home", own_services=True, PARTDB_SOURCES=str(tmp_path / "nothing")) as site:
+        server = site.start("serve", "--port", 0)
+        for _ in range(3):
+            load = child_running(server, "init")
+            load.kill()
+            eventually(lambda load=load: not load.is_running())
+        eventually(lambda: re.search("next start", server.log.read_text()), 10)
+        server.send_signal(signal.SIGTERM)
+        server.wait(20)
+        site.python("ImportBatch.objects.create(source='brown2022', state='done')")
+        assert "--no-train" in child_running(site.start("serve", "--port", 0), "init").cmdline()
