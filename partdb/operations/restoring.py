@@ -151,7 +151,7 @@ def _keep_site(say: Callable[[str], None]) -> None:
             ) from error
         connection.close()
         move_database(Path(connection.settings_dict["NAME"]).resolve(), kept)
-        say(f"This site's database could not be read ({error}). Moved it to {kept}")
+        say(f"This site's database could not be backed up. ({error}) Moved it to {kept}")
 
 
 def _is_fault_of_the_machine(error: Exception) -> bool:

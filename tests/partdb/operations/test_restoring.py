@@ -251,3 +251,22 @@ def test_a_migration_of_the_backup_cannot_reach_the_site(site, tmp_path):
 def test_a_backup_does_not_create_a_site(empty_site):
     assert "no site" in refusal(empty_site, "backup", "nothing.zip")
     assert "[X]" not in empty_site.run("showmigrations").stdout
+
+
+def test_a_restore_goes_back_to_before_an_upgrade(template, tmp_path):
+    with Site(tmp_path / "site", own_services=True) as site:
+        earlier_version = dict(site.variables)
+        upgrade(site, tmp_path / "installed")
+        site.run("restore", template.backup)
+        site.variables = earlier_version
+        assert "newer partdb" in refusal(site, "backup", "partial.zip")
+        assert "Moved it to" in site.run("restore", template.backup).stderr
+        assert site.python(CITATIONS) == "Mine"
+
+
+def test_a_postgresql_database_that_cannot_be_saved_is_left_alone(template, tmp_path, postgres):
+    with Site(tmp_path, own_services=True, DATABASE_URL=postgres.url) as site:
+        site.run("init", "--empty", "--no-train")
+        site.python("from django.db import connection; connection.cursor().execute('DROP TABLE curation_listing')")
+        assert "Create an empty database" in refusal(site, "restore", template.backup)
+        assert site.python("print(User.objects.count())") == "1"
