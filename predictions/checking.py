@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.db.models import Count
+from django.utils import timezone
 
 from curation.chemistry.opsin import has_java
 from curation.findings.doubts import update_queue
@@ -49,13 +50,14 @@ def check_everything(report: Callable[[str, float], None] = lambda step, done: N
     from predictions.findings import doubts_of_models  # Loads SciPy, which a worker that only looks for jobs can spare.
 
     report("Verifying structures", 0)
+    read_at = timezone.now()
     verify_offline()
     report("Checking values", 0.4)
     tables = Tables.read()
     doubts = list(doubts_without_models(tables))
     report("Asking the models", 0.6)
     doubts += doubts_of_models(tables, freeze())
-    new = update_queue(doubts)
+    new = update_queue(doubts, read_at)
     statuses = Solute.objects.current().values_list("verification").annotate(count=Count("pk")).order_by("-count")
     return Summary(dict(statuses), Finding.objects.filter(state=Finding.State.OPEN).count(), new)
 

@@ -21,6 +21,7 @@ from curation.findings import decisions
 from curation.findings.runs import request_checks
 from curation.models import ChangeSet, CheckRun, Finding, Solute
 from curation.roles import is_curator, require_curator
+from curation.waiting import reason_for_waiting
 
 MOST_MEASUREMENTS_SHOWN = 200
 
@@ -188,7 +189,7 @@ class CheckRunAdmin(admin.ModelAdmin):
         return response
 
     def outcome(self, run: CheckRun) -> str:
-        return run.error or run.summary or (f"{run.step} ({run.progress:.0%})" if run.step else "Waiting for a worker")
+        return run.error or run.summary or (f"{run.step} ({run.progress:.0%})" if run.step else reason_for_waiting(run))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -23,6 +23,7 @@ from curation.importing.undoing import edited_since, left_as_it_is, obstacle, pl
 from curation.models import ImportBatch, Proposal, Status
 from curation.roles import is_contributor, is_curator
 from curation.sources import SOURCES, get_source
+from curation.waiting import reason_for_waiting
 
 _BUSY = (ImportBatch.State.QUEUED, ImportBatch.State.RUNNING)
 
@@ -87,6 +88,7 @@ class ImportAdmin(admin.ModelAdmin):
             title=f"Import {batch.pk}: {batch}",
             batch=batch,
             busy=busy,
+            waiting=reason_for_waiting(batch),
             form=form,
             may_confirm=not busy and not batch.imported_at and requests.may_confirm(batch, user),
             may_undo=not busy and batch.is_loaded and requests.may_undo(batch, user),

@@ -65,7 +65,7 @@ def _from_loaded_sources(solutes: Sequence[Solute]) -> Iterator[Statement]:
     sources = {pk: source or file_name for pk, source, file_name in trusted.values_list("pk", "source", "file_name")}
     listed = defaultdict(list)
     for cas, batch, smiles in (
-        Listing.objects.filter(batch__in=trusted).order_by("pk").values_list("cas", "batch", "smiles")
+        Listing.objects.loaded().filter(batch__in=trusted).order_by("pk").values_list("cas", "batch", "smiles")
     ):
         listed[cas].append((sources[batch], smiles))
     for solute in solutes:

@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from curation.importing import requests
 from curation.importing.options import Options
 from curation.models import ImportBatch
+from curation.waiting import reason_for_waiting
 from partdb.api.access import MayContribute
 from partdb.api.downloads import attachment, file_responses
 from partdb.api.listing import AfterId
@@ -46,13 +47,17 @@ class NewImport(Approval):
 class ImportSerializer(serializers.ModelSerializer):
     counts = serializers.DictField(child=serializers.IntegerField(), help_text="How many rows had each outcome.")
     summary = serializers.DictField(help_text="How the columns were read, and the first rows of each outcome.")
+    waiting = serializers.SerializerMethodField(help_text="What the import is waiting for, if it is queued.")
 
     class Meta:
         model = ImportBatch
         fields = [
-            *("id", "source", "file_name", "action", "approve", "state", "progress", "step", "error"),
+            *("id", "source", "file_name", "action", "approve", "state", "progress", "step", "waiting", "error"),
             *("counts", "summary", "created_at", "imported_at", "undone_at"),
         ]
+
+    def get_waiting(self, batch: ImportBatch) -> str:
+        return reason_for_waiting(batch)
 
 
 class Imports(viewsets.ReadOnlyModelViewSet):

@@ -32,6 +32,7 @@ class Fit(models.Model):
 
     key = models.CharField(max_length=64, primary_key=True)
     entry = models.JSONField(null=True)
+    """The model's entry in a manifest, or as `{"absence": text}` why the rows were too few."""
     error = models.TextField(blank=True)
 
     def __str__(self) -> str:

@@ -8,7 +8,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from curation import changes
+from curation.editing import bulk
 from curation.models import Measurement, Property, Reference, Solute, Solvent, Status, SystemParameters
 from predictions.datasets.catalogue import DATASETS
 from predictions.live import open_snapshot
@@ -53,7 +53,7 @@ def studied_site(scratch_database):
             for quantity in ({"solvent": koc.solvent, "against": koc.against}, {"property": solubility})
             for smiles, value in [*made_up.values("log_s")[:40].itertuples(index=False), ("Oc1ccccc1", 0.5)]
         ]
-        changes.create_records(measurements, user=None, reason="Sample")
+        bulk.create_records(measurements, user=None, reason="Sample")
         quick = {"title": "A line", "features": [], "predicted": ["B", "V"], "learner": "linear", "folds": 3}
         Study.objects.create(key="koc_line", property=koc, **quick)
         Study.objects.create(key="koc_cited", property=koc, **quick, **cited)

@@ -113,7 +113,7 @@ def test_duplicates_are_graver_when_they_cannot_be_stereoisomers(check, curator)
         first, _ = (solute(entered, other_id=number) for number in "12")
     alcohols, butenes = check()
     assert (alcohols.other_solute, "stereoisomers" in butenes.detail) == (first, True)
-    decide(alcohols, f"merge-{first.pk}", user=curator)
+    decide(alcohols, f"merge-{first.pk}", user=curator, merge_confirmed=True)
     assert check() == [butenes]
 
 

@@ -63,6 +63,8 @@ def test_a_waiting_import_shows_progress_and_refreshes(client, site, curator):
     page = client.post(f"{LIST}add/", {"file": upload()}, follow=True)
     assert page["Refresh"]
     assert "<progress" in page.text
+    assert "No worker for imports is running" in page.text
+    assert "No worker for imports" in client.get(f"/api/v1/imports/{page.context['batch'].pk}/").json()["waiting"]
 
 
 def test_an_unknown_format_is_refused_at_once(client, act, curator):

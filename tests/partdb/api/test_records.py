@@ -80,7 +80,7 @@ def test_a_contributors_draft_is_theirs_alone(api, contributor, researcher, cura
     solute = mine.post("solutes/", {"entered": "OCC(F)(F)CI", "name": "secret"}).json()
     assert (solute["status"], solute["smiles"]) == ("draft", "OCC(F)(F)CI")
     phenol, reference = Solute.objects.get(name="phenol").pk, Reference.objects.first().pk
-    assert mine.post("descriptor-sets/", {"solute": phenol, "S": 9, "reference": reference}).status_code == 201
+    assert mine.post("descriptor-sets/", {"solute": phenol, "S": 6, "reference": reference}).status_code == 201
     for client, sees in [(api(), False), (api(researcher), False), (mine, True), (api(curator), True)]:
         assert (client.get(f"solutes/{solute['id']}/").status_code == 200) is sees
         assert bool(results(client, "solutes/", status="draft")) is sees

@@ -167,7 +167,7 @@ def test_each_row_keeps_its_own_terms_and_each_citation_its_figure_through_an_ex
 
 def test_an_edited_export_corrects_only_if_asked_and_an_old_one_reverts_nothing(awkward_site, tmp_path, curator):
     table = dataset(frozen(), "measurements")
-    edited, corrected, flagged = Measurement.objects.filter(solute__name="phenol", solvent__isnull=False)[:3]
+    edited, corrected, flagged = Measurement.objects.filter(solvent__isnull=False, outlier=False).order_by("pk")[:3]
     edit(corrected, {"value": 1.11}, user=curator, reason="")
     edit(flagged, {"outlier": True}, user=curator, reason="")
     table.loc[table.id == edited.pk, "log_k"] = 2.22

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from django.db.models import F
 
-from curation import changes
+from curation.editing import bulk
 from curation.models import DescriptorSet, Measurement, Reference, Solute, Solvent, Status, SystemParameters
 from predictions.live import live_number
 from predictions.models import SnapshotEntry
@@ -85,7 +85,7 @@ def test_a_new_solvent_unlike_the_others_goes_live(sample_site):
         Measurement(solute=Solute.objects.get(smiles=smiles), solvent=amide, against=air, value=value, **cited)
         for smiles, value in zip(solutes.smiles, values, strict=True)
     ]
-    changes.create_records(rows, user=None, reason="")
+    bulk.create_records(rows, user=None, reason="")
     assert held() == ""
 
 
