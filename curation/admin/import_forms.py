@@ -65,7 +65,7 @@ class OptionsForm(forms.Form):
         chosen = {
             column["header"]: self.cleaned_data[name]
             for name, column in self._columns.items()
-            if self.cleaned_data[name] != column["meaning"]
+            if self.cleaned_data[name] != column["meaning"] or column.get("in_doubt")
         }
         return Options(**given, columns=self.initial.get("columns", {}) | chosen)
 

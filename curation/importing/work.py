@@ -107,7 +107,8 @@ def _columns(table: Table) -> list[dict[str, Any]]:
     return [
         {
             "header": header,
-            "meaning": table.headings[header].column if header in table.headings else "",
+            "meaning": table.headings[header].column if header in table.headings and header not in table.doubts else "",
+            "in_doubt": header in table.doubts and header in table.headings,
             "sample": [tidy(cell)[:40] for cell in table.frame[header].iloc[:3]],
         }
         for header in table.frame.columns[:MAPPED_COLUMNS]

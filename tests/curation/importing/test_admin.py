@@ -140,3 +140,11 @@ def test_a_role_lost_while_waiting_stops_the_import(site, curator, researcher):
     curator.groups.clear()
     run_imports()
     assert not Measurement.objects.exists()
+
+
+def test_a_column_that_may_be_predicted_is_read_once_the_user_chooses_its_meaning(client, act, curator):
+    client.force_login(curator)
+    page = act(f"{LIST}add/", file=upload(b"Predicted values\nsmiles,log Kow\nCCO,-0.31\n"))
+    assert page.context["batch"].error
+    page = act(page.request["PATH_INFO"], choice="preview", column_0="smiles", column_1="log_kow")
+    assert page.context["batch"].counts == {"new": 1}
