@@ -82,13 +82,11 @@ def _join_twins(drafts: QuerySet, user: User | None, reason: str) -> int:
         if twin is None:
             known |= dict.fromkeys(draft.identities(), draft)
             continue
-        if isinstance(twin, Solvent) and _make_up(twin) != _make_up(draft):
-            raise ValidationError(f"Another phase is on record as “{twin}”. Rename the draft, or correct it.")
+        if not draft.can_give_way_to(twin):
+            raise ValidationError(
+                f"“{draft}” differs from the approved “{twin}”, but shares its name or compound. Correct the draft."
+            )
         why = f"{reason}. The draft {draft._meta.verbose_name} {draft.pk} gave way to its twin, {twin.pk}"
         move_pointers(draft, to=twin, user=user, reason=why)
         joined += delete_records(drafts.model.objects.filter(pk=draft.pk), user=user, reason=why)
     return joined
-
-
-def _make_up(phase: Solvent) -> tuple[object, ...]:
-    return phase.kind, phase.compound_id, phase.cation, phase.anion, phase.per_kilogram

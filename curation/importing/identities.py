@@ -35,9 +35,11 @@ def by_id(records: Iterable[R]) -> dict[int, R]:
     """The records that rows may resolve to. The id of a draft that has an approved twin leads to that twin."""
     listed = list(records)
     approved = {key: record for record in listed if record.status == Status.APPROVED for key in record.identities()}
-    return {
-        record.pk: next((approved[key] for key in record.identities() if key in approved), record) for record in listed
-    }
+    found = {record.pk: record for record in listed}
+    for draft in (record for record in listed if record.status != Status.APPROVED):
+        twins = (approved[key] for key in draft.identities() if key in approved)
+        found[draft.pk] = next(filter(draft.can_give_way_to, twins), draft)
+    return found
 
 
 class Solutes:
@@ -150,7 +152,10 @@ class Phases:
 
     def __getitem__(self, phase: Phase) -> Solvent:
         if phase not in self._found:
-            self._found[phase] = self._match(phase) or self._make(phase)
+            solvent = self._match(phase) or self._make(phase)
+            if solvent.status != Status.APPROVED and len(self._known["name", solvent.name.casefold(), solvent.wet]) > 1:
+                raise RowError(f"Another phase, with another structure, is also called {solvent.name}. Check the two.")
+            self._found[phase] = solvent
         return self._found[phase]
 
     def _match(self, phase: Phase) -> Solvent | None:

@@ -141,6 +141,10 @@ class Record(Versioned):
         """Two records that share one of these are twins, and only one of them can be approved."""
         return []
 
+    def can_give_way_to(self, twin: Any) -> bool:
+        """Whether the twin means the same, so that it can take this draft's place."""
+        return True
+
     @classmethod
     def possible_twins(cls, records: Collection[Any]) -> Iterable["Record"]:
         """The approved records that may share an identity with these, which are at most a few thousand."""

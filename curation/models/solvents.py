@@ -79,6 +79,14 @@ class Solvent(Record):
     def identities(self) -> list[Hashable]:
         return [(key, self.wet) for key in (self.compound_id, self.name.lower()) if key]
 
+    def can_give_way_to(self, twin: "Solvent") -> bool:
+        """Two phases may share a name and differ in what they are."""
+        own, other = (
+            (each.kind, each.compound and each.compound.identities(), each.cation, each.anion, each.per_kilogram)
+            for each in (self, twin)
+        )
+        return own == other
+
     def clean(self) -> None:
         from rdkit import Chem
 
