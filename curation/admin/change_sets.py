@@ -36,8 +36,8 @@ class RecordChange:
 
 @admin.register(ChangeSet)
 class ChangeSetAdmin(ReadOnlyAdmin):
-    list_display = ["id", "title", "summary", "reason", "user", "created_at", "standing"]
-    list_display_links = ["id", "title"]
+    list_display = ["id", "what", "reason", "user", "when"]
+    list_display_links = ["id", "what"]
     list_filter = ["kind", "undone"]
     list_select_related = ["user"]
     search_fields = ["title", "reason", "user__username"]
@@ -49,9 +49,13 @@ class ChangeSetAdmin(ReadOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return visible_change_sets(user_of(request))
 
-    @admin.display(description="State", ordering="undone")
-    def standing(self, item: ChangeSet) -> str:
-        return "undone" if item.undone else "stands"
+    @admin.display(description="What was done")
+    def what(self, item: ChangeSet) -> str:
+        return item.title + " (undone)" * item.undone
+
+    @admin.display(ordering="created_at")
+    def when(self, item: ChangeSet) -> str:
+        return f"{item.created_at:%Y-%m-%d %H:%M}"
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": "Changes, newest first"})
@@ -94,7 +98,7 @@ def reversal_context(reversal: Reversal, user: User) -> dict[str, Any]:
     states = Counter((model, values.get("state")) for (model, _), values in reversal.states.items())
     steps = [
         f"{verb} {model.counted(counts[model])}"
-        for verb, counts in (("deletes", deleted), ("puts back the former values of", edited), ("brings back", revived))
+        for verb, counts in (("deletes", deleted), ("edits", edited), ("brings back", revived))
         for model in versioned_models()
         if counts.get(model)
     ] + [

@@ -73,8 +73,15 @@ def changes(model: type[Versioned], before: Mapping[str, Any], after: Mapping[st
             return field.related_model.objects.visible_to(user).filter(pk=value).first() or f"number {value}"
         return field.related_model.objects.filter(pk=value).first() or value if field.is_relation else value
 
+    def change(field: Any) -> Change:
+        keys = before.get(field.attname), after[field.attname]
+        old, new = (shown(field, key) for key in keys)
+        if field.is_relation and str(old) == str(new):
+            old, new = (f"{old} (number {key})" for key in keys)
+        return Change(_label(field), old, new)
+
     return [
-        Change(_label(field), shown(field, before.get(field.attname)), shown(field, after[field.attname]))
+        change(field)
         for field in model._meta.fields
         if field.attname in after and after[field.attname] != before.get(field.attname)
         if before or after[field.attname] not in (None, "")

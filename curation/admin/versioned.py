@@ -60,7 +60,7 @@ class VersionedForm(forms.ModelForm):
                 self.add_error(field if field in self.fields else NON_FIELD_ERRORS, problems)
             if isinstance(error, UnlikelyValues):
                 self._ask_to_confirm()
-                self.add_error("confirm_unlikely", "Correct the values marked above, or tick this and save again.")
+                self.add_error(None, "Correct the marked values, or tick “The unlikely values are right” at the foot.")
 
     def _ask_to_confirm(self) -> None:
         self.fields["confirm_unlikely"].widget = forms.CheckboxInput()
@@ -76,6 +76,12 @@ class VersionedAdmin(HistoryAdmin):
         form: Any = super().get_form(request, obj, change, **kwargs)
         form.user = request.user
         return form
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        field: Any = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if db_field.is_relation and field:
+            field.widget.can_delete_related = False  # Beside a choice, a cross looks as if it only cleared it.
+        return field
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"is_curator": is_curator(request.user), **(extra_context or {})})

@@ -113,5 +113,5 @@ def _why_needed(model: type[Versioned], pointing: type[Versioned], count: int, u
         return "Other records point to this, so it cannot be deleted."
     advice = ", or reject it instead" if issubclass(model, Record) else ""
     if pointing is Citation and model is Measurement:
-        return f"Another import or person also cited this value ({pointing.counted(count)}). Delete that first{advice}."
+        return f"Another import or person also cited this value ({pointing.counted(count)}). Reject the value instead."
     return f"Other records point to this: {pointing.counted(count)}. Delete them first{advice}."

@@ -6,11 +6,12 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
 from curation.editing.change_sets import Kind, change_set, set_state, take_turn
 from curation.editing.proposals import close_open
+from curation.editing.queries import version_at, versions_of
 from curation.editing.reversal import Reversal, settle, trace
 from curation.editing.undoing import apply, may_apply
 from curation.importing.plans import MODELS
@@ -116,11 +117,20 @@ def _standing(change_sets: QuerySet[ChangeSet]) -> QuerySet[ChangeSet]:
 def _pass_on_cited_values(reversal: Reversal, batch: ImportBatch) -> None:
     """A value that another import also gave lives on as that import's, and that citation has done its job."""
     citations = Citation.objects.filter(measurement__batch=batch).exclude(batch=batch).select_related("measurement")
+    cited_at = dict(
+        Citation.history.filter(id__in=citations.values("pk"))
+        .values_list("id")
+        .annotate(Min("history_date"))
+        .order_by()
+    )
+    histories = versions_of(Measurement, set(citations.values_list("measurement", flat=True)), ["value"])
     for heir in citations.exclude(status=Status.REJECTED).order_by("status", "pk"):
         measurement = heir.measurement
         if measurement.pk in reversal.deletions[Measurement]:
             values: dict[str, Any] = {name: getattr(heir, name) for name in _INHERITED}
-            if heir.value is not None:
+            # The citation agreed with the value as it then stood. A later correction holds for both.
+            cited = version_at(histories[measurement.pk], cited_at[heir.pk])
+            if heir.value is not None and not (cited and cited["value"] != measurement.value):
                 values |= {"value": heir.value, "uncertainty": None, "derivation": ""}
             if measurement.status == Status.APPROVED:
                 values["status"] = heir.status

@@ -19,7 +19,7 @@ def test_the_drafts_that_it_approved_are_drafts_again(curating, at_once):
     if not at_once:
         curating.decide_import(batch, "approve")
     assert Solute.objects.get(name="benzene").status == "approved"
-    assert "puts back the former values of 1 solute" in curating.get(batch, "undo")
+    assert "edits 1 solute" in curating.get(batch, "undo")
     curating.decide_import(batch, "undo")
     assert everything() == before
 
@@ -75,3 +75,11 @@ def test_the_undo_can_be_undone_unless_the_rows_may_have_come_again(curating):
     curating.undo(undoing)
     assert (everything(), Listing.objects.loaded().count()) == (loaded, listed)
     assert ImportBatch.objects.get(pk=batch.pk).is_loaded
+
+
+def test_a_value_that_passes_to_another_import_keeps_a_curators_correction(curating):
+    first = curating.upload(KOW.format(3.12), approve=True)
+    second = curating.upload(KOW.format(3.12).replace("Smith", "Jones"), approve=True)
+    curating.save(Measurement.objects.get(), value=2.13)
+    curating.decide_import(first, "undo")
+    assert list(Measurement.objects.approved().values_list("value", "batch")) == [(2.13, second.pk)]
