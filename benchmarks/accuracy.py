@@ -25,7 +25,7 @@ from predictions.lfer.cycles import AIR, WATER
 from predictions.lfer.equations import MODELLED
 from predictions.methods import best
 from predictions.methods.systems import SYSTEMS
-from predictions.predictor.answers import BASES
+from predictions.predictor.predicted import BASES
 from predictions.predictor.predictor import Predictor
 from predictions.snapshots.building import Outcome, build
 from predictions.snapshots.parts import MemoryStore

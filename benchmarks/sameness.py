@@ -63,7 +63,9 @@ def compare(before: Path, after: Path, tolerance: float) -> bool:
     same = True
     for file in sorted(before.glob("*.parquet")):
         old, new = (pd.read_parquet(folder / file.name).drop(columns="snapshot") for folder in (before, after))
-        print(f"{file.stem}: {len(old):,} rows. New columns: {', '.join(new.columns.difference(old.columns)) or 'none'}")
+        print(
+            f"{file.stem}: {len(old):,} rows. New columns: {', '.join(new.columns.difference(old.columns)) or 'none'}"
+        )
         if len(old) != len(new):
             print(f"  now {len(new):,} rows")
             same = False

@@ -10,11 +10,11 @@ from typing import Any, Literal
 import pandas as pd
 
 from curation.readers import read_table
-from predictions.calculators.pairs import find_all
 from predictions.methods.catalogue import DEFAULT_METHOD
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.inputs import build
+from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
-from predictions.predictor.questions import Question
+from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import STARTER_NUMBER, Snapshot, starter
@@ -29,33 +29,25 @@ DatasetName = Literal["solutes", "descriptor_sets", "solvents", "systems", "meas
 def predict(
     structures: str | Iterable[str] | pd.DataFrame | os.PathLike[str],
     *,
-    solvent: str | Iterable[str] = (),
-    against: str = "",
-    wet: bool | None = None,
-    temperature: float | None = None,
-    property: str = "",
-    estimate: bool = False,
     method: str = DEFAULT_METHOD,
     snapshot: SnapshotChoice = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """log K in `solvent`, a `property`, or else the descriptors, with the columns that `partdb predict` writes.
 
-    `structures` are SMILES, InChI, CAS numbers or names; or a table, as a DataFrame or a file's Path. `temperature`
-    is in kelvin. With several solvents each row is answered once for each. A bad row gets an `error` and no numbers;
-    what spoils every row raises PredictionError or SnapshotError.
+    `structures` are SMILES, InChI, CAS numbers or names; or a table, as a DataFrame or a file's Path. The options are
+    those of `partdb predict`: `solvent` and `property`, each one text or several; `against`; `wet`; `temperature`, in
+    kelvin or as text with a unit; `ph`, `pka_acid` and `pka_base`; and `estimate`. With several solvents each row is
+    answered once for each. A bad row gets an `error` and no numbers; what spoils every row raises PredictionError or
+    SnapshotError.
     """
-    if wet not in (None, True, False):
-        raise PredictionError("`wet` is True, False or None.")
-    solvents = tuple(filter(None, [solvent] if isinstance(solvent, str) else solvent))
-    question = Question(solvents, against, wet, temperature, property, estimate)
-    predictor = _predictor(_open(snapshot), method)
-    find_all(predictor, [*solvents, *filter(None, [against])])
+    question, predictor = build(Question, options), _predictor(_open(snapshot), method)
     if isinstance(structures, os.PathLike):
         return predict_table(predictor, read_table(Path(structures)), question)
     if not isinstance(structures, pd.DataFrame):
         listed = [structures] if isinstance(structures, str) else structures
         structures = pd.DataFrame({"smiles": listed if isinstance(listed, pd.Series) else list(listed)})
-    return predict_table(predictor, structures, question).set_axis(structures.index.repeat(len(solvents) or 1))
+    return predict_table(predictor, structures, question).set_axis(structures.index.repeat(len(question.solvents) or 1))
 
 
 def dataset(name: DatasetName, *, snapshot: SnapshotChoice = None) -> pd.DataFrame:
@@ -68,7 +60,6 @@ def dataset(name: DatasetName, *, snapshot: SnapshotChoice = None) -> pd.DataFra
 def calculate(calculator: str, *, method: str = DEFAULT_METHOD, snapshot: SnapshotChoice = None, **inputs: Any) -> Any:
     """Run a calculator, such as "extraction", on the inputs that the REST API takes. Returns a frozen dataclass."""
     from predictions.calculators.catalogue import CALCULATORS
-    from predictions.calculators.questions import build
 
     if calculator not in CALCULATORS:
         raise PredictionError(f"There is no calculator “{calculator}”. Choose from: {', '.join(CALCULATORS)}.")

@@ -11,8 +11,8 @@ from curation.models import DescriptorSet, ImportBatch, Record, Solute, Solvent,
 from curation.roles import is_contributor
 from predictions.calculators.descriptor_fit import DescriptorQuestion, fit_solute
 from predictions.calculators.system_fit import SystemQuestion, fit_system
-from predictions.predictor.answers import PredictionError
 from predictions.predictor.phases import Phase
+from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.solutes import Compound
 

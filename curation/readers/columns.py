@@ -34,6 +34,9 @@ class Column(StrEnum):
     WET = auto()
     AGAINST_WET = auto()
     TEMPERATURE = auto()
+    PH = auto()
+    PKA_ACID = auto()
+    PKA_BASE = auto()
 
     LOG_K = auto()
     VALUE = auto()
@@ -124,6 +127,9 @@ _SPELLINGS = {
     Column.AGAINST: "phase2 referencephase versus vs",
     Column.WET: "iswet wetdry drywet watersaturated solventwet",
     Column.TEMPERATURE: "temp t",
+    Column.PH: "phvalue",
+    Column.PKA_ACID: "acidpka acidicpka",
+    Column.PKA_BASE: "basepka basicpka",
     Column.VALUE: "measured measuredvalue experimental experimentalvalue exp expt observed",
     Column.UNIT: "units",
     Column.QUALIFIER: "relation operator",

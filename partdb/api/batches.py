@@ -22,17 +22,18 @@ from partdb.api.errors import Conflict
 from partdb.api.formats import JsonParser
 from partdb.api.listing import AfterId
 from partdb.api.parameters import validated, with_query
-from partdb.api.predict import Conditions, question_of
-from partdb.api.shapes import result_serializer
+from partdb.api.predict import QuestionSerializer
+from partdb.api.shapes import question_from, repeatable, result_serializer
 from predictions.batches.results import Progress, progress_of, reason_batch_waits, result_file
 from predictions.batches.submitting import pasted, submit
 from predictions.batches.work import discard
 from predictions.models import PredictionBatch
+from predictions.predictor.question import Question
 
 _SHOWN = ("key", "file_name", "snapshot", "notes", "created_at", "expires_at")
 
 
-class NewBatch(Conditions):
+class NewBatch(QuestionSerializer):
     file = serializers.FileField(required=False, help_text="A table in any format that partdb reads.")
     text = serializers.CharField(required=False, trim_whitespace=False, help_text="In place of a file: a pasted list.")
     sheet = serializers.CharField(default="", allow_blank=True, max_length=200)
@@ -73,10 +74,10 @@ class Batches(viewsets.GenericViewSet):
     @extend_schema(request=NewBatch, responses={202: BatchSerializer})
     def create(self, request: Request) -> Response:
         """Queue a file or a pasted list. Ask its `url` until `state` is `done`, and then fetch `result`."""
-        asked = validated(NewBatch, with_query(request))
+        asked = validated(NewBatch, with_query(request, repeatable=repeatable(Question)))
         file = asked["file"] if "file" in asked else pasted(asked["text"])
         options = {name: asked[name] for name in ("method", "snapshot", "sheet", "encoding") if name in asked}
-        described = _described(request, submit(file, question_of(asked), request.user, **options))
+        described = _described(request, submit(file, question_from(Question, asked), request.user, **options))
         return Response(described, status.HTTP_202_ACCEPTED, headers={"Location": described["url"]})
 
     def retrieve(self, request: Request, key: str) -> Response:

@@ -14,9 +14,9 @@ from partdb.api.parameters import PredictorQuery, given, validated, with_query
 from partdb.api.record_fields import DescriptorSetSerializer, SystemSerializer
 from partdb.api.shapes import question_from, question_serializer, result_serializer
 from predictions.calculators.catalogue import CALCULATORS, Calculator
-from predictions.calculators.questions import inputs
 from predictions.drafts import submit_fit
 from predictions.live import open_predictor
+from predictions.predictor.inputs import inputs
 from predictions.predictor.predictor import Predictor
 
 _DRAFTS: dict[str, Any] = {"fit-descriptors": DescriptorSetSerializer, "fit-system": SystemSerializer}

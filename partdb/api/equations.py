@@ -14,7 +14,7 @@ from predictions.calculators.results import Result
 from predictions.lfer.equations import Origin
 from predictions.lfer.shared_errors import summed_covariance
 from predictions.live import open_predictor
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.predicted import PredictionError
 
 
 class PairQuery(PredictorQuery):

@@ -13,7 +13,7 @@ from curation.models import EditConflict
 from curation.readers import ReadError
 from curation.readers.writing import WriteError
 from predictions.live import NoSuchSnapshot
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.predicted import PredictionError
 from predictions.search.engine import SearchError
 from predictions.snapshots.parts import SnapshotError
 

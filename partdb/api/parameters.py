@@ -51,11 +51,12 @@ def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
             raise serializers.ValidationError({"non_field_errors": [f"There is no parameter {quoted(name)}. {advice}"]})
 
 
-def given(query: QueryDict) -> dict[str, Any]:
-    """A query string or a form, less its empty values."""
-    if repeated := [name for name, values in query.lists() if len(values) > 1]:
+def given(query: QueryDict, repeatable: Collection[str] = ()) -> dict[str, Any]:
+    """A query string or a form, less its empty values. A parameter that may be repeated gives a list."""
+    if repeated := [name for name, values in query.lists() if len(values) > 1 and name not in repeatable]:
         raise serializers.ValidationError(f"The parameter {quoted(repeated[0])} is given twice.")
-    return {name: value for name, value in query.items() if value != ""}
+    lists = {name: [value for value in values if value != ""] for name, values in query.lists()}
+    return {name: values if name in repeatable else values[0] for name, values in lists.items() if values}
 
 
 def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
@@ -64,12 +65,15 @@ def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, 
     return dict(reader.validated_data)
 
 
-def with_query(request: Request, body: Any = None) -> dict[str, Any]:
+def with_query(request: Request, body: Any = None, repeatable: Collection[str] = ()) -> dict[str, Any]:
     """A POST's fields, which may also stand in its query string."""
     body = request.data if body is None else body
     if not isinstance(body, dict):
         raise serializers.ValidationError("The body must be a JSON object.")
-    body, query = given(body) if isinstance(body, QueryDict) else body, given(request.query_params)
+    body, query = (
+        given(body, repeatable) if isinstance(body, QueryDict) else body,
+        given(request.query_params, repeatable),
+    )
     if both := query.keys() & body.keys():
         raise serializers.ValidationError(f"The parameter {quoted(min(both))} is given twice.")
     return query | body

@@ -1,4 +1,4 @@
-"""Serializers made from the calculators' dataclasses, so that inputs and results are each declared once."""
+"""Serializers made from dataclasses, so that inputs and results are each declared once."""
 
 from dataclasses import is_dataclass
 from enum import StrEnum
@@ -6,17 +6,33 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from partdb.api.parameters import Number, Strict
-from predictions.calculators.questions import Input, build, inputs
+from predictions.predictor.inputs import Input, Kelvin, build, inputs
+
+MOST_REPEATS = 100
 
 _FIELDS: dict[type, Any] = {
     str: serializers.CharField,
+    Kelvin: serializers.CharField,
     float: Number,
     int: serializers.IntegerField,
     bool: serializers.BooleanField,
 }
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]})
+class OneOrMore(serializers.ListField):
+    child = serializers.CharField(allow_blank=True)
+
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value([data] if isinstance(data, str) else data)
+
+
+def repeatable(question: type) -> list[str]:
+    return [each.name for each in inputs(question) if each.repeats]
 
 
 @cache
@@ -38,6 +54,8 @@ def result_serializer(result: type) -> type[serializers.Serializer]:
 
 def _input_field(asked: Input) -> serializers.Field:
     options: dict[str, Any] = {"help_text": f"{asked.label}. {asked.help}".strip(), "required": asked.required}
+    if asked.repeats:
+        return OneOrMore(max_length=MOST_REPEATS, **options)
     if asked.many:
         child = question_serializer(asked.kind)() if is_dataclass(asked.kind) else serializers.CharField()
         options |= {"min_length": asked.minimum, "max_length": asked.maximum}
@@ -46,7 +64,7 @@ def _input_field(asked: Input) -> serializers.Field:
         options["default"] = str(asked.default) if isinstance(asked.default, StrEnum) else asked.default
     if asked.minimum is not None:
         options |= {"min_value": asked.minimum, "max_value": asked.maximum}
-    if asked.kind is str:
+    if asked.kind in (str, Kelvin):
         options |= {"allow_blank": not asked.required, "trim_whitespace": False}
     return _field(asked.kind, allow_null=not asked.required and asked.default is None, **options)
 

@@ -12,21 +12,20 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from curation.models import Job
 from curation.readers import SUFFIXES, ReadError
 from curation.readers.writing import FORMATS
-from partdb.web.controls import VERBATIM, PhaseField, QuestionForm, TemperatureField
-from partdb.web.predict_forms import estimate_field, property_options, wet_field
+from partdb.web.controls import VERBATIM
+from partdb.web.predict_forms import PredictionForm
 from partdb.web.visits import Visit, reads_snapshot
 from predictions.batches.results import answers_of, progress_of, reason_batch_waits
 from predictions.batches.submitting import pasted, submit
 from predictions.batches.work import discard
 from predictions.models import PredictionBatch
-from predictions.predictor.answers import PredictionError
-from predictions.predictor.questions import Question
+from predictions.predictor.predicted import PredictionError
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 20, 60
 ERRORS_SHOWN, LISTED = 5, 20
 
 
-class BatchForm(QuestionForm):
+class BatchForm(PredictionForm):
     text = forms.CharField(
         label="Paste a list",
         required=False,
@@ -37,32 +36,21 @@ class BatchForm(QuestionForm):
     file = forms.FileField(
         label="Or upload a file", required=False, widget=forms.FileInput({"accept": ",".join(SUFFIXES)})
     )
-    solvent = PhaseField(required=False, help_text="Leave empty for descriptors, or if the table has a solvent column.")
-    against = PhaseField("air", required=False)
-    property = forms.ChoiceField(label="Or a property", required=False)
-    wet = wet_field()
-    temperature = TemperatureField()
-    estimate = estimate_field()
     sheet = forms.CharField(required=False, max_length=200, help_text="Of a workbook that has several.")
     encoding = forms.CharField(required=False, max_length=50, widget=forms.TextInput({"placeholder": "UTF-8"}))
 
     main = ("text", "file", "solvent", "against", "property")
+    field_order = ["wet", "temperature", "ph", "pka_acid", "pka_base", "estimate"]
 
     def __init__(self, visit: Visit) -> None:
         request = visit.request
-        super().__init__(visit, request.POST.dict() if request.method == "POST" else None, request.FILES or None)
-        self.fields["property"].choices = [("", "None"), *property_options(visit)]  # type: ignore[attr-defined]
+        super().__init__(visit, request.POST if request.method == "POST" else None, request.FILES or None)
+        self.add_question(visit)
 
     def clean(self) -> None:
+        super().clean()
         if not self.errors and bool(self.cleaned_data["text"].strip()) == bool(self.cleaned_data["file"]):
             self.add_error(None, "Either paste a list or choose a file.")
-
-    def question(self) -> Question:
-        asked = self.cleaned_data
-        solvents = (asked["solvent"],) if asked["solvent"] else ()
-        return Question(
-            solvents, asked["against"], asked["wet"], asked["temperature"], asked["property"], asked["estimate"]
-        )
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -16,12 +16,12 @@ from curation.roles import is_contributor
 from partdb.web.controls import QuestionForm
 from partdb.web.visits import Visit, page, reads_snapshot
 from predictions.calculators.catalogue import CALCULATORS, Calculator
-from predictions.calculators.questions import inputs
 from predictions.calculators.results import Interval
 from predictions.calculators.system_fit import SystemFit, SystemQuestion
 from predictions.drafts import SUBMITTABLE, submit_fit
 from predictions.plots import Points, plot
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.inputs import inputs
+from predictions.predictor.predicted import PredictionError
 
 
 def _scale(intervals: Iterable[Interval]) -> tuple[float, float]:
@@ -93,7 +93,7 @@ class CalculatorForm(QuestionForm):
         given = visit.request.GET.dict()
         required = {each.name for each in inputs(calculator.question) if each.required}
         is_asked = given.keys() - {"snapshot"} and required <= given.keys()
-        super().__init__(visit, given if is_asked else None)
+        super().__init__(visit, visit.request.GET if is_asked else None)
         self.initial = given | dict(self.initial)
         self.add_inputs(calculator.question)
         self.main = LAYOUTS[calculator.key].main.split()

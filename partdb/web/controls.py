@@ -1,21 +1,22 @@
-"""Form fields that several pages share, and forms made from a calculator's declared inputs."""
+"""Form fields that several pages share, and forms made from declared inputs."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import is_dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import is_dataclass, replace
 from enum import StrEnum
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
+from django.http import QueryDict
 
 from curation.chemistry.parsing import MAX_LINE, MAX_MOLFILE
 from curation.readers import ReadError
 from curation.readers.numbers import parse_number, parse_temperature, parse_yes_no
 from partdb.web.visits import Visit
-from predictions.calculators.questions import Input, inputs, read_rows
 from predictions.methods.catalogue import DEFAULT_METHOD, METHODS
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.inputs import Input, Kelvin, build, inputs, read_list
+from predictions.predictor.predicted import PredictionError
 
 VERBATIM = {"spellcheck": "false", "autocapitalize": "none", "autocomplete": "off"}
 _METHOD_TITLES = {"best": "best: the most accurate", "brown2022": "brown2022: published, by fragments"}
@@ -64,7 +65,7 @@ class NumberField(forms.Field):
 class TemperatureField(NumberField):
     """Gives kelvin."""
 
-    def __init__(self, label: str = "Temperature", placeholder: str = "such as 37 °C") -> None:
+    def __init__(self, label: str, placeholder: str) -> None:
         super().__init__(label=label, required=False, widget=forms.TextInput({"placeholder": placeholder}))
 
     @staticmethod
@@ -102,6 +103,21 @@ class YesNoField(forms.TypedChoiceField):
         super().__init__(choices=choices, coerce="yes".__eq__, empty_value=None, required=False, **options)
 
 
+class Repeatable(forms.Field):
+    """Shows as one control, and takes each value of a parameter that an address repeats. Gives a list."""
+
+    def __init__(self, single: forms.Field) -> None:
+        super().__init__(label=single.label, help_text=single.help_text, required=False, widget=single.widget)
+        self._single = single
+        self.widget.value_from_datadict = lambda data, files, name: data.getlist(name)
+
+    def prepare_value(self, value: Any) -> Any:
+        return next(iter(value), "") if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[Any]:
+        return [self._single.clean(each) for each in value if each]
+
+
 class RowsField(forms.CharField):
     def __init__(self, asked: Input, **options: Any) -> None:
         self._asked = asked
@@ -112,7 +128,7 @@ class RowsField(forms.CharField):
 
     def clean(self, value: Any) -> Any:
         try:
-            return read_rows(self._asked, super().clean(value)) or None
+            return read_list(self._asked, super().clean(value)) or None
         except PredictionError as error:
             raise ValidationError(str(error)) from None
 
@@ -129,14 +145,28 @@ class QuestionForm(forms.Form):
     """The fields in plain sight. The others fold away under “More options”."""
     use_required_attribute = False
 
-    def __init__(self, visit: Visit, data: Mapping[str, Any] | None, files: Any = None) -> None:
+    def __init__(self, visit: Visit, data: QueryDict | None, files: Any = None) -> None:
         pinned = {"snapshot": str(visit.number) if visit.is_past else ""}
-        super().__init__(None if data is None else {**data, **pinned}, files, initial=pinned)
+        if data is not None:
+            data = data.copy()
+            data["snapshot"] = pinned["snapshot"]
+        super().__init__(data, files, initial=pinned)
         self.fields["snapshot"].widget.attrs["placeholder"] = f"{visit.live}, the live one"
 
-    def add_inputs(self, question: type) -> None:
-        self.fields.update({each.name: field_for(each) for each in inputs(question)})
+    def add_inputs(self, question: type, shown: Collection[str] | None = None) -> None:
+        """Add a field for each input that the form has not declared itself.
+
+        An input that is not among `shown` gets one only if the address gives it, so that it is never passed over.
+        """
+        for each in inputs(question):
+            if each.name not in self.fields and (shown is None or each.name in shown or self.data.get(each.name)):
+                self.fields[each.name] = field_for(each)
         self.order_fields(self.field_order)
+
+    def clean(self) -> None:
+        for name, field in self.fields.items():
+            if not isinstance(field, Repeatable) and len(self.data.getlist(name)) > 1:  # type: ignore[attr-defined]
+                self.add_error(name, "The address gives this twice.")
 
     def main_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.main]
@@ -152,14 +182,18 @@ class QuestionForm(forms.Form):
 
     def answers_to(self, question: type) -> Any:
         """The question, as the cleaned fields fill it in. Raises PredictionError."""
-        given = {each.name: self.cleaned_data[each.name] for each in inputs(question)}
-        return question(**{name: value for name, value in given.items() if value is not None and value != ""})
+        given = {each.name: self.cleaned_data.get(each.name) for each in inputs(question)}
+        return build(question, {name: value for name, value in given.items() if value != ""})
 
 
 def field_for(asked: Input) -> forms.Field:
     options: dict[str, Any] = {"label": asked.label, "help_text": asked.help, "required": asked.required}
     if asked.many:
         return RowsField(asked, **options)
+    if asked.repeats:
+        return Repeatable(field_for(replace(asked, repeats=False, default=None)))
+    if asked.kind is Kelvin:
+        return TemperatureField(asked.label, "such as 37 °C")
     if asked.kind is bool:
         return (
             TickField(asked.label, asked.help)

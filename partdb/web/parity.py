@@ -8,7 +8,6 @@ import pandas as pd
 from django.utils.safestring import SafeString
 
 from partdb.web.visits import Visit
-from partdb.web.workings import exact_routes
 from predictions.lfer.equations import DESCRIPTORS, MODELLED, design_matrix
 from predictions.live import OPEN_SNAPSHOTS
 from predictions.methods.systems import calibration_rows
@@ -28,7 +27,7 @@ def fitted_ratios(predictor: Predictor) -> pd.DataFrame:
     for (against, kelvin), group in rows.groupby(["against", "temperature"]):
         members = group.groupby("solvent").groups
         solvents = [phase for key in members if (phase := phases.with_key(key))]
-        for route in exact_routes(predictor, solvents, phases.with_key(against) or phases.air):
+        for route in predictor.exact_routes(solvents, phases.with_key(against) or phases.air):
             if route.legs and abs((route.temperature or kelvin) - kelvin) < 1:
                 places, read = members[route.solvent.key], route.coefficients != 0
                 fitted[places] = factors[places][:, read] @ route.coefficients[read]

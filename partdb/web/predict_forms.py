@@ -1,46 +1,63 @@
 """The questions that the prediction pages ask."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from django import forms
 
+from curation.domain.ranges import EQUATION_RANGES
 from partdb.web.controls import (
     NumberField,
     PhaseField,
     QuestionForm,
+    Repeatable,
     StructureField,
     TemperatureField,
-    TickField,
     YesNoField,
 )
 from partdb.web.visits import Visit
-from predictions.calculators.log_d import Ionisation
 from predictions.lfer.equations import COEFFICIENTS, STANDARD_TEMPERATURE, Equation, Form, Origin
 from predictions.methods.systems import ASSUMED_RMSE
+from predictions.predictor.phases import Phase, entered_phase
+from predictions.predictor.predictor import Predictor
 from predictions.predictor.properties import property_choices
+from predictions.predictor.question import ALL_PROPERTIES, Question
 
-LARGEST_COEFFICIENT = 100
-
-
-def wet_field() -> forms.Field:
-    return YesNoField("as is usual", "wet", "dry", label="Wet or dry")
+_OWN_PHASE = "your phase"
 
 
-def estimate_field() -> forms.Field:
-    return TickField(label="Ask the models alone", help_text="Ignore what is measured.")
+_IONISATION = ("ph", "pka_acid", "pka_base")
 
 
-def property_options(visit: Visit) -> list[tuple[str, str]]:
-    return [(each.key, each.name) for each in property_choices(visit.predictor())]
+class PredictionForm(QuestionForm):
+    """Asks the one Question."""
+
+    shown: Collection[str] | None = None
+    """The inputs that the page offers, if not all."""
+
+    def add_question(self, visit: Visit) -> None:
+        self.add_inputs(Question, self.shown)
+        if "against" in self.fields:
+            self.fields["against"].widget.attrs["placeholder"] = "air"
+        if wet := self.fields.get("wet"):
+            self.fields["wet"] = YesNoField("as is usual", "wet", "dry", label=wet.label)
+        if "property" in self.fields:
+            keys = [(each.key, each.name) for each in property_choices(visit.predictor())]
+            first = [("", "None")] * ("solvent" in self.main) + [(ALL_PROPERTIES, "All properties")]
+            self.fields["property"] = Repeatable(forms.ChoiceField(label="Property", choices=[*first, *keys]))
+
+    def question(self) -> Question:
+        """Raises PredictionError."""
+        return self.answers_to(Question)
 
 
-class SoluteForm(QuestionForm):
+class SoluteForm(PredictionForm):
     smiles = StructureField(label="Solute", help_text="A name, CAS number, SMILES, InChI, InChIKey or molfile.")
-    estimate = estimate_field()
 
     def __init__(self, visit: Visit) -> None:
-        super().__init__(visit, visit.request.GET.dict() if self.is_asked(visit.request.GET) else None)
+        super().__init__(visit, visit.request.GET if self.is_asked(visit.request.GET) else None)
         self.initial = {**visit.request.GET.dict(), **self.initial}
         self.fields["smiles"].widget.attrs |= {
             "hx-get": visit.link("preview"),
@@ -48,6 +65,11 @@ class SoluteForm(QuestionForm):
             "hx-target": "#preview",
             "hx-sync": "this:replace",
         }
+        self.add_question(visit)
+
+    def own_phases(self, predictor: Predictor) -> dict[str, Phase]:
+        """The phases that the form itself defines, by the names that its question gives them."""
+        return {}
 
     @staticmethod
     def is_asked(parameters: Any) -> bool:
@@ -55,34 +77,18 @@ class SoluteForm(QuestionForm):
 
 
 class RatioForm(SoluteForm):
-    solvent = PhaseField(required=False, help_text="Any liquid, air, a tissue or soil. Leave empty for descriptors.")
-    against = PhaseField("air", required=False)
-    wet = wet_field()
-    temperature = TemperatureField()
-
     main = ("smiles", "solvent", "against")
-    field_order = ["wet", "temperature", "ph", "pka_acid", "pka_base", "estimate"]
-
-    def __init__(self, visit: Visit) -> None:
-        super().__init__(visit)
-        self.add_inputs(Ionisation)
+    shown = (*main, "wet", "temperature", *_IONISATION, "estimate")
+    field_order = ["wet", "temperature", *_IONISATION, "estimate"]
 
 
 class PropertyForm(SoluteForm):
-    property = forms.ChoiceField(required=False)
-
     main = ("smiles", "property")
-    field_order = ["estimate"]
+    shown = (*main, "estimate")
 
-    def __init__(self, visit: Visit) -> None:
-        super().__init__(visit)
-        self.fields["property"].choices = [("", "All properties"), *property_options(visit)]  # type: ignore[attr-defined]
-
-    def clean(self) -> None:
-        if any(self.data.get(name) for name in ("solvent", "against", "wet", "temperature")):
-            self.add_error(
-                None, "A property has its own phases and temperature. For others, ask for a partition ratio."
-            )
+    def question(self) -> Question:
+        question = super().question()
+        return replace(question, properties=question.properties or (ALL_PROPERTIES,))
 
 
 class EquationForm(SoluteForm):
@@ -96,21 +102,31 @@ class EquationForm(SoluteForm):
     )
 
     main = ("smiles", *COEFFICIENTS, "against", "rmse")
-    field_order = ["temperature", "answer_against", "ph", "pka_acid", "pka_base", "estimate"]
+    field_order = ["temperature", "answer_against", *_IONISATION, "estimate"]
+    shown = (*_IONISATION, "estimate")
 
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit)
         for name in COEFFICIENTS:
-            bounds = -LARGEST_COEFFICIENT, LARGEST_COEFFICIENT
+            bounds = EQUATION_RANGES[name].possible
             widget = forms.TextInput({"placeholder": "0", "class": "short"})
             self.fields[name] = NumberField(label=name, required=False, within=bounds, widget=widget)
-        self.add_inputs(Ionisation)
 
     @staticmethod
     def is_asked(parameters: Any) -> bool:
         return "smiles" in parameters and any(name in parameters for name in COEFFICIENTS)
 
+    def question(self) -> Question:
+        question, asked = super().question(), self.cleaned_data
+        against, kelvin = asked["answer_against"] or asked["against"], asked["temperature"] or STANDARD_TEMPERATURE
+        return replace(question, solvents=(_OWN_PHASE, *question.solvents), against=against, temperature=kelvin)
+
+    def own_phases(self, predictor: Predictor) -> dict[str, Phase]:
+        against = predictor.phase(self.cleaned_data["against"] or "air")
+        return {_OWN_PHASE: entered_phase(self.equation(), against, _OWN_PHASE)}
+
     def clean(self) -> None:
+        super().clean()
         if not self.errors and not any(self.cleaned_data[name] for name in COEFFICIENTS[:-1]):
             self.add_error(None, "Give the coefficients of your equation.")
 

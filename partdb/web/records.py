@@ -9,8 +9,8 @@ from partdb.web.history import history
 from partdb.web.lookup import SET_COLUMNS
 from partdb.web.parity import calibration_plots, fitted_ratios
 from partdb.web.visits import Visit, page
-from partdb.web.workings import descriptors_of
 from predictions.datasets.bibtex import entry
+from predictions.predictor.explanation import descriptors_of
 from predictions.predictor.solutes import Compound
 from predictions.snapshots.parts import SnapshotError
 

@@ -86,7 +86,7 @@ def _models_behind(visit: Visit, shown: dict[str, Any]) -> list[Reported]:
         if name in reported:
             return [reported[name]]
     groups = {SOLUTES} if any(each.answer.basis is Basis.ESTIMATED for each in shown["descriptors"]) else set()
-    if ratio and any(step.equation.origin is EquationOrigin.ESTIMATED for step in ratio.steps):
+    if ratio and any(step.equation.origin is EquationOrigin.ESTIMATED for step in shown["steps"]):
         groups.add(SOLVENTS)
     return [
         model

@@ -8,12 +8,12 @@ import pandas as pd
 from django.http import Http404, HttpResponse
 
 from curation.models import Solvent, SystemParameters
+from partdb.web.evidence import steps_of
 from partdb.web.history import history
 from partdb.web.lookup import Named
 from partdb.web.parity import calibration_plots, fitted_ratios
 from partdb.web.records import measurement_table
 from partdb.web.visits import Visit, page
-from partdb.web.workings import exact_routes, steps_of
 from predictions.calculators.results import Interval
 from predictions.lfer.cycles import AIR
 from predictions.lfer.equations import COEFFICIENTS, STANDARD_TEMPERATURE, Equation
@@ -45,7 +45,7 @@ def solvent(visit: Visit, key: int) -> HttpResponse:
     lookup, predictor = visit.lookup, visit.predictor()
     record, phase = lookup.get("solvents", key), predictor.phases.on_record[key]
     others = [other for other in (predictor.phases.air, predictor.phases.water) if other.record_id not in (None, key)]
-    routes = [route for other in others if (route := exact_routes(predictor, [phase], other)[0]).legs]
+    routes = [route for other in others if (route := predictor.exact_routes([phase], other)[0]).legs]
     measured = lookup.where("measurements", solvent_id=key, against_id=key)
     published, fitted = lookup.where("systems", solvent_id=key), fitted_ratios(predictor)
     twins = [each for each in lookup.where("solvents", compound_id=record.compound_id).tolist() if each != key]
@@ -77,7 +77,7 @@ def system(visit: Visit, solvent: int, against: int) -> HttpResponse:
     phases = predictor.phases.on_record
     if solvent == against or solvent not in phases or against not in phases:
         raise Http404
-    (route,) = exact_routes(predictor, [phases[solvent]], phases[against])
+    (route,) = predictor.exact_routes([phases[solvent]], phases[against])
     measured, published = (
         reduce(np.intersect1d, (lookup.where(table, solvent_id=end, against_id=end) for end in (solvent, against)))
         for table in ("measurements", "systems")

@@ -13,7 +13,7 @@ from curation.models import Job
 from curation.readers.writing import TableWriter
 from curation.waiting import reason_for_waiting
 from predictions.models import PredictionBatch
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.predicted import PredictionError
 
 
 @dataclass(frozen=True)

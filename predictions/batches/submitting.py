@@ -15,13 +15,12 @@ from curation.chemistry.parsing import is_molfile
 from curation.readers import SUFFIXES, ReadError, Table
 from curation.readers.limits import check_size, quoted
 from curation.waking import wake
-from predictions.calculators.pairs import find_all
 from predictions.live import open_predictor
 from predictions.methods.catalogue import DEFAULT_METHOD
 from predictions.models import PredictionBatch
-from predictions.predictor.answers import PredictionError
-from predictions.predictor.questions import Question
-from predictions.predictor.tables import predict_table
+from predictions.predictor.honouring import check_question
+from predictions.predictor.predicted import PredictionError
+from predictions.predictor.question import Question
 
 TASK = "predictions.tasks.run_batches"
 MAX_WAITING = 20
@@ -60,10 +59,7 @@ def submit(
     if _unfinished(user) >= MAX_WAITING:
         raise PredictionError(f"{MAX_WAITING} batches are waiting already. Try again when one has finished.")
     predictor = open_predictor(snapshot, method)
-    # An unknown solvent or property would spoil every row.
-    find_all(predictor, [*question.solvents, *filter(None, [question.against])])
-    if question.solvents or question.property:
-        predict_table(predictor, Table(pd.DataFrame({"smiles": []})), question)
+    check_question(predictor, question)
 
     batch = PredictionBatch(
         created_by_id=user.pk,

@@ -19,8 +19,8 @@ from curation.waking import wake
 from predictions.batches.submitting import TASK
 from predictions.live import open_predictor
 from predictions.models import BatchChunk, PredictionBatch
-from predictions.predictor.answers import PredictionError
-from predictions.predictor.questions import Question
+from predictions.predictor.predicted import PredictionError
+from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
 from predictions.snapshots.parts import SnapshotError
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from curation.chemistry.mcgowan import mcgowan_volume
 from predictions.calculators.pairs import find_all
-from predictions.calculators.questions import Asked, ask
 from predictions.calculators.results import Interval, Result, distinct
 from predictions.lfer.calibration import OUTLIER_RESIDUAL
 from predictions.lfer.equations import DESCRIPTORS
 from predictions.lfer.inversion import Undetermined, fit_descriptors
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.inputs import InputSchema, input_field
+from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
 
@@ -19,26 +19,26 @@ LOG_K = (-50, 50)
 
 
 @dataclass(frozen=True, kw_only=True)
-class InPhase(Asked):
-    solvent: str = ask("solvent")
-    log_k: float = ask("log K", within=LOG_K)
-    against: str = ask("against", default="air")
+class InPhase(InputSchema):
+    solvent: str = input_field("solvent")
+    log_k: float = input_field("log K", within=LOG_K)
+    against: str = input_field("against", default="air")
 
 
 @dataclass(frozen=True, kw_only=True)
-class DescriptorQuestion(Asked):
-    solute: str = ask("Solute", "A name, CAS number, SMILES or InChI.")
-    values: tuple[InPhase, ...] = ask(
+class DescriptorQuestion(InputSchema):
+    solute: str = input_field("Solute", "A name, CAS number, SMILES or InChI.")
+    values: tuple[InPhase, ...] = input_field(
         "Measured log K",
         "Each as in “hexane; 3.12” (against air) or “wet octanol; 1.46; water”. At 25 °C, or 37 °C for tissues.",
         within=(2, 500),
     )
-    E: float | None = ask("Fix E", "Few equations read it.", default=None, within=(-5, 20))
-    S: float | None = ask("Fix S", default=None, within=(-5, 20))
-    A: float | None = ask("Fix A", default=None, within=(0, 20))
-    B: float | None = ask("Fix B", default=None, within=(0, 20))
-    V: float | None = ask("Fix V", "McGowan's volume by default.", default=None, within=(0.01, 50))
-    L: float | None = ask("Fix L", default=None, within=(-5, 100))
+    E: float | None = input_field("Fix E", "Few equations read it.", default=None, within=(-5, 20))
+    S: float | None = input_field("Fix S", default=None, within=(-5, 20))
+    A: float | None = input_field("Fix A", default=None, within=(0, 20))
+    B: float | None = input_field("Fix B", default=None, within=(0, 20))
+    V: float | None = input_field("Fix V", "McGowan's volume by default.", default=None, within=(0.01, 50))
+    L: float | None = input_field("Fix L", default=None, within=(-5, 100))
 
 
 @dataclass(frozen=True)

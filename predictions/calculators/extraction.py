@@ -1,16 +1,16 @@
 """How much of a solute a solvent takes from a liquid that it does not mix with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from predictions.calculators.log_d import Ionisation
 from predictions.calculators.miscibility import require_two_phases
-from predictions.calculators.questions import ask
 from predictions.calculators.results import Interval, Result, distinct, solute_notes
 from predictions.lfer.cycles import WATER
 from predictions.lfer.equilibrium import recovery
-from predictions.predictor.answers import Answer, PredictionError
+from predictions.predictor.inputs import input_field
+from predictions.predictor.log_d import Ionisation
+from predictions.predictor.predicted import Prediction, PredictionError
 from predictions.predictor.predictor import Predictor
 
 AMOUNTS = (1e-15, 1e15)
@@ -19,13 +19,13 @@ DRY_NOTE = "The equations are for pure liquids. Where the two dissolve much of e
 
 @dataclass(frozen=True, kw_only=True)
 class ExtractionQuestion(Ionisation):
-    solute: str = ask("Solute", "A name, CAS number, SMILES or InChI.")
-    solvent: str = ask("Extracting solvent")
-    against: str = ask("Extract from", default="water")
-    solvent_volume: float = ask("Volume of each portion of solvent", default=1.0, within=AMOUNTS)
-    feed_volume: float = ask("Volume to extract from", "In the same unit.", default=1.0, within=AMOUNTS)
-    repeats: int = ask("Portions", "Each is fresh solvent.", default=1, within=(1, 100))
-    two_phases: bool = ask("I know that the liquids form two phases", "For a pair that may mix.", default=False)
+    solute: str = input_field("Solute", "A name, CAS number, SMILES or InChI.")
+    solvent: str = input_field("Extracting solvent")
+    against: str = input_field("Extract from", default="water")
+    solvent_volume: float = input_field("Volume of each portion of solvent", default=1.0, within=AMOUNTS)
+    feed_volume: float = input_field("Volume to extract from", "In the same unit.", default=1.0, within=AMOUNTS)
+    repeats: int = input_field("Portions", "Each is fresh solvent.", default=1, within=(1, 100))
+    two_phases: bool = input_field("I know that the liquids form two phases", "For a pair that may mix.", default=False)
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Extraction(Result):
     solvent: str
     against: str
     temperature_k: float | None
-    log_k: Answer
-    log_d: Answer | None
+    log_k: Prediction
+    log_d: Prediction | None
     recovery: Interval
     """The share of the solute in all portions together, from 0 to 1."""
     steps: list[Interval]
@@ -49,8 +49,10 @@ def extract(predictor: Predictor, question: ExtractionQuestion) -> Extraction:
     require_two_phases(predictor, solvent, feed, question.two_phases)
     route = predictor.routes([solvent], feed)[0]
     solutes = predictor.describe([predictor.compound(question.solute)])
-    log_k = predictor.log_k(solutes, route)[0]
-    log_d = None if question.ph is None else question.log_d(log_k, route)
+    predicted = predictor.log_k(solutes, route)
+    log_k = predicted[0]
+    log_d = None if question.ph is None else question.log_d(predicted, route)[0]
+    log_d = log_d and replace(log_d, note=f"{log_k.note} {question.note}".strip())
 
     # Recovery rises with K, so the ends of its interval are those of K's.
     ratio = log_d or log_k

@@ -12,8 +12,8 @@ import numpy as np
 
 from predictions.calculators.pairs import log_k_of_pairs
 from predictions.lfer.cycles import WATER
-from predictions.predictor.answers import PredictionError
 from predictions.predictor.phases import Phase
+from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
 
 CRITICAL_LOG_K = 2 / np.log(10)

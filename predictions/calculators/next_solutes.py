@@ -7,7 +7,6 @@ import pandas as pd
 
 from predictions.calculators.descriptor_fit import LOG_K
 from predictions.calculators.pairs import describe_all
-from predictions.calculators.questions import Asked, ask
 from predictions.calculators.results import Result, distinct
 from predictions.calculators.shelf import ORGANIC
 from predictions.lfer.calibration import MIN_SOLUTES
@@ -15,7 +14,8 @@ from predictions.lfer.cycles import AIR, WATER
 from predictions.lfer.equations import DESCRIPTORS, STANDARD_TEMPERATURE
 from predictions.lfer.liquids import BOILING_MARGIN, ROOM_TEMPERATURE, boiling_point
 from predictions.lfer.planning import plan
-from predictions.predictor.answers import Answer, PredictionError
+from predictions.predictor.inputs import InputSchema, input_field
+from predictions.predictor.predicted import Prediction, PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
 from predictions.snapshots.records import at_temperature
@@ -25,17 +25,19 @@ WELL_STUDIED = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlanQuestion(Asked):
-    solvent: str = ask("Solvent", "Leave empty for a phase that is new to partdb.", default="")
-    against: str = ask("Against", default="air")
-    count: int = ask("Experiments", default=MIN_SOLUTES, within=(1, 100))
-    measured: tuple[str, ...] = ask("Measured already", "Solutes beside those on record.", default=(), within=(0, 2000))
-    candidates: tuple[str, ...] = ask(
+class PlanQuestion(InputSchema):
+    solvent: str = input_field("Solvent", "Leave empty for a phase that is new to partdb.", default="")
+    against: str = input_field("Against", default="air")
+    count: int = input_field("Experiments", default=MIN_SOLUTES, within=(1, 100))
+    measured: tuple[str, ...] = input_field(
+        "Measured already", "Solutes beside those on record.", default=(), within=(0, 2000)
+    )
+    candidates: tuple[str, ...] = input_field(
         "Choose among", "By default, well-studied organic liquids and solids.", default=(), within=(0, 2000)
     )
-    min_log_k: float = ask("Lowest log K that you can measure", default=-3.0, within=LOG_K)
-    max_log_k: float = ask("Highest log K that you can measure", default=7.0, within=LOG_K)
-    scatter: float = ask("Scatter of log K about the equation", default=0.15, within=(0.01, 2))
+    min_log_k: float = input_field("Lowest log K that you can measure", default=-3.0, within=LOG_K)
+    max_log_k: float = input_field("Highest log K that you can measure", default=7.0, within=LOG_K)
+    scatter: float = input_field("Scatter of log K about the equation", default=0.15, within=(0.01, 2))
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Suggestion:
     name: str
     smiles: str
     solute_id: int | None
-    expected_log_k: Answer | None
+    expected_log_k: Prediction | None
     error_after: float
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from curation.chemistry.structures import StructureError
-from predictions.predictor.answers import Answers, PredictionError
-from predictions.predictor.descriptors import Solutes
+from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.phases import Phase
+from predictions.predictor.predicted import PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
 
@@ -22,7 +22,7 @@ def find_all(predictor: Predictor, texts: Sequence[str]) -> list[Phase]:
     return phases
 
 
-def describe_all(predictor: Predictor, texts: list[str]) -> Solutes:
+def describe_all(predictor: Predictor, texts: list[str]) -> DescribedSolutes:
     """Raises PredictionError for the first text that names no structure."""
     compounds = []
     for number, found in enumerate(predictor.solutes.find_all(texts), 1):
@@ -32,9 +32,11 @@ def describe_all(predictor: Predictor, texts: list[str]) -> Solutes:
     return predictor.describe(compounds)
 
 
-def log_k_of_pairs(predictor: Predictor, solutes: Solutes, rows: Sequence[int], routes: Sequence[Route]) -> Answers:
+def log_k_of_pairs(
+    predictor: Predictor, solutes: DescribedSolutes, rows: Sequence[int], routes: Sequence[Route]
+) -> Predictions:
     """The predictor's answer for the solute in each of `rows`, along the route beside it."""
-    found = Answers.refused(len(routes), "")
+    found = Predictions.refused(len(routes), "")
     found.refusals.clear()
     singles = {row: solutes.take(np.array([row])) for row in set(rows)}
     for pair, (row, route) in enumerate(zip(rows, routes, strict=True)):

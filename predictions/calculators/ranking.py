@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from predictions.calculators.pairs import log_k_of_pairs
-from predictions.calculators.questions import ask
 from predictions.calculators.results import Interval, Result, distinct, solute_notes
 from predictions.calculators.shelf import Filters, Liquid, shelf_of
 from predictions.estimates import Z95
 from predictions.lfer.equations import design_matrix
 from predictions.lfer.shared_errors import summed_covariance
-from predictions.predictor.answers import BASES, Answer, Answers, PredictionError
-from predictions.predictor.descriptors import Solutes
+from predictions.predictor.descriptors import DescribedSolutes
+from predictions.predictor.inputs import input_field
+from predictions.predictor.predicted import BASES, Prediction, PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
 
@@ -23,20 +23,20 @@ ORDER_NOTE = "The order is by the low end of each interval, so that a poorly kno
 
 @dataclass(frozen=True, kw_only=True)
 class RankingQuestion(Filters):
-    solute: str = ask("Solute", "A name, CAS number, SMILES or InChI.")
-    second_solute: str = ask("Separate it from", "Leave empty to rank for dissolving the solute.", default="")
-    against: str = ask(
+    solute: str = input_field("Solute", "A name, CAS number, SMILES or InChI.")
+    second_solute: str = input_field("Separate it from", "Leave empty to rank for dissolving the solute.", default="")
+    against: str = input_field(
         "Against", "The phase that solutes come from, or a solvent to compare the others with.", default="air"
     )
-    by_value: bool = ask("Rank by the value alone", "Otherwise by the low end of its interval.", default=False)
+    by_value: bool = input_field("Rank by the value alone", "Otherwise by the low end of its interval.", default=False)
 
 
 @dataclass(frozen=True)
 class Ranked:
     solvent: Liquid
     wet: bool
-    log_k: Answer
-    second_log_k: Answer | None
+    log_k: Prediction
+    second_log_k: Prediction | None
     log_selectivity: Interval | None
     """log K of the solute less that of the second."""
 
@@ -86,7 +86,9 @@ def rank(predictor: Predictor, question: RankingQuestion) -> Ranking:
     return Ranking(predictor.snapshot.number, notes, against.label, len(every), len(order), ranked)
 
 
-def _selectivity_errors(solutes: Solutes, routes: Sequence[Route], one: Answers, two: Answers) -> np.ndarray:
+def _selectivity_errors(
+    solutes: DescribedSolutes, routes: Sequence[Route], one: Predictions, two: Predictions
+) -> np.ndarray:
     """An error in a solvent's coefficients moves both solutes, so only the part by which they differ is left."""
     first, second = design_matrix(solutes.described.estimates.values)
     covariances = np.array([summed_covariance(route.legs) for route in routes]).reshape(-1, len(first), len(first))

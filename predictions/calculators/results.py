@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from predictions.estimates import Z95
-from predictions.predictor.descriptors import Solutes
+from predictions.predictor.descriptors import DescribedSolutes
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,6 @@ def distinct(*notes: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(note for some in notes for note in some if note))
 
 
-def solute_notes(solutes: Solutes, neutral: bool = True) -> tuple[str, ...]:
+def solute_notes(solutes: DescribedSolutes, neutral: bool = True) -> tuple[str, ...]:
     """What was done to the structures and, where the result is for the `neutral` form, which of them ionise."""
     return distinct(*(compound.notes for compound in solutes.compounds), solutes.ionisation_notes if neutral else ())

@@ -6,36 +6,36 @@ from itertools import combinations
 import numpy as np
 
 from predictions.calculators.extraction import AMOUNTS
-from predictions.calculators.log_d import Ionisation
 from predictions.calculators.miscibility import require_two_phases
 from predictions.calculators.pairs import find_all, log_k_of_pairs
-from predictions.calculators.questions import Asked, ask
 from predictions.calculators.results import Interval, Result, distinct, solute_notes
 from predictions.lfer import equilibrium
 from predictions.lfer.cycles import AIR, WATER
 from predictions.lfer.shared_errors import correlation
-from predictions.predictor.answers import Answer, Answers, PredictionError
-from predictions.predictor.descriptors import Solutes
+from predictions.predictor.descriptors import DescribedSolutes
+from predictions.predictor.inputs import InputSchema, input_field
+from predictions.predictor.log_d import Ionisation
 from predictions.predictor.phases import Phase
+from predictions.predictor.predicted import Prediction, PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
 
 
 @dataclass(frozen=True, kw_only=True)
-class Amount(Asked):
-    phase: str = ask("phase")
-    amount: float = ask("amount", "Litres, or kilograms for soil carbon and albumin.", within=AMOUNTS)
+class Amount(InputSchema):
+    phase: str = input_field("phase")
+    amount: float = input_field("amount", "Litres, or kilograms for soil carbon and albumin.", within=AMOUNTS)
 
 
 @dataclass(frozen=True, kw_only=True)
 class SharesQuestion(Ionisation):
-    solute: str = ask("Solute", "A name, CAS number, SMILES or InChI.")
-    phases: tuple[Amount, ...] = ask(
+    solute: str = input_field("Solute", "A name, CAS number, SMILES or InChI.")
+    phases: tuple[Amount, ...] = input_field(
         "Phases",
         "Each with its amount in litres, or in kilograms for soil carbon and albumin, as in “water; 0.8”.",
         within=(2, 12),
     )
-    two_phases: bool = ask("I know that the liquids stay apart", "For a pair that may mix.", default=False)
+    two_phases: bool = input_field("I know that the liquids stay apart", "For a pair that may mix.", default=False)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Share:
     phase: str
     amount: float
     unit: str
-    log_k: Answer | None
+    log_k: Prediction | None
     """Against the reference phase, which itself has none."""
     share: Interval
     """From 0 to 1."""
@@ -73,7 +73,7 @@ def divide(predictor: Predictor, question: SharesQuestion) -> Shares:
 
     solutes = predictor.describe([predictor.compound(question.solute)])
     answers = log_k_of_pairs(predictor, solutes, [0] * len(routes), routes)
-    ratios: list[Answer | None] = [answers[row] for row in range(len(routes))]
+    ratios: list[Prediction | None] = [answers[row] for row in range(len(routes))]
     ratios.insert(at, None)
     samples = equilibrium.draws(answers.values, _covariance(solutes, routes, answers))
     # The first row is the answer itself. The reference has log K = 0, and ions stay in it.
@@ -107,7 +107,7 @@ def _at_one_temperature(predictor: Predictor, phases: list[Phase], reference: Ph
     return routes
 
 
-def _covariance(solutes: Solutes, routes: list[Route], answers: Answers) -> np.ndarray:
+def _covariance(solutes: DescribedSolutes, routes: list[Route], answers: Predictions) -> np.ndarray:
     """The predictor's errors, correlated as the descriptors and equations behind them are. Measurements share none."""
     described = solutes.described
     estimated = ~described.measured[0]

@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from predictions.calculators.miscibility import Miscibility, miscibilities
-from predictions.calculators.questions import Asked, ask
 from predictions.calculators.results import Interval
 from predictions.estimates import Basis
 from predictions.lfer.cycles import WATER
 from predictions.lfer.liquids import BOILING_MARGIN, State, boiling_point
-from predictions.predictor.answers import BASES
+from predictions.predictor.inputs import InputSchema, input_field
 from predictions.predictor.phases import Phase, liquid_phase
+from predictions.predictor.predicted import BASES
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.properties import predict_property
 from predictions.predictor.routes import Route
@@ -47,19 +47,21 @@ class LeastBasis(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Filters(Asked):
-    min_boiling_point: float | None = ask("Boils above (°C)", default=None, within=(-273, 1000))
-    max_boiling_point: float | None = ask("Boils below (°C)", default=None, within=(-273, 1000))
-    with_water: Miscibility | None = ask("With water", "Whether the solvent mixes with water.", default=None)  # noqa: RUF009
-    only_solvents: bool = ask("Only known solvents", "Leaves out liquids that have no solvent record.", default=False)
-    basis: LeastBasis = ask("Basis", "“calculated” leaves out estimates.", default=LeastBasis.ANY)  # noqa: RUF009
-    max_level: int = ask(
+class Filters(InputSchema):
+    min_boiling_point: float | None = input_field("Boils above (°C)", default=None, within=(-273, 1000))
+    max_boiling_point: float | None = input_field("Boils below (°C)", default=None, within=(-273, 1000))
+    with_water: Miscibility | None = input_field("With water", "Whether the solvent mixes with water.", default=None)
+    only_solvents: bool = input_field(
+        "Only known solvents", "Leaves out liquids that have no solvent record.", default=False
+    )
+    basis: LeastBasis = input_field("Basis", "“calculated” leaves out estimates.", default=LeastBasis.ANY)
+    max_level: int = input_field(
         "Highest uncertainty level",
         "Above 1 is outside the models' domain.",
         default=1,
         within=(0, 6),
     )
-    limit: int = ask("Solvents to show", default=50, within=(1, 10_000))
+    limit: int = input_field("Solvents to show", default=50, within=(1, 10_000))
 
     def admits(self, liquid: Liquid) -> bool:
         boils, above, below = liquid.boiling_point, self.min_boiling_point, self.max_boiling_point

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from curation.chemistry.structures import standardise
-from predictions.calculators.questions import ask
 from predictions.calculators.results import Interval, Result, distinct
 from predictions.calculators.shelf import Filters, Liquid, shelf_of
 from predictions.estimates import Basis
 from predictions.lfer.cycles import join, reverse
 from predictions.lfer.likeness import distance_draws, distances
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.inputs import input_field
+from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
 
 # fmt: off
@@ -30,7 +30,7 @@ DISTANCE_NOTE = (
 
 @dataclass(frozen=True, kw_only=True)
 class SubstitutesQuestion(Filters):
-    solvent: str = ask("Solvent to replace", "A name, CAS number or SMILES.")
+    solvent: str = input_field("Solvent to replace", "A name, CAS number or SMILES.")
 
 
 @dataclass(frozen=True)

@@ -6,31 +6,31 @@ import numpy as np
 
 from predictions.calculators.descriptor_fit import LOG_K, Residual
 from predictions.calculators.pairs import describe_all
-from predictions.calculators.questions import Asked, ask
 from predictions.calculators.results import Interval, Result, distinct
 from predictions.lfer.calibration import CannotCalibrate, calibrate
 from predictions.lfer.equations import COEFFICIENTS, STANDARD_TEMPERATURE, Form
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.inputs import InputSchema, input_field
+from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
 
 
 @dataclass(frozen=True, kw_only=True)
-class OfSolute(Asked):
-    solute: str = ask("solute")
-    log_k: float = ask("log K", within=LOG_K)
+class OfSolute(InputSchema):
+    solute: str = input_field("solute")
+    log_k: float = input_field("log K", within=LOG_K)
 
 
 @dataclass(frozen=True, kw_only=True)
-class SystemQuestion(Asked):
-    values: tuple[OfSolute, ...] = ask(
+class SystemQuestion(InputSchema):
+    values: tuple[OfSolute, ...] = input_field(
         "Measured log K",
         "Each as in “toluene; 3.21”, for 15 solutes or more.",
         within=(1, 2000),
     )
-    form: Form = ask("Descriptors of the equation", default=Form.GOSS)  # noqa: RUF009
-    solvent: str = ask("Solvent", "Needed only to submit the equation.", default="")
-    against: str = ask("Against", default="air")
-    temperature: float = ask("Temperature (K)", default=STANDARD_TEMPERATURE, within=(100, 1000))
+    form: Form = input_field("Descriptors of the equation", default=Form.GOSS)
+    solvent: str = input_field("Solvent", "Needed only to submit the equation.", default="")
+    against: str = input_field("Against", default="air")
+    temperature: float = input_field("Temperature (K)", default=STANDARD_TEMPERATURE, within=(100, 1000))
 
 
 @dataclass(frozen=True)

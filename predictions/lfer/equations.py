@@ -6,6 +6,14 @@ from enum import StrEnum
 import numpy as np
 
 DESCRIPTORS = ("E", "S", "A", "B", "V", "L")
+DESCRIPTOR_MEANINGS = {
+    "E": "excess molar refraction",
+    "S": "dipolarity and polarisability",
+    "A": "hydrogen-bond acidity",
+    "B": "hydrogen-bond basicity",
+    "V": "McGowan volume",
+    "L": "log K(hexadecane/air)",
+}
 MODELLED = ("E", "S", "A", "B", "L")
 """The descriptors that need a model. V follows from the formula and the bonds."""
 COEFFICIENTS = ("e", "s", "a", "b", "v", "l", "c")

@@ -11,7 +11,7 @@ from curation.chemistry.mcgowan import mcgowan_volume
 from predictions.estimates import Basis, Estimates
 from predictions.lfer.equations import DESCRIPTORS, MODELLED
 from predictions.methods.method import Described, Method
-from predictions.predictor.answers import BASES, Answers
+from predictions.predictor.predicted import BASES, Predictions
 from predictions.predictor.solutes import Compound
 from predictions.snapshots.records import Records
 
@@ -23,7 +23,7 @@ _MODELLED = np.array([DESCRIPTORS.index(name) for name in MODELLED])
 
 
 @dataclass(frozen=True)
-class Solutes:
+class DescribedSolutes:
     """Compounds with their descriptors, ready for any number of questions."""
 
     compounds: Sequence[Compound]
@@ -36,15 +36,17 @@ class Solutes:
     def __len__(self) -> int:
         return len(self.compounds)
 
-    def take(self, rows: np.ndarray) -> "Solutes":
+    def take(self, rows: np.ndarray) -> "DescribedSolutes":
         if np.array_equal(rows, np.arange(len(self))):
             return self
         set_ids = {new: self.set_ids[old] for new, old in enumerate(rows.tolist()) if old in self.set_ids}
-        return Solutes([self.compounds[row] for row in rows], self.described.take(rows), set_ids, self.estimate)
+        return DescribedSolutes(
+            [self.compounds[row] for row in rows], self.described.take(rows), set_ids, self.estimate
+        )
 
-    def descriptor(self, name: str) -> Answers:
+    def descriptor(self, name: str) -> Predictions:
         column = DESCRIPTORS.index(name)
-        answers = Answers.of(self.described.estimates, column=column)
+        answers = Predictions.of(self.described.estimates, column=column)
         answers.bases[self.described.measured[:, column]] = BASES.index(
             Basis.CALCULATED if column == V else Basis.MEASURED
         )
@@ -68,7 +70,7 @@ class Solutes:
         return [f"This is {name}; the value is for its neutral form." if name else "" for name in names]
 
 
-class DescriptorSets:
+class PreferredDescriptors:
     """The preferred descriptor sets of a snapshot."""
 
     def __init__(self, records: Records) -> None:
@@ -77,7 +79,7 @@ class DescriptorSets:
         self._ids = sets.id.tolist()
         self._row_of_solute = {solute: row for row, solute in enumerate(sets.solute_id.tolist())}
 
-    def describe(self, compounds: Sequence[Compound], method: Method, estimate: bool) -> Solutes:
+    def describe(self, compounds: Sequence[Compound], method: Method, estimate: bool) -> DescribedSolutes:
         count, forms = len(compounds), [compound.form for compound in compounds]
         values, spread = np.full((count, len(DESCRIPTORS)), np.nan), np.zeros((count, len(DESCRIPTORS)))
         set_ids = {}
@@ -102,7 +104,9 @@ class DescriptorSets:
             levels[cells] = estimates.levels * gaps
             covariance[np.ix_(rows, _MODELLED, _MODELLED)] = estimates.covariance * gaps[:, :, None] * gaps[:, None, :]
         np.einsum("nii->ni", covariance)[...] += (MEASURED_ERRORS**2 + spread) * measured
-        return Solutes(compounds, Described(forms, Estimates(values, covariance, levels), measured), set_ids, estimate)
+        return DescribedSolutes(
+            compounds, Described(forms, Estimates(values, covariance, levels), measured), set_ids, estimate
+        )
 
     def _rows_for(self, compound: Compound) -> list[int]:
         for solutes in compound.tiers:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from curation.chemistry.structures import StructureError, standardise, standardise_ion
 from predictions.lfer.cycles import AIR, WATER, System, phase_key
 from predictions.lfer.equations import Equation
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.predicted import PredictionError
 from predictions.predictor.solutes import Compound, SoluteIndex
 from predictions.snapshots.records import Records
 
@@ -39,7 +39,7 @@ class Phase:
         return f"{'wet' if self.wet else 'dry'} {self.name}" if self.can_be_wet else self.name
 
 
-def entered_phase(equation: Equation, against: Phase, name: str = "your phase") -> Phase:
+def entered_phase(equation: Equation, against: Phase, name: str) -> Phase:
     """The phase that a user's own equation for log K(phase/against) describes."""
     key = f"equation {name}"
     return Phase(key, name, "equation", system=System(key, against.key, equation, name=name))

@@ -16,10 +16,10 @@ from predictions.lfer.equations import STANDARD_TEMPERATURE, Equation, Origin
 from predictions.methods.catalogue import DEFAULT_METHOD, method_named
 from predictions.methods.method import Method
 from predictions.methods.systems import SYSTEMS, Systems, Uncalibrated
-from predictions.predictor.answers import BASES, Answers, PredictionError
-from predictions.predictor.descriptors import DescriptorSets, Solutes
+from predictions.predictor.descriptors import DescribedSolutes, PreferredDescriptors
 from predictions.predictor.measured import Measured, MeasuredRatios, MeasuredValues
 from predictions.predictor.phases import Phase, PhaseIndex
+from predictions.predictor.predicted import BASES, PredictionError, Predictions
 from predictions.predictor.routes import Route, Router
 from predictions.predictor.solutes import Compound, SoluteIndex
 from predictions.snapshots.parts import SnapshotError
@@ -76,7 +76,7 @@ class Predictor:
         """The phase of a name, CAS number or SMILES. Raises PredictionError."""
         return _only(self.phases.find_all([text]))
 
-    def describe(self, compounds: Sequence[Compound], estimate: bool = False) -> Solutes:
+    def describe(self, compounds: Sequence[Compound], estimate: bool = False) -> DescribedSolutes:
         """The compounds with their descriptors. With `estimate`, no measured value of theirs is used, now or later."""
         return self._sets.describe(compounds, self.method, estimate)
 
@@ -91,16 +91,24 @@ class Predictor:
         """How to get log K for each solvent. Without a temperature (K), that of the equations is taken."""
         return self._router.routes(solvents, against, wet, temperature, partial(self._solvent_equations, estimate))
 
-    def log_k(self, solutes: Solutes, route: Route) -> Answers:
+    def exact_routes(self, solvents: Sequence[Phase], against: Phase) -> list[Route]:
+        """Between these very phases: a dry one stays dry. A model that refuses becomes the routes' problem."""
+        *solvents, against = (replace(phase, wetness_named=True) for phase in (*solvents, against))
+        try:
+            return self.routes(solvents, against)
+        except SnapshotError as error:
+            return [Route(solvent, against, None, problem=str(error)) for solvent in solvents]
+
+    def log_k(self, solutes: DescribedSolutes, route: Route) -> Predictions:
         try:
             answers = self._by_equations(solutes, route)
         except SnapshotError as error:
-            answers = Answers.refused(len(solutes), str(error))
+            answers = Predictions.refused(len(solutes), str(error))
         if solutes.on_record and route.measurable:
             self._prefer_measured(answers, solutes, route)
         return answers
 
-    def states(self, solutes: Solutes, margins: bool = True) -> list[liquids.State]:
+    def states(self, solutes: DescribedSolutes, margins: bool = True) -> list[liquids.State]:
         """Each compound's state at 25 °C, from its measured melting and boiling points, or else its descriptors."""
         melting, boiling = (
             np.array([found.value if (found := points.of(each.tiers)) else np.nan for each in solutes.compounds])
@@ -108,10 +116,10 @@ class Predictor:
         )
         return liquids.states(solutes.described.estimates.values, melting, boiling, margins)
 
-    def _by_equations(self, solutes: Solutes, route: Route) -> Answers:
+    def _by_equations(self, solutes: DescribedSolutes, route: Route) -> Predictions:
         if route.problem:
-            return Answers.refused(len(solutes), route.problem)
-        answers = Answers.of(self.method.log_k(route.legs, solutes.described))
+            return Predictions.refused(len(solutes), route.problem)
+        answers = Predictions.of(self.method.log_k(route.legs, solutes.described))
         if not route.is_estimated:
             from_measured = solutes.described.measured[:, route.coefficients[:-1] != 0].all(axis=1)
             answers.bases[from_measured] = BASES.index(Basis.CALCULATED)
@@ -119,7 +127,7 @@ class Predictor:
             answers.refuse(row, reason)
         return answers
 
-    def _prefer_measured(self, answers: Answers, solutes: Solutes, route: Route) -> None:
+    def _prefer_measured(self, answers: Predictions, solutes: DescribedSolutes, route: Route) -> None:
         between = partial(self._ratios.between, temperature=route.temperature or STANDARD_TEMPERATURE)
         solvent, against = route.solvent.key, route.against.key
         direct = between(solvent, against)
@@ -165,8 +173,8 @@ class Predictor:
         return equations
 
     @cached_property
-    def _sets(self) -> DescriptorSets:
-        return DescriptorSets(self.records)
+    def _sets(self) -> PreferredDescriptors:
+        return PreferredDescriptors(self.records)
 
     @cached_property
     def _router(self) -> Router:

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from curation.chemistry.structures import StructureError
 from predictions.methods.endpoints import Analogue, endpoints
-from predictions.predictor.answers import Answers, PredictionError
-from predictions.predictor.descriptors import Solutes
+from predictions.predictor.descriptors import DescribedSolutes
+from predictions.predictor.predicted import PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.quantities import PropertyQuantity, Quantity
-from predictions.predictor.solutes import Compound
+from predictions.predictor.question import ALL_PROPERTIES, Question
 
 
 @dataclass(frozen=True)
@@ -32,12 +31,14 @@ def property_choices(predictor: Predictor) -> list[PropertyChoice]:
     ]
 
 
-def find_subjects(predictor: Predictor, key: str, texts: Sequence[str]) -> list[Compound | StructureError]:
-    """What each text names, as that property or study takes it. A study across ionic liquids takes those."""
-    return quantity(predictor, key).find_all(predictor, texts)
+def keys_asked(predictor: Predictor, question: Question) -> list[str]:
+    """The keys of the question's properties, each once, with ALL_PROPERTIES spelled out."""
+    known = _properties(predictor)
+    spelled_out = (known if key == ALL_PROPERTIES and key not in known else [key] for key in question.properties)
+    return list(dict.fromkeys(key for keys in spelled_out for key in keys))
 
 
-def predict_property(predictor: Predictor, solutes: Solutes, key: str) -> Answers:
+def predict_property(predictor: Predictor, solutes: DescribedSolutes, key: str) -> Predictions:
     return quantity(predictor, key).answer(predictor, solutes)
 
 

@@ -15,9 +15,9 @@ from predictions.estimates import Z95, Basis
 from predictions.lfer.equations import STANDARD_TEMPERATURE
 from predictions.lfer.liquids import ROOM_TEMPERATURE, State
 from predictions.methods.endpoints import OF_A_STATE, Analogue, Endpoint, endpoints, weakness
-from predictions.predictor.answers import BASES, DISAGREEMENT, Answers
-from predictions.predictor.descriptors import Solutes
+from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.measured import Measured, MeasuredValues, error_share
+from predictions.predictor.predicted import BASES, DISAGREEMENT, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.solutes import Compound
 from predictions.snapshots.parts import SnapshotError
@@ -40,6 +40,10 @@ class Quantity(ABC):
     name: str
     unit: str
     model_name: str
+    is_in_water = False
+    """Whether it is a solubility in water."""
+    is_of_ionic_liquids = False
+    """Whether what it is asked about is an ionic liquid, and not a solute."""
 
     @property
     @abstractmethod
@@ -47,7 +51,7 @@ class Quantity(ABC):
         """In kelvin."""
 
     @abstractmethod
-    def answer(self, predictor: Predictor, solutes: Solutes) -> Answers: ...
+    def answer(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions: ...
 
     @abstractmethod
     def load(self, snapshot: Snapshot) -> Any:
@@ -64,22 +68,22 @@ class Quantity(ABC):
             return self.load(snapshot).neighbours(form, count)
         return []
 
-    def estimated(self, snapshot: Snapshot, solutes: Solutes) -> Answers:
+    def estimated(self, snapshot: Snapshot, solutes: DescribedSolutes) -> Predictions:
         """The model's answers, or for every row the reason why it has none."""
         if self.model_name not in snapshot:
             reason = snapshot.manifest.why_absent(self.model_name)
-            return Answers.refused(len(solutes), f"There is no model of {self.name} yet. {reason}")
+            return Predictions.refused(len(solutes), f"There is no model of {self.name} yet. {reason}")
         try:
-            answers = Answers.of(self.load(snapshot).estimate(solutes.described.forms))
+            answers = Predictions.of(self.load(snapshot).estimate(solutes.described.forms))
         except SnapshotError as error:
-            return Answers.refused(len(solutes), str(error))
+            return Predictions.refused(len(solutes), str(error))
         if warning := weakness(snapshot.manifest.models[self.model_name].figures):
             answers.notes.update(dict.fromkeys(range(len(solutes)), warning))
         for row, reason in solutes.refusals.items():
             answers.refuse(row, reason)
         return answers
 
-    def remark_temperature(self, answers: Answers) -> None:
+    def remark_temperature(self, answers: Predictions) -> None:
         if abs(self.temperature - STANDARD_TEMPERATURE) >= SAME_TEMPERATURE:
             for row in range(len(answers.values)):
                 remark(answers, row, f"At {self.temperature:g} K.")
@@ -89,6 +93,7 @@ class PropertyQuantity(Quantity):
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.name, self.unit, self.model_name = endpoint.name, endpoint.unit, endpoint.model_name
+        self.is_in_water = endpoint.key == "log_s"
 
     @property
     def temperature(self) -> float:
@@ -102,7 +107,7 @@ class PropertyQuantity(Quantity):
 
         return snapshot.model(self.model_name, PropertyModel)
 
-    def answer(self, predictor: Predictor, solutes: Solutes) -> Answers:
+    def answer(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
         endpoint, answers = self.endpoint, self.without_measurements(predictor, solutes)
         remarks = [""] * len(solutes)
         if endpoint.key in OF_A_STATE:
@@ -124,7 +129,7 @@ class PropertyQuantity(Quantity):
             remark(answers, row, remarks[row])
         return answers
 
-    def without_measurements(self, predictor: Predictor, solutes: Solutes) -> Answers:
+    def without_measurements(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
         """The next-best route. A partition ratio with no model is answered as log K, measurements and all."""
         answers = self.estimated(predictor.snapshot, solutes)
         has_failed = len(answers.refusals) == len(solutes)
@@ -136,7 +141,7 @@ class PropertyQuantity(Quantity):
             answers.prefer(row, Measured(ratio.values[row], ratio.errors[row], ids, note), Basis.CALCULATED)
         return answers
 
-    def _prefer(self, answers: Answers, row: int, found: Measured) -> None:
+    def _prefer(self, answers: Predictions, row: int, found: Measured) -> None:
         if answers.bases[row] == _MEASURED and row not in answers.refusals:
             answers.errors[row] = found.error
         elif self.endpoint.is_logarithm:
@@ -144,7 +149,7 @@ class PropertyQuantity(Quantity):
         else:
             answers.prefer(row, found, tolerance=Z95 * math.hypot(found.error, answers.errors[row]))
 
-    def _as_log_k(self, predictor: Predictor, solutes: Solutes) -> Answers | None:
+    def _as_log_k(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions | None:
         phases = [predictor.phases.on_record.get(phase) for phase in self.endpoint.phases or ()]
         # The property says which of a liquid's two phases it means, wet or dry.
         named = [replace(phase, wetness_named=True) for phase in phases if phase]
@@ -158,7 +163,7 @@ class PropertyQuantity(Quantity):
             remark(answers, row, " ".join(route.notes))
         return answers
 
-    def _states(self, predictor: Predictor, solutes: Solutes) -> list[State]:
+    def _states(self, predictor: Predictor, solutes: DescribedSolutes) -> list[State]:
         """By the melting point, measured or estimated, where there is one. Else by the descriptors alone."""
         states = predictor.states(solutes)
         if self._melting is None:
@@ -188,6 +193,6 @@ class PropertyQuantity(Quantity):
         return MeasuredValues(rows[rows.subcooled], self.endpoint.assumed_error)
 
 
-def remark(answers: Answers, row: int, text: str) -> None:
+def remark(answers: Predictions, row: int, text: str) -> None:
     if text and row not in answers.refusals:
         answers.notes[row] = f"{answers.notes.get(row, '')} {text}".strip()

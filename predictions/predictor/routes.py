@@ -34,6 +34,11 @@ class Route:
         return self.solvent.wet or self.against.wet
 
     @property
+    def new_liquids(self) -> list[Phase]:
+        """Its ends that are liquids and not on record."""
+        return [end for end in (self.solvent, self.against) if end.compound and not end.record_id and end.key != WATER]
+
+    @property
     def coefficients(self) -> np.ndarray:
         """The net e, s, a, b, v, l and c."""
         return net_coefficients(self.legs)

@@ -9,10 +9,10 @@ from rdkit import Chem
 from curation.chemistry.structures import Structure, StructureError, standardise_ion
 from predictions.methods.studies.model import StudyModel
 from predictions.methods.studies.plans import Listing, Plan, listings
-from predictions.predictor.answers import Answers, PredictionError
-from predictions.predictor.descriptors import Solutes
+from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.measured import ASSUMED_LOG_K_ERROR, MeasuredValues
 from predictions.predictor.phases import Phase
+from predictions.predictor.predicted import PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.quantities import PropertyQuantity, Quantity
 from predictions.predictor.solutes import Compound
@@ -41,6 +41,7 @@ class _Study(Quantity):
         self.name, self.model_name = listing.title, listing.model_name
         self.unit = plan.target.endpoint(records).unit if plan.target.property else ""
         self._target, self._records = plan.target, records
+        self.is_of_ionic_liquids, self.is_in_water = bool(plan.target.anion), plan.target.property == "log_s"
 
     @property
     def temperature(self) -> float:
@@ -58,7 +59,7 @@ class _Study(Quantity):
             raise SnapshotError(f"“{self.name}” now models another quantity, and has not yet been fitted to it.")
         return model
 
-    def estimated(self, snapshot: Snapshot, solutes: Solutes) -> Answers:
+    def estimated(self, snapshot: Snapshot, solutes: DescribedSolutes) -> Predictions:
         answers = super().estimated(snapshot, solutes)
         for member in self.load(snapshot).members if len(answers.refusals) < len(solutes) else ():
             subset = member.plan.subset
@@ -72,7 +73,7 @@ class PropertyStudy(_Study, PropertyQuantity):
         super().__init__(listing, plan, records)
         self.endpoint = plan.target.endpoint(records)
 
-    def without_measurements(self, predictor: Predictor, solutes: Solutes) -> Answers:
+    def without_measurements(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
         return self.estimated(predictor.snapshot, solutes)
 
 
@@ -85,7 +86,7 @@ class LiquidStudy(_Study):
         phases = predictor.phases.find_all(texts)
         return [self._ionic_liquid(predictor, *each) for each in zip(texts, phases, strict=True)]
 
-    def answer(self, predictor: Predictor, solutes: Solutes) -> Answers:
+    def answer(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
         anion, forms = self._target.anion, solutes.described.forms
         answers = self.estimated(predictor.snapshot, solutes)
         for row, compound in enumerate(solutes.compounds):

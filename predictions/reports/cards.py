@@ -6,14 +6,6 @@ import pandas as pd
 
 from predictions.snapshots.records import Records
 
-DESCRIPTOR_MEANINGS = {
-    "E": "excess molar refraction",
-    "S": "dipolarity and polarisability",
-    "A": "hydrogen-bond acidity",
-    "B": "hydrogen-bond basicity",
-    "V": "McGowan volume",
-    "L": "log K(hexadecane/air)",
-}
 STANDARDISING = "Structures are standardised to a neutral form without stereo or isotopes, in the usual tautomer."
 PLAIN_VALUES = "Only approved values are used, less outliers, qualified values and those of salts."
 

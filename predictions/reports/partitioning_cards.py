@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from predictions.lfer.calibration import MIN_SOLUTES
-from predictions.lfer.equations import MODELLED
+from predictions.lfer.equations import DESCRIPTOR_MEANINGS, MODELLED
 from predictions.methods.best import solvents
 from predictions.qspr.ifs.model import FragmentModel
 from predictions.qspr.kernel.errors import LEVEL_LIMITS
-from predictions.reports.cards import DESCRIPTOR_MEANINGS, PLAIN_VALUES, STANDARDISING, Card, credits_for
+from predictions.reports.cards import PLAIN_VALUES, STANDARDISING, Card, credits_for
 from predictions.reports.figures import by_quantity, in_words, listed, number
 from predictions.reports.stored import stored_model
 from predictions.snapshots.snapshot import Snapshot

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from predictions.lfer.equations import DESCRIPTOR_MEANINGS
 from predictions.methods.endpoints import PROPERTY_PREFIX, endpoints
 from predictions.methods.properties import PropertyModel
 from predictions.methods.studies.model import Member, StudyModel
@@ -12,7 +13,7 @@ from predictions.qspr.kernel.errors import LEVEL_LIMITS
 from predictions.qspr.learners import learners
 from predictions.qspr.properties.inputs import RATIOS
 from predictions.qspr.study.definition import Selection, Split
-from predictions.reports.cards import DESCRIPTOR_MEANINGS, PLAIN_VALUES, STANDARDISING, Card, credits_for
+from predictions.reports.cards import PLAIN_VALUES, STANDARDISING, Card, credits_for
 from predictions.reports.figures import in_words, listed, number
 from predictions.reports.stored import stored_model
 from predictions.snapshots.snapshot import Snapshot

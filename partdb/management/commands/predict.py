@@ -8,18 +8,19 @@ import pandas as pd
 from django.core.management import CommandError
 from tqdm import tqdm
 
-from curation.readers import SUFFIXES, ReadError, Table, parse_temperature, read_chunks
+from curation.readers import SUFFIXES, ReadError, Table, read_chunks
 from curation.readers.writing import TableWriter, WriteError
 from partdb.management.base import PartdbCommand
+from partdb.management.options import add_inputs, question_from_options
 from partdb.management.outputs import check_output
+from predictions.batches.streaming import ROWS_AT_ONCE, predict_chunks
 from predictions.live import has_database, open_predictor
 from predictions.methods.catalogue import DEFAULT_METHOD, METHODS
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
-from predictions.predictor.questions import Question
+from predictions.predictor.question import Question
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import STARTER_NUMBER
-from predictions.streaming import ROWS_AT_ONCE, predict_chunks
 
 ERRORS_SHOWN = 5
 
@@ -30,12 +31,7 @@ class Command(PartdbCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("inputs", nargs="+", metavar="STRUCTURE|FILE", help="SMILES, InChI, CAS numbers or names; or one file")
-        add("--solvent", action="append", default=[], help="a name, CAS number or SMILES; repeat it for several")
-        add("--against", default="", help="the second phase (default: air)")
-        add("--wet", choices=["yes", "no"], help="default: wet against water, if a wet equation exists")
-        add("--temperature", default="", help="such as 310.15K or 37C; refused unless the equations cover it")
-        add("--property", default="", metavar="KEY", help="such as log_kow")
-        add("--estimate", action="store_true", help="ask the models alone")
+        add_inputs(parser, Question)
         add("--method", choices=list(METHODS), default=DEFAULT_METHOD)
         add("--snapshot", type=int, metavar="N", help="default: the live one")
         add("--sheet", default="", help="of a workbook that has several")
@@ -50,24 +46,10 @@ class Command(PartdbCommand):
                     raise SnapshotError(f"There is no snapshot {snapshot}: this site has not been initialised.")
                 snapshot = STARTER_NUMBER
             predictor = open_predictor(snapshot, method)
-            question = self.question(predictor, **options)
+            question = question_from_options(Question, options)
             self.write(predictor, method, self.chunks(question, **options), question, output)
         except (PredictionError, ReadError, SnapshotError, WriteError) as error:
             raise CommandError(error) from error
-
-    def question(self, predictor: Predictor, **options: Any) -> Question:
-        phases = [*options["solvent"], *filter(None, [options["against"]])]
-        for phase in predictor.phases.find_all(phases) if phases else ():
-            if isinstance(phase, PredictionError):
-                raise phase
-        return Question(
-            solvents=tuple(options["solvent"]),
-            against=options["against"],
-            wet=options["wet"] and options["wet"] == "yes",
-            temperature=parse_temperature(options["temperature"]),
-            property=options["property"],
-            estimate=options["estimate"],
-        )
 
     def chunks(self, question: Question, inputs: list[str], sheet: str, encoding: str, **_: Any) -> Iterator[Table]:
         files = [text for text in inputs if Path(text).suffix.lower() in SUFFIXES or _is_file(text)]

@@ -10,7 +10,7 @@ from partdb.api import downloads
 from predictions.batches import work as batches
 from predictions.live import open_predictor
 from predictions.models import LivePointer
-from predictions.predictor.questions import Question
+from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
 from predictions.snapshots.snapshot import Snapshot
 from tests.predictions.calculators.test_fits import SOLUTE

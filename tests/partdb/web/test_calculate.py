@@ -6,7 +6,7 @@ from curation.models import DescriptorSet, Status
 from partdb.templatetags.pages import fixed
 from partdb.web.calculate import LAYOUTS
 from predictions.calculators.catalogue import CALCULATORS
-from predictions.calculators.questions import inputs
+from predictions.predictor.inputs import inputs
 from tests import sample
 from tests.partdb.web.reading import text_of
 

@@ -56,7 +56,9 @@ def test_a_temperature_is_honoured_or_refused(client):
     refused = ask(client, smiles=NEW, solvent="hexane", temperature="60 °C")
     assert "not at 333.15 K" in text_of(refused)
     assert "ratio" not in refused.context
-    assert "its own phases and temperature" in text_of(ask(client, smiles=NEW, property="log_kow", temperature="60"))
+    assert "modelled at 298.15 K, not at 333.15 K" in text_of(
+        ask(client, smiles=NEW, property="log_kow", temperature="60")
+    )
     assert "Name a solvent" in text_of(ask(client, smiles=NEW, temperature="60"))
 
 
@@ -95,7 +97,7 @@ def test_fragments_are_marked_for_the_published_method(client):
 def test_neighbours_are_other_solutes_with_their_own_values(client):
     found = ask(client, smiles="CCCCO", solvent="hexane").context["analogues"]
     assert len(found) == 4
-    assert all(each.smiles != "CCCCO" and each.answer.basis != "estimated" for each in found)
+    assert all(each.smiles != "CCCCO" and each.answer.basis != "estimated" for _, each in found)
 
 
 def test_properties_come_all_together_or_one_in_full(client):

@@ -14,8 +14,8 @@ from predictions.batches.results import answers_of, progress_of, result_file
 from predictions.batches.submitting import pasted, submit
 from predictions.live import open_predictor
 from predictions.models import BatchChunk, LivePointer, PredictionBatch
-from predictions.predictor.answers import PredictionError
-from predictions.predictor.questions import Question
+from predictions.predictor.predicted import PredictionError
+from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
 
 pytestmark = pytest.mark.usefixtures("sample_site")

@@ -1,7 +1,7 @@
 import pytest
 
 from predictions.calculators.catalogue import CALCULATORS
-from predictions.calculators.questions import build
+from predictions.predictor.inputs import build
 from predictions.predictor.predictor import Predictor
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from curation.chemistry.structures import StructureError
 from predictions.calculators.catalogue import CALCULATORS
-from predictions.calculators.questions import inputs
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.inputs import inputs
+from predictions.predictor.predicted import PredictionError
 from tests import sample
 
 SOLUTES = ["CCO", "phenol", "O", "CCCCOCC(F)CCO", "CC(=O)[O-].[Na+]", "C[Ge](C)(C)C", "C[U]C", "C" * 120, "[He]"]

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.predicted import PredictionError
 
 NEW = "CCCCOCC(F)CCO"
 

@@ -5,7 +5,7 @@ import pytest
 
 from predictions.calculators.miscibility import Miscibility, miscibilities
 from predictions.methods.systems import SYSTEMS
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.snapshots.building import build
 from predictions.snapshots.snapshot import Snapshot, starter

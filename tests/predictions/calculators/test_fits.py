@@ -3,10 +3,10 @@ from django.core.exceptions import PermissionDenied
 
 from curation.models import Solute
 from predictions.calculators.descriptor_fit import DescriptorQuestion, InPhase
-from predictions.calculators.questions import build, inputs, read_rows
 from predictions.calculators.system_fit import SystemQuestion
 from predictions.drafts import submit_fit
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.inputs import build, inputs, read_list
+from predictions.predictor.predicted import PredictionError
 from tests import sample
 
 TRUE = {"S": 0.8, "A": 0.35, "B": 0.7, "V": 1.3, "L": 5.0}
@@ -57,13 +57,13 @@ def test_suggestions_are_new_measurable_and_each_helps(calculate):
 
 def test_pasted_rows_are_read_and_a_bad_line_is_named():
     values = next(each for each in inputs(DescriptorQuestion) if each.name == "values")
-    assert read_rows(values, "1,2-dichloroethane; −0.5\n\nwet octanol\t1.5\twater") == (
+    assert read_list(values, "1,2-dichloroethane; −0.5\n\nwet octanol\t1.5\twater") == (
         InPhase(solvent="1,2-dichloroethane", log_k=-0.5),
         InPhase(solvent="wet octanol", log_k=1.5, against="water"),
     )
     for bad in ("hexane", "hexane; 1,5", "hexane; nan", "hexane; 99", "hexane; 1; air; 2"):
         with pytest.raises(PredictionError, match="line 2"):
-            read_rows(values, f"toluene; 1\n{bad}")
+            read_list(values, f"toluene; 1\n{bad}")
 
 
 @pytest.mark.usefixtures("sample_site")

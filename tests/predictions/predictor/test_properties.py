@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from predictions.estimates import Basis, Level
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
-from predictions.predictor.properties import find_subjects, predict_property, property_choices, property_neighbours
-from predictions.predictor.questions import Question
+from predictions.predictor.properties import predict_property, property_choices, property_neighbours, quantity
+from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
 from predictions.snapshots.building import store_tables
 from predictions.snapshots.snapshot import Snapshot, starter
@@ -24,7 +24,9 @@ def predictor(studied):
 
 
 def ask(predictor, key, *texts, estimate=False):
-    return predict_property(predictor, predictor.describe(find_subjects(predictor, key, texts), estimate), key)
+    return predict_property(
+        predictor, predictor.describe(quantity(predictor, key).find_all(predictor, texts), estimate), key
+    )
 
 
 def with_records(snapshot, records):
@@ -126,7 +128,7 @@ def test_a_ratio_measured_the_other_way_round_changes_sign(predictor):
 
 def test_a_new_property_keeps_to_the_temperature_of_its_measurements(predictor):
     table = pd.DataFrame({"smiles": "CCCCCCCCCCCCO", "temperature": ["37 °C", "25 °C", ""]})
-    answers = predict_table(predictor, table, Question(property="warm"))
+    answers = predict_table(predictor, table, Question(properties=("warm",)))
     assert answers.warm.notna().tolist() == [True, False, True]
     assert "At 310.15 K." in answers.note[2]
     assert "modelled at 310.15 K" in answers.error[1]
@@ -171,7 +173,7 @@ def test_a_consensus_is_the_mean_of_its_members(predictor):
 def test_a_study_of_one_solute_is_asked_about_liquids(predictor):
     nonyl = "CCCCCCCCC[n+]1ccccc1"
     texts = ["liquid 3", nonyl, f"{made_up.ANION}.{nonyl}", f"{nonyl}.[Cl-]", "CCO", "[Cl-]"]
-    answers = predict_table(predictor, pd.DataFrame({"smiles": texts}), Question(property="in_liquids"))
+    answers = predict_table(predictor, pd.DataFrame({"smiles": texts}), Question(properties=("in_liquids",)))
     assert answers.in_liquids_basis[:3].tolist() == ["measured", "estimated", "estimated"]
     assert answers.in_liquids[:3].tolist() == pytest.approx([0.8, 1.4, 1.4], abs=0.15)
     assert answers.error[3:].str.contains("ionic liquids of").all()

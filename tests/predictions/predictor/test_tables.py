@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 from rdkit import Chem
 
-from predictions.predictor.answers import PredictionError
+from predictions.predictor.inputs import build
+from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
-from predictions.predictor.questions import Question
+from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
 from predictions.snapshots.building import store_tables
 from predictions.snapshots.manifest import Manifest
@@ -22,11 +23,11 @@ def predictor(sample_snapshot):
 
 
 def ask(predictor, *structures, **question):
-    return predict_table(predictor, pd.DataFrame({"smiles": structures}), Question(**question))
+    return predict_table(predictor, pd.DataFrame({"smiles": structures}), build(Question, question))
 
 
 def log_k(predictor, structure, solvent, against="", **question):
-    return ask(predictor, structure, solvents=(solvent,), against=against, **question).iloc[0]
+    return ask(predictor, structure, solvent=(solvent,), against=against, **question).iloc[0]
 
 
 def with_tables(snapshot, **tables):
@@ -59,7 +60,7 @@ def test_a_bad_row_gets_an_error_and_no_numbers_and_the_others_go_on(predictor):
 
 def test_a_table_with_no_good_row_or_no_row_still_has_its_columns(predictor):
     for structures in ((), ("C*",)):
-        assert "log_k_low" in ask(predictor, *structures, solvents=("hexane",))
+        assert "log_k_low" in ask(predictor, *structures, solvent="hexane")
         assert "S_low" in ask(predictor, *structures)
 
 
@@ -106,8 +107,6 @@ def test_octanol_against_water_is_wet_unless_told_otherwise(predictor):
         ("membrane lipid", "air", {}, "at one temperature"),
         ("storage lipid", "water", {"temperature": 298.15}, "no stated temperature"),
         ("hexane", "CCCCCC", {}, "Both phases"),
-        ("[Na+].[O-]C(C)=O", "", {}, "salt"),
-        ("wet air", "water", {}, "wet or dry"),
     ],
 )
 def test_what_no_equation_covers_is_refused(predictor, solvent, against, question, reason):
@@ -144,14 +143,21 @@ def test_an_option_never_silently_loses_to_a_column(predictor):
     assert answers.log_k[1] == answers.log_k[2]
 
 
-@pytest.mark.parametrize("question", [{"against": "water"}, {"solvents": ("hexane",), "property": "mp"}])
+@pytest.mark.parametrize(("solvent", "reason"), [("[Na+].[O-]C(C)=O", "salt"), ("wet air", "wet or dry")])
+def test_what_is_no_phase_spoils_its_row_or_as_an_option_the_whole_question(predictor, solvent, reason):
+    assert reason in predict_table(predictor, pd.DataFrame({"smiles": [NEW], "solvent": solvent}), Question()).error[0]
+    with pytest.raises(PredictionError, match=reason):
+        ask(predictor, NEW, solvent=solvent)
+
+
+@pytest.mark.parametrize("question", [{"against": "water"}, {"solvent": ("hexane",), "property": "mp"}])
 def test_a_question_that_makes_no_sense_is_refused(predictor, question):
     with pytest.raises(PredictionError):
         ask(predictor, NEW, **question)
 
 
 def test_several_solvents_give_what_each_gives_alone(predictor):
-    both = ask(predictor, NEW, "benzene", solvents=("hexane", "CCCOCCOCCC"))
+    both = ask(predictor, NEW, "benzene", solvent=("hexane", "CCCOCCOCCC"))
     assert both.log_k.tolist() == [
         log_k(predictor, *pair).log_k for pair in zip(both.smiles, both.solvent, strict=True)
     ]
@@ -162,7 +168,7 @@ def test_spelling_and_atom_order_never_change_a_prediction(predictor):
     for smiles in (NEW, "Oc1ccccc1", "CC(=O)Nc1ccc(O)cc1", "Cc1c[nH]cn1", "C[C@H](N)C(=O)O"):
         mol = Chem.MolFromSmiles(smiles)
         spellings = [*Chem.MolToRandomSmilesVect(mol, 5, randomSeed=1), Chem.MolToInchi(mol), Chem.MolToMolBlock(mol)]
-        for question in ({}, {"solvents": ("toluene",)}):
+        for question in ({}, {"solvent": ("toluene",)}):
             answers = ask(predictor, *spellings, **question).drop(columns=["smiles", "note"])
             assert len(answers.drop_duplicates()) == 1
 

@@ -10,7 +10,7 @@ from curation.leases import LeaseLost, run_next
 from curation.models import DescriptorSet, Job, Measurement, Reference, Solute, Solvent, Status
 from predictions.live import SiteStore, live_number, open_predictor, open_snapshot
 from predictions.models import Run, SnapshotEntry
-from predictions.predictor.questions import Question
+from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
 from predictions.snapshots.recipes import Stage
 from predictions.training import runs

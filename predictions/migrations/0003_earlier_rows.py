@@ -1,4 +1,4 @@
-"""Numbers the versions that studies had before they counted them."""
+"""Numbers the earlier versions of studies, and rewrites the questions of stored batches."""
 
 from collections import Counter
 
@@ -13,6 +13,10 @@ def upgrade(apps, schema_editor):
         history.filter(history_id=key).update(version=versions[study])
     for study, version in versions.items():
         apps.get_model("predictions", "Study").objects.using(alias).filter(pk=study).update(version=version)
+    for batch in apps.get_model("predictions", "PredictionBatch").objects.using(alias):
+        key = batch.question.pop("property", "")
+        batch.question["properties"] = [key] if key else []
+        batch.save(update_fields=["question"])
 
 
 class Migration(migrations.Migration):

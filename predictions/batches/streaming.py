@@ -13,9 +13,11 @@ from django.db import connections
 from threadpoolctl import threadpool_limits
 
 from curation.readers import Table
+from predictions.predictor.answering import answer
 from predictions.predictor.predictor import Predictor
-from predictions.predictor.questions import Question, Rows, read_rows
-from predictions.predictor.tables import answer_rows, side_by_side
+from predictions.predictor.question import Question
+from predictions.predictor.rows import QuestionRows, read_rows
+from predictions.predictor.tables import side_by_side
 
 ROWS_AT_ONCE = 250_000
 """Of the output. Within these, a structure that recurs is worked out once."""
@@ -37,10 +39,11 @@ def predict_chunks(
             if processes > 1 and pool is None:
                 pool = stack.enter_context(_pool(processes))
                 stack.callback(pool.shutdown, cancel_futures=True)
+            answered: Iterable[pd.DataFrame]
             if pool:
                 answered = pool.map(partial(_answer, predictor.snapshot.number, method), map(rows.take, parts))
             else:
-                answered = map(partial(answer_rows, predictor), map(rows.take, parts))
+                answered = (answer(predictor, rows.take(part)).table() for part in parts)
             pieces = []
             for piece in answered:
                 pieces.append(piece)
@@ -52,7 +55,7 @@ def predict_chunks(
             yield side_by_side(frame, answers)
 
 
-def _parts(rows: Rows, processes: int) -> list[np.ndarray]:
+def _parts(rows: QuestionRows, processes: int) -> list[np.ndarray]:
     """The rows of each part: a whole number of parts for each process, and each structure in one part."""
     structures = max(len(rows.structures), 1)
     count = processes * -(-structures // (processes * STRUCTURES_PER_PART))
@@ -69,8 +72,8 @@ def _pool(processes: int) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(processes, initializer=django.setup)
 
 
-def _answer(number: int, method: str, rows: Rows) -> pd.DataFrame:
+def _answer(number: int, method: str, rows: QuestionRows) -> pd.DataFrame:
     from predictions.live import open_predictor
 
     with threadpool_limits(1):
-        return answer_rows(open_predictor(number, method), rows)
+        return answer(open_predictor(number, method), rows).table()

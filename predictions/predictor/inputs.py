@@ -1,4 +1,4 @@
-"""A calculator's inputs, declared once as a dataclass. The web forms and the API's parameters are made from it."""
+"""Inputs that are declared once, as a dataclass. Forms, API parameters and command-line options are made from it."""
 
 import math
 from collections.abc import Mapping
@@ -8,14 +8,22 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from predictions.predictor.answers import PredictionError
+from curation.readers import ReadError, parse_temperature
+from predictions.predictor.predicted import PredictionError
+
+
+class Kelvin(float):
+    """The kind of an input that is a temperature. As text, it may be written in another unit."""
 
 
 @dataclass(frozen=True)
 class Input:
     name: str
+    """As every door spells it."""
+    attribute: str
+    """As the dataclass does."""
     kind: type
-    """str, float, int, bool, a StrEnum or, for `many`, a dataclass of inputs."""
+    """str, float, Kelvin, int, bool, a StrEnum or, for `many`, a dataclass of inputs."""
     label: str
     help: str
     required: bool
@@ -24,11 +32,23 @@ class Input:
     maximum: float | None
     """These bound a number, or how many rows a list has."""
     many: bool
+    """Whether it is a list of rows."""
+    repeats: bool
+    """Whether it is a text that may be given several times."""
 
 
-def ask(label: str, help: str = "", *, default: Any = MISSING, within: tuple[float, float] | None = None) -> Any:
-    """A field of a question."""
-    return field(default=default, metadata={"label": label, "help": help, "within": within or (None, None)})
+def input_field(
+    label: str,
+    help: str = "",
+    *,
+    default: Any = MISSING,
+    within: tuple[float, float] | None = None,
+    repeats: str = "",
+    kind: type | None = None,
+) -> Any:
+    """A field of a question. `repeats` names an option that may be given several times, and fills a tuple."""
+    about = {"label": label, "help": help, "within": within or (None, None), "repeats": repeats, "kind": kind}
+    return field(default=default, metadata=about)
 
 
 @cache
@@ -37,24 +57,26 @@ def inputs(question: type) -> tuple[Input, ...]:
     hints, found = get_type_hints(question), []
     for each in sorted(fields(question), key=lambda each: each.name not in question.__annotations__):
         kind, about = hints[each.name], each.metadata
-        many = get_origin(kind) is tuple
-        if many or isinstance(kind, UnionType):
+        repeats = bool(about["repeats"])
+        many = get_origin(kind) is tuple and not repeats
+        if many or repeats or isinstance(kind, UnionType):
             kind = next(part for part in get_args(kind) if part is not NoneType)
         required = each.default is MISSING
         default = None if required else each.default
+        names, words = (about["repeats"] or each.name, each.name), (about["label"], about["help"])
         low, high = about["within"]
-        found.append(Input(each.name, kind, about["label"], about["help"], required, default, low, high, many))
+        found.append(Input(*names, about["kind"] or kind, *words, required, default, low, high, many, repeats))
     return tuple(sorted(found, key=lambda each: not each.required))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Asked:
+class InputSchema:
     """Holds its inputs to their bounds, whichever door they came through."""
 
     def __post_init__(self) -> None:
         question: type = type(self)
         for each in inputs(question):
-            value = getattr(self, each.name)
+            value = getattr(self, each.attribute)
             if value is None or each.minimum is None or each.maximum is None:
                 continue
             if not each.minimum <= (len(value) if each.many else value) <= each.maximum:
@@ -63,18 +85,34 @@ class Asked:
 
 
 def build(question: type, values: Mapping[str, Any]) -> Any:
-    """The question from plain values: text for an enum, and a list of mappings for rows."""
-    arguments = {name: value for name, value in values.items() if value is not None}
-    for each in inputs(question):
-        if each.name in arguments and each.many:
-            rows = arguments[each.name]
-            arguments[each.name] = tuple(build(each.kind, row) if isinstance(row, Mapping) else row for row in rows)
-        elif each.name in arguments and issubclass(each.kind, StrEnum):
-            arguments[each.name] = each.kind(arguments[each.name])
-    return question(**arguments)
+    """The question from plain values by their inputs' names. None stands for the default.
+
+    An enum or a temperature may be text, rows are a list of mappings, and an option that repeats is a text or several.
+    """
+    known = {each.name: each for each in inputs(question)}
+    if unknown := values.keys() - known.keys():
+        raise TypeError(f"There is no input {min(unknown)}. Choose from: {', '.join(known)}.")
+    return question(
+        **{known[name].attribute: _typed(known[name], each) for name, each in values.items() if each is not None}
+    )
 
 
-def read_rows(asked: Input, text: str) -> tuple[Any, ...]:
+def _typed(asked: Input, value: Any) -> Any:
+    if asked.many:
+        return tuple(build(asked.kind, row) if isinstance(row, Mapping) else row for row in value)
+    if asked.repeats:
+        return tuple(filter(None, [value] if isinstance(value, str) else value))
+    if asked.kind is Kelvin and isinstance(value, str):
+        try:
+            return parse_temperature(value)
+        except ReadError as error:
+            raise PredictionError(str(error)) from None
+    if asked.kind is bool and value not in (True, False):
+        raise PredictionError(f"`{asked.name}` is True, False or None.")
+    return asked.kind(value) if issubclass(asked.kind, StrEnum) else value
+
+
+def read_list(asked: Input, text: str) -> tuple[Any, ...]:
     """The rows of a list that was typed or pasted, one on each line, with tabs or semicolons between the cells."""
     lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
     if not is_dataclass(asked.kind):

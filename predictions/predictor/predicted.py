@@ -17,7 +17,7 @@ class PredictionError(ValueError):
 
 
 @dataclass(frozen=True)
-class Answer:
+class Prediction:
     value: float
     low: float
     high: float
@@ -31,7 +31,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Answers:
+class Predictions:
     """One quantity for n solutes. The dictionaries go by row, and hold only the rows that have something to say."""
 
     values: np.ndarray
@@ -47,7 +47,7 @@ class Answers:
     measurement_ids: dict[int, tuple[int, ...]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, estimates: Estimates, basis: Basis = Basis.ESTIMATED, column: int = 0) -> "Answers":
+    def of(cls, estimates: Estimates, basis: Basis = Basis.ESTIMATED, column: int = 0) -> "Predictions":
         return cls(
             estimates.values[:, column].astype(float),
             np.sqrt(estimates.covariance[:, column, column], dtype=float),
@@ -56,7 +56,7 @@ class Answers:
         )
 
     @classmethod
-    def refused(cls, count: int, reason: str) -> "Answers":
+    def refused(cls, count: int, reason: str) -> "Predictions":
         gaps, zeros = np.full(count, np.nan), np.zeros(count, np.int8)
         return cls(gaps, gaps.copy(), zeros, zeros.copy(), refusals=dict.fromkeys(range(count), reason))
 
@@ -68,13 +68,13 @@ class Answers:
     def high(self) -> np.ndarray:
         return self.values + Z95 * self.errors
 
-    def __getitem__(self, row: int) -> Answer:
+    def __getitem__(self, row: int) -> Prediction:
         if row in self.refusals:
             raise PredictionError(self.refusals[row])
         numbers = (float(column[row]) for column in (self.values, self.low, self.high, self.errors))
         value, low, high, error = numbers
         basis, sources = BASES[self.bases[row]], self.measurement_ids.get(row, ())
-        return Answer(value, low, high, error, int(self.levels[row]), basis, self.notes.get(row, ""), sources)
+        return Prediction(value, low, high, error, int(self.levels[row]), basis, self.notes.get(row, ""), sources)
 
     def refuse(self, row: int, reason: str) -> None:
         self.values[row] = self.errors[row] = np.nan

@@ -2,23 +2,37 @@
 
 from dataclasses import dataclass, replace
 
-from predictions.calculators.questions import Asked, ask
 from predictions.lfer.cycles import WATER
 from predictions.lfer.ionisation import ION_PARTITIONING, log_neutral_share
-from predictions.predictor.answers import Answer, PredictionError
+from predictions.predictor.inputs import InputSchema, input_field
+from predictions.predictor.predicted import PredictionError, Predictions
 from predictions.predictor.routes import Route
+
+PH_NEEDS_SOLVENT = "A pH gives log D, which needs a solvent against water. Properties and descriptors take none."
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ionisation(Asked):
-    ph: float | None = ask("pH", "Of the water. Needs a pKa.", default=None, within=(-2, 16))
-    pka_acid: float | None = ask("pKa as an acid", default=None, within=(-20, 40))
-    pka_base: float | None = ask("pKa as a base", "That of the protonated base.", default=None, within=(-20, 40))
+class IonisationInputs(InputSchema):
+    ph: float | None = input_field("pH", "Of the water. With a pKa, it gives log D.", default=None, within=(-2, 16))
+    pka_acid: float | None = input_field("pKa as an acid", default=None, within=(-20, 40))
+    pka_base: float | None = input_field(
+        "pKa as a base", "That of the protonated base.", default=None, within=(-20, 40)
+    )
+
+    @property
+    def has_ionisation(self) -> bool:
+        return (self.ph, self.pka_acid, self.pka_base) != (None, None, None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ionisation(IonisationInputs):
+    """A pH with its pKa, or neither."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.ph is None) != (self.pka_acid is None and self.pka_base is None):
             raise PredictionError("log D needs both a pH and a pKa. Give both, or neither.")
+        self.log_neutral_share  # noqa: B018 - a zwitterion is refused here, before any answer.
 
     @property
     def log_neutral_share(self) -> float:
@@ -42,8 +56,9 @@ class Ionisation(Asked):
             raise PredictionError("A pH needs water as one of the two phases.")
         return self.log_neutral_share * (1 if route.against.key == WATER else -1)
 
-    def log_d(self, log_k: Answer, route: Route) -> Answer:
+    def log_d(self, log_k: Predictions, route: Route) -> Predictions:
         """The pKa counts as exact, so the interval is as wide as that of log K."""
-        shift = self.shift(route)
-        note = f"{log_k.note} {self.note}".strip()
-        return replace(log_k, value=log_k.value + shift, low=log_k.low + shift, high=log_k.high + shift, note=note)
+        try:
+            return replace(log_k, values=log_k.values + self.shift(route), notes={})
+        except PredictionError as error:
+            return Predictions.refused(len(log_k.values), str(error))

@@ -1,0 +1,191 @@
+"""How an answer about one solute came about: its descriptors, its equation's terms, and its nearest neighbours."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, cast
+
+from predictions.estimates import Basis
+from predictions.lfer.cycles import WATER
+from predictions.lfer.equations import COEFFICIENTS, DESCRIPTOR_MEANINGS, DESCRIPTORS
+from predictions.methods.method import Contribution
+from predictions.predictor.answering import LOG_D, LOG_K, Answer
+from predictions.predictor.descriptors import DescribedSolutes
+from predictions.predictor.predicted import Prediction, PredictionError, Predictions
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.properties import PropertyChoice, predict_property, property_choices, property_neighbours
+from predictions.predictor.routes import Route
+from predictions.predictor.rows import RowConditions
+from predictions.predictor.solutes import Compound
+from predictions.snapshots.parts import SnapshotError
+
+NEIGHBOURS = 4
+
+
+@dataclass(frozen=True)
+class ExplainedDescriptor:
+    name: str
+    meaning: str
+    answer: Prediction
+    fragments: list[Contribution]
+    """Of an estimate, by a method that sums fragments."""
+
+
+@dataclass(frozen=True)
+class EquationTerm:
+    name: str
+    coefficient: float
+    descriptor: Prediction | None
+    product: float
+
+
+@dataclass(frozen=True)
+class ExplainedRatio:
+    route: Route
+    answer: Prediction
+    by_equation: Prediction | None
+    """What the route's equations give. It is the answer itself, unless a measurement is."""
+    terms: list[EquationTerm]
+    log_d: Prediction | None
+
+
+@dataclass(frozen=True)
+class PropertyValue:
+    choice: PropertyChoice
+    answer: Prediction | None
+    problem: str
+
+
+@dataclass(frozen=True)
+class NeighbourOnRecord:
+    solute_id: int
+    smiles: str
+    similarity: float
+    answer: Prediction | None
+    """To the same question."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    compound: Compound
+    descriptors: list[ExplainedDescriptor]
+    ratios: list[ExplainedRatio]
+    """The log K that was asked for. Against water, that of the wet or dry twin follows, where it has one."""
+    properties: list[PropertyValue]
+    neighbours: list[NeighbourOnRecord]
+    notes: list[str]
+
+
+def explain(answer: Answer) -> Explanation:
+    """Of the first row of an answer about one solute. Raises PredictionError if that has no numbers."""
+    answer.require()
+    predictor, solutes = answer.predictor, answer.solutes
+    compound, ratios, properties = solutes.compounds[0], [], []
+    notes = list(compound.notes)
+    nearest: Callable[[list[str], int], Iterable[Iterable[Any]]] = predictor.method.neighbours
+    ask: Callable[[DescribedSolutes], Predictions] | None = None
+    if answer.rows.asks_log_k:
+        ratios = _ratios(answer)
+        notes += _notes_on_ratio(answer, ratios[0])
+        ask = partial(predictor.log_k, route=ratios[0].route)
+    elif answer.rows.question.properties:
+        properties = _properties(answer)
+        notes += solutes.ionisation_notes
+        nearest = partial(property_neighbours, predictor, answer.keys[0])
+        ask = partial(predict_property, predictor, key=answer.keys[0])
+    neighbours = _neighbours(predictor, compound, nearest, ask) if len(properties) < 2 else []
+    distinct_notes = list(dict.fromkeys(filter(None, [*notes, *predictor.notes])))
+    return Explanation(compound, descriptors_of(predictor, solutes), ratios, properties, neighbours, distinct_notes)
+
+
+def descriptors_of(predictor: Predictor, solutes: DescribedSolutes) -> list[ExplainedDescriptor]:
+    """Those of the first solute. Empty if it can have none, as the ionic liquids of a study cannot."""
+    if solutes.refusals or "." in solutes.compounds[0].form:
+        return []
+    values = {name: solutes.descriptor(name)[0] for name in DESCRIPTORS}
+    estimated = [name for name, value in values.items() if value.basis is Basis.ESTIMATED]
+    fragments = predictor.method.explain(solutes.compounds[0].form) if estimated else {}
+    return [
+        ExplainedDescriptor(
+            name, DESCRIPTOR_MEANINGS[name], value, fragments.get(name, []) if name in estimated else []
+        )
+        for name, value in values.items()
+    ]
+
+
+def _asked(answer: Answer) -> tuple[Route, RowConditions]:
+    route, conditions = answer.routes[0], answer.rows.conditions[0]
+    return cast(Route, route), cast(RowConditions, conditions)  # A row with numbers has both.
+
+
+def _ratios(answer: Answer) -> list[ExplainedRatio]:
+    (route, conditions), predictor, solutes = _asked(answer), answer.predictor, answer.solutes
+    log_d = answer.prediction(LOG_D) if answer.rows.asks_log_d else None
+    ratios = [_ratio(answer, route, answer.prediction(LOG_K), log_d)]
+    ends = (route.solvent, route.against)
+    if WATER in (end.key for end in ends) and any(end.can_be_wet for end in ends):
+        solvent, against = (replace(end, wetness_named=False) for end in ends)
+        (twin,) = predictor.routes([solvent], against, not route.wet, conditions.temperature, solutes.estimate)
+        with suppress(PredictionError):
+            log_k = predictor.log_k(solutes, twin)
+            ratios.append(_ratio(answer, twin, log_k[0], log_d and conditions.ionisation.log_d(log_k, twin)[0]))
+    return ratios
+
+
+def _ratio(answer: Answer, route: Route, log_k: Prediction, log_d: Prediction | None) -> ExplainedRatio:
+    solutes = answer.solutes
+    if not route.legs or solutes.refusals:
+        return ExplainedRatio(route, log_k, None, [], log_d)
+    # The descriptors stay as they are, but no log K is looked up.
+    modelled = answer.predictor.log_k(replace(solutes, estimate=True), route)[0] if log_k.measurement_ids else log_k
+    *slopes, constant = route.coefficients.tolist()
+    terms = [
+        EquationTerm(f"{letter}·{name}", slope, descriptor, slope * descriptor.value)
+        for letter, name, slope in zip(COEFFICIENTS, DESCRIPTORS, slopes, strict=False)
+        if slope
+        for descriptor in [solutes.descriptor(name)[0]]
+    ]
+    return ExplainedRatio(route, log_k, modelled, [*terms, EquationTerm("c", constant, None, constant)], log_d)
+
+
+def _notes_on_ratio(answer: Answer, ratio: ExplainedRatio) -> list[str]:
+    route, conditions = _asked(answer)
+    neutral = answer.solutes.ionisation_notes[0]
+    if neutral and conditions.ionisation.ph is None:
+        neutral += " For log D, give a pKa and a pH."
+    of_solvents = [f"Solvent: {note}" for phase in route.new_liquids if phase.compound for note in phase.compound.notes]
+    return [neutral, conditions.ionisation.note, *of_solvents, *(route.notes if ratio.by_equation else ())]
+
+
+def _properties(answer: Answer) -> list[PropertyValue]:
+    choices, values = {choice.key: choice for choice in property_choices(answer.predictor)}, []
+    for key in answer.keys:
+        try:
+            values.append(PropertyValue(choices[key], answer.prediction(key), ""))
+        except PredictionError as error:
+            values.append(PropertyValue(choices[key], None, str(error)))
+    return values
+
+
+def _neighbours(
+    predictor: Predictor,
+    compound: Compound,
+    nearest: Callable[[list[str], int], Iterable[Iterable[Any]]],
+    ask: Callable[[DescribedSolutes], Predictions] | None,
+) -> list[NeighbourOnRecord]:
+    """The compound's nearest neighbours among those that a model was trained on, each with its own answer."""
+    found = []
+    # A model that fails its self-check names no neighbours, but its stored estimates still answer.
+    with suppress(SnapshotError):
+        (neighbours,) = nearest([compound.form], NEIGHBOURS + 1)
+        found = [
+            (ids[0], each)
+            for each in neighbours
+            if each.form != compound.form and (ids := predictor.solutes.with_form(each.form))
+        ][:NEIGHBOURS]
+    own = ask(predictor.describe([predictor.solutes.of_record(key) for key, _ in found])) if ask and found else None
+    return [
+        NeighbourOnRecord(key, each.form, each.similarity, own[row] if own and row not in own.refusals else None)
+        for row, (key, each) in enumerate(found)
+    ]

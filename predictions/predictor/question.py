@@ -1,0 +1,36 @@
+"""The one question. Every door makes its options from this declaration, so they all have the same ones."""
+
+from dataclasses import dataclass
+
+from predictions.predictor.inputs import Kelvin, input_field
+from predictions.predictor.log_d import IonisationInputs
+
+ALL_PROPERTIES = "all"
+"""In place of a key, this asks for every property that is no study."""
+
+
+@dataclass(frozen=True)
+class Question(IonisationInputs):
+    """With a solvent, log K is asked for; with keys, those properties; with neither, the descriptors."""
+
+    solvents: tuple[str, ...] = input_field(
+        "Solvent",
+        "Any liquid, air, a tissue or soil. With no solvent and no property, the descriptors are given.",
+        default=(),
+        repeats="solvent",
+    )
+    """With several, each row is answered once for each."""
+    against: str = input_field("Against", "The second phase. The default is air.", default="")
+    wet: bool | None = input_field(
+        "Wet or dry", "By default wet against water, where a wet equation exists.", default=None
+    )
+    temperature: float | None = input_field(
+        "Temperature",
+        "Such as 37 °C or 310.15 K. It is refused unless the equations cover it.",
+        default=None,
+        kind=Kelvin,
+    )
+    properties: tuple[str, ...] = input_field(
+        "Property", f"A key such as log_kow, or {ALL_PROPERTIES}.", default=(), repeats="property"
+    )
+    estimate: bool = input_field("Ask the models alone", "Ignore what is measured.", default=False)
