@@ -20,8 +20,9 @@ from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
 from benchmarks.holdout import SOURCE, training_records, validation_solvents
 from benchmarks.site import default_records
+from curation.domain.phases import AIR, WATER
+from curation.domain.records import Records, at_temperature
 from predictions.estimates import Z95
-from predictions.lfer.cycles import AIR, WATER
 from predictions.lfer.equations import MODELLED
 from predictions.methods import best
 from predictions.methods.systems import SYSTEMS
@@ -29,7 +30,6 @@ from predictions.predictor.predicted import BASES
 from predictions.predictor.predictor import Predictor
 from predictions.snapshots.building import Outcome, build
 from predictions.snapshots.parts import MemoryStore
-from predictions.snapshots.records import Records, at_temperature
 
 PFAS = Chem.MolFromSmarts("[CX4;H0;!$(C[Cl,Br,I])](F)F")
 """The OECD's definition of 2021: a fully fluorinated methyl or methylene carbon."""

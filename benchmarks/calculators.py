@@ -12,18 +12,20 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.site import default_records
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.phases import WATER
+from curation.domain.records import Records
 from predictions.calculators.ranking import RankingQuestion, rank
 from predictions.datasets.catalogue import dataset, write_dataset
 from predictions.estimates import Z95
-from predictions.lfer.cycles import WATER, Leg, PhaseTree, net_coefficients
-from predictions.lfer.equations import DESCRIPTORS, STANDARD_TEMPERATURE
+from predictions.lfer.cycles import Leg, PhaseTree, net_coefficients
 from predictions.lfer.inversion import Undetermined, fit_descriptors
 from predictions.methods.catalogue import all_recipes
 from predictions.methods.systems import SYSTEMS, Systems, calibration_rows
 from predictions.predictor.predictor import Predictor
 from predictions.snapshots.building import build
 from predictions.snapshots.recipes import Stage
-from predictions.snapshots.records import Records
 from predictions.snapshots.snapshot import Snapshot
 
 FITTED, FOLDS = ["S", "A", "B"], 10

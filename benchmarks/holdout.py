@@ -3,7 +3,7 @@
 from functools import cache
 
 from benchmarks.site import default_records
-from predictions.snapshots.records import Records
+from curation.domain.records import Records
 
 SOURCE = "brown2022"
 

@@ -12,9 +12,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.site import default_records
+from curation.domain.phases import AIR, WATER
+from curation.domain.records import Records
 from predictions.estimates import Z95, Estimates, Level
 from predictions.lfer.correlations import PARAMETERS, ruled_small, ruled_zero
-from predictions.lfer.cycles import AIR, WATER, Leg, System
+from predictions.lfer.cycles import Leg, System
 from predictions.lfer.equations import MODELLED, Equation
 from predictions.methods import systems
 from predictions.methods.brown2022 import Brown2022, names, training
@@ -31,7 +33,6 @@ from predictions.qspr.ifs.model import ZERO_WITHOUT_FRAGMENTS, Scaling
 from predictions.qspr.ifs.splits import TRAIN, VALIDATE, Sides
 from predictions.snapshots.building import Outcome, build
 from predictions.snapshots.parts import MemoryStore
-from predictions.snapshots.records import Records
 from predictions.snapshots.snapshot import Snapshot
 
 SOURCE = "brown2022"

@@ -12,8 +12,8 @@ from sklearn.ensemble import RandomForestRegressor
 
 from benchmarks.site import default_records
 from benchmarks.study_table import Row, print_rows
+from curation.domain.abraham import DESCRIPTORS
 from predictions.estimates import Estimates
-from predictions.lfer.equations import DESCRIPTORS
 from predictions.methods.best.descriptors import DESCRIPTORS as DESCRIPTOR_MODEL
 from predictions.methods.best.descriptors import ESTIMATES, FEATURES, HYDROPHOBICITY
 from predictions.methods.endpoints import PROPERTY_PREFIX, endpoints

@@ -6,15 +6,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+from curation.domain.records import TABLES, Records
 from predictions.snapshots import artefacts
-from predictions.snapshots.records import TABLES, Records
 
 CACHE = Path(__file__).with_name(".cache")
 
 _FREEZE = """
 from pathlib import Path
 from predictions.snapshots.artefacts import table_bytes
-from predictions.snapshots.records import TABLES
+from curation.domain.records import TABLES
 from predictions.training.freezing import freeze
 records = freeze()
 for name in TABLES:

@@ -29,10 +29,10 @@ from benchmarks.operations import EDIT, copy_of_default, serving, show, wait_unt
 from benchmarks.site import CACHE, command, default_records, variables
 from curation.chemistry.catalogue import by_cas
 from curation.chemistry.structures import StructureError, standardise
+from curation.domain.records import Records
 from predictions.lfer.equations import MODELLED
 from predictions.methods import best
 from predictions.snapshots.building import build
-from predictions.snapshots.records import Records
 
 STRUCTURES, SOLVENTS, SETS = 10_000, 100, 5000
 SUBSTITUENTS = (

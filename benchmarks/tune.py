@@ -19,8 +19,10 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from benchmarks.holdout import training_records
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.records import Records
 from predictions.estimates import Z95
-from predictions.lfer.equations import DESCRIPTORS, MODELLED, design_matrix
+from predictions.lfer.equations import MODELLED, design_matrix
 from predictions.lfer.solvent_process import SCATTER, Prior
 from predictions.methods import best
 from predictions.methods.best import solvents
@@ -34,7 +36,6 @@ from predictions.qspr.kernel.fragments import FAMILIES, family
 from predictions.qspr.kernel.hydrophobicity import Hydrophobicity, informed
 from predictions.qspr.kernel.profile import LOG_KOW
 from predictions.snapshots.building import build
-from predictions.snapshots.records import Records
 
 BLOCK, STEPS, RATE = 1100, 20, 0.35
 PACE = {"relevance": 1, "slopes": 2, "families": 2, "amplitude": 0.3, "fragment_amplitude": 0.3, "noise": 0.3}

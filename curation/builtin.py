@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from curation.domain.conditions import BODY_TEMPERATURE, STANDARD_TEMPERATURE
+from curation.domain.quantities import BUILT_IN_QUANTITIES
 from curation.importing.entries import AIR, WATER, Compound, Phase, Publication, Quantity, Row, System
 from curation.importing.storing import store
 from curation.models import ImportBatch, Solvent, SystemParameters
@@ -22,19 +24,14 @@ MUSCLE_PROTEIN = Phase("muscle protein", Solvent.Kind.TISSUE)
 STORAGE_LIPID = Phase("storage lipid", Solvent.Kind.TISSUE)
 SOIL_CARBON = Phase("soil organic carbon", Solvent.Kind.SORBENT, per_kilogram=True, synonyms="organic carbon")
 
-PROPERTIES = (
-    Quantity("log_kow", "log Kow (wet octanol/water)", "", WET_OCTANOL, WATER),
-    Quantity("log_koa", "log Koa (dry octanol/air)", "", OCTANOL, AIR),
-    Quantity("log_kaw", "log Kaw (air/water)", "", AIR, WATER),
-    Quantity("log_koc", "log Koc (soil organic carbon/water)", "L/kg", SOIL_CARBON, WATER),
-    Quantity("log_s", "log solubility in water", "mol/L"),
-    Quantity("log_vp", "log vapour pressure", "Pa"),
-    Quantity("mp", "melting point", "°C"),
-    Quantity("bp", "boiling point", "°C"),
-    Quantity("log_p_liver", "log P (liver/blood)"),
-)
+_NAMED_RATIOS = {
+    "log_kow": (WET_OCTANOL, WATER),
+    "log_koa": (OCTANOL, AIR),
+    "log_kaw": (AIR, WATER),
+    "log_koc": (SOIL_CARBON, WATER),
+}
+PROPERTIES = tuple(Quantity(spec, *_NAMED_RATIOS.get(key, ())) for key, spec in BUILT_IN_QUANTITIES.items())
 
-BODY_TEMPERATURE = 310.15
 _IFSQSAR, _SOFTWARE = "IFSQSAR 1.1.0", "other software"
 
 
@@ -64,9 +61,9 @@ def _equation(
 
 # fmt: off
 EQUATIONS = (
-    _equation(AIR, WATER, (-2.26, -3.72, -4.78, 2.19, -0.38, 0.64), 298.15, "Brown 2021", _IFSQSAR),
-    _equation(OCTANOL, AIR, (0.69, 3.56, 0.73, 0.52, 0.79, -0.26), 298.15, "Brown 2021", _IFSQSAR),
-    _equation(WET_OCTANOL, WATER, (-1.36, -0.13, -3.49, 2.41, 0.41, 0.41), 298.15,
+    _equation(AIR, WATER, (-2.26, -3.72, -4.78, 2.19, -0.38, 0.64), STANDARD_TEMPERATURE, "Brown 2021", _IFSQSAR),
+    _equation(OCTANOL, AIR, (0.69, 3.56, 0.73, 0.52, 0.79, -0.26), STANDARD_TEMPERATURE, "Brown 2021", _IFSQSAR),
+    _equation(WET_OCTANOL, WATER, (-1.36, -0.13, -3.49, 2.41, 0.41, 0.41), STANDARD_TEMPERATURE,
               "Brown, Sangion, Arnot 2024", _IFSQSAR),
     _equation(MEMBRANE_LIPID, WATER, (-0.93, -0.18, -3.75, 1.73, 0.49, 0.53), BODY_TEMPERATURE,
               "Endo, Escher, Goss 2011", doi="10.1021/es200855w"),
@@ -81,7 +78,8 @@ EQUATIONS = (
 
 
 def _read() -> Iterator[Row]:
-    for entry in (AIR, WATER, *PROPERTIES, *EQUATIONS):
+    entries: tuple[Phase | Quantity | System, ...] = (AIR, WATER, *PROPERTIES, *EQUATIONS)
+    for entry in entries:
         yield Row("Built in", entry)
 
 

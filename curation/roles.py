@@ -11,7 +11,16 @@ CONTRIBUTORS = "Contributors"
 CURATORS = "Curators"
 
 _CURATED_APPS = ("curation", "predictions")
-_RECORDS = ("solute", "solvent", "descriptorset", "systemparameters", "measurement", "citation", "reference")
+_RECORDS = (
+    "solute",
+    "solvent",
+    "component",
+    "descriptorset",
+    "systemparameters",
+    "measurement",
+    "citation",
+    "reference",
+)
 # These open the screens. Which rows a contributor sees and changes there is up to `curation.editing`.
 _CONTRIBUTOR_PERMISSIONS = [
     *(f"{verb}_{model}" for model in _RECORDS for verb in ("view", "add", "change", "delete")),

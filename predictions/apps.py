@@ -9,10 +9,18 @@ def _retrain(**_: Any) -> None:
     request_run()
 
 
+def _phases_with_equation(**_: Any) -> set[str]:
+    from predictions.live import open_predictor
+
+    return {key for system in open_predictor().systems for key in (system.solvent, system.against)}
+
+
 class PredictionsConfig(AppConfig):
     name = "predictions"
 
     def ready(self) -> None:
         from curation.editing.bulk import records_changed
+        from curation.importing.wet_equations import equations_wanted
 
         records_changed.connect(_retrain)
+        equations_wanted.connect(_phases_with_equation)

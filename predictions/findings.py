@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from curation.chemistry.mcgowan import mcgowan_volume
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.records import Records
 from curation.findings.doubts import Doubt, Kind, Suggestion, gravity_between
-from curation.findings.tables import Tables, one_way
-from curation.preference import preferred_sets
+from curation.findings.tables import Tables
 from predictions.lfer.calibration import OUTLIER_RESIDUAL
 from predictions.lfer.cycles import PhaseTree, net_coefficients
-from predictions.lfer.equations import DESCRIPTORS, MODELLED, design_matrix
+from predictions.lfer.equations import MODELLED, design_matrix
 from predictions.methods.systems import SYSTEMS, covers
 from predictions.qspr.kernel.covariance import default_kernels
 from predictions.qspr.kernel.features import featurise
@@ -20,7 +21,6 @@ from predictions.qspr.kernel.fitting import held_out
 from predictions.qspr.kernel.process import functionality
 from predictions.qspr.kernel.regression import regress
 from predictions.snapshots.recipes import TooFewRows
-from predictions.snapshots.records import Records
 
 DOUBTFUL = 4.0
 """Standard errors between a value and the estimate of a model that has not seen it."""
@@ -106,7 +106,7 @@ def _likely_slip(values: np.ndarray, expected: np.ndarray, errors: np.ndarray) -
 
 def implausible_values(tables: Tables, judged: Collection[int]) -> Iterator[Doubt]:
     """Measurements far from what the other compounds' values suggest. Those `judged` by an equation are passed over."""
-    rows = one_way(tables.measurements[~tables.measurements.is_salt])
+    rows = tables.one_way.query("not is_salt")
     for (key, solvent, against, _), alike in rows.groupby(["key", "solvent_id", "against_id", "kelvin"]):
         values = alike.groupby("form").value.median()
         if len(values) < FEWEST_COMPOUNDS or values.nunique() < FEWEST_COMPOUNDS / 10 or alike.id.isin(judged).all():
@@ -176,12 +176,12 @@ def large_residuals(tables: Tables, calculated: pd.DataFrame) -> Iterator[Doubt]
 def _calculated(tables: Tables, approved: Records) -> pd.DataFrame:
     """The log K that equations cover, with their solutes' preferred descriptors and a `residual`."""
     sets = tables.descriptor_sets
-    sets = sets[preferred_sets(sets)].dropna(subset=["S", "A", "B", "L"]).rename(columns={"id": "set_id"})
+    sets = sets[sets.preferred].dropna(subset=["S", "A", "B", "L"]).rename(columns={"id": "set_id"})
     sets.loc[sets.V.isna(), "V"] = mcgowan_volume(sets.form[sets.V.isna()].tolist())
     rows = tables.measurements[~tables.measurements.is_salt]
     rows = rows.merge(sets[["set_id", "solute_id", *DESCRIPTORS]], on="solute_id").assign(residual=np.nan)
     systems, keys = SYSTEMS.fit(SYSTEMS.rows(approved), {}).model.systems, approved.phases.key
-    for kelvin, alike in rows[rows.key == ""].groupby(rows.temperature.round()):
+    for kelvin, alike in rows[rows.key == ""].groupby("kelvin"):
         tree = PhaseTree(system for system in systems if covers(system.equation, kelvin))
         for (solvent, against), pairs in alike.groupby(["solvent_id", "against_id"]):
             if solvent in keys and against in keys and (legs := tree.path(keys[solvent], keys[against])):

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from curation.admin.display import picture
 from curation.admin.records import RecordAdmin
-from curation.models import Solvent, SystemParameters
+from curation.models import Component, Solvent, SystemParameters
 
 
 def phase_filter(field: str) -> type[admin.SimpleListFilter]:
@@ -30,7 +30,19 @@ def phase_filter(field: str) -> type[admin.SimpleListFilter]:
 @admin.register(Solvent)
 class SolventAdmin(RecordAdmin):
     autocomplete_fields = ["compound"]
-    fields = ["drawing", "name", "synonyms", "kind", "compound", "cation", "anion", "wet", "state", "per_kilogram"]
+    fields = [
+        "drawing",
+        "name",
+        "synonyms",
+        "kind",
+        "compound",
+        "cation",
+        "anion",
+        "composition_basis",
+        "wet",
+        "state",
+        "per_kilogram",
+    ]
     list_display = ["drawing", "name", "kind", "wet", "state", "status"]
     list_display_links = ["name"]
     list_filter = ["kind", "wet", "state"]
@@ -43,6 +55,15 @@ class SolventAdmin(RecordAdmin):
     def drawing(self, solvent: Solvent) -> str:
         smiles = solvent.compound.smiles if solvent.compound else f"{solvent.cation}.{solvent.anion}".strip(".")
         return picture(smiles, "small") if smiles else "—"
+
+
+@admin.register(Component)
+class ComponentAdmin(RecordAdmin):
+    autocomplete_fields = ["mixture", "liquid"]
+    fields = ["mixture", "liquid", "fraction"]
+    list_display = ["mixture", "liquid", "fraction", "status"]
+    list_select_related = ["mixture", "liquid"]
+    search_fields = ["mixture__name", "liquid__name"]
 
 
 @admin.register(SystemParameters)

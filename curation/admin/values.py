@@ -65,7 +65,8 @@ class PropertyFilter(admin.SimpleListFilter):
         if (chosen := Property.objects.filter(key=self.value() or "").first()) is None:
             return queryset
         phases = [chosen.solvent_id, chosen.against_id]
-        return queryset.filter(Q(solvent__in=phases, against__in=phases) if chosen.solvent_id else Q(property=chosen))
+        ratios = Q(solvent__in=phases, against__in=phases, property=None)
+        return queryset.filter(ratios if chosen.solvent_id else Q(property=chosen))
 
 
 @admin.register(Measurement)
@@ -79,6 +80,7 @@ class MeasurementAdmin(SearchBySolute):
         "property",
         ("qualifier", "value", "uncertainty"),
         ("temperature", "state"),
+        ("ph", "site"),
         ("reported_value", "reported_unit"),
         "derivation",
         "outlier",
@@ -145,8 +147,16 @@ class PropertyAdmin(VersionedAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Property | None = None) -> list[Any]:
         may_edit = obj is None or self.has_change_permission(request, obj)
-        return ["key", "name", "unit", "solvent", "against", *(["reason", "seen"] if may_edit else [])]
+        return [
+            *("key", "name", "unit", "is_logarithm", "solvent", "against", "phase_count"),
+            *(("has_temperature", "depends_on_state", "is_partitioning"), ("lowest", "highest")),
+            *(("likely_lowest", "likely_highest"), "assumed_error", "round_off", "disagreement"),
+            *(["reason", "seen"] if may_edit else []),
+        ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Property | None = None) -> list[str]:
         """Changing these would give every stored value another meaning."""
-        return ["key", "solvent", "against", *(["unit"] if obj.unit else [])] if obj else []
+        if obj is None:
+            return []
+        of_built_in = ["is_logarithm", "has_temperature", "depends_on_state", "is_partitioning"] * obj.built_in
+        return ["key", "solvent", "against", "phase_count", *["unit"] * bool(obj.unit), *of_built_in]

@@ -1,31 +1,20 @@
 """How two structures differ."""
 
 from collections.abc import Callable
-from enum import StrEnum
 
 from rdkit import Chem
 from rdkit.Chem import rdFMCS
 from rdkit.Chem.MolStandardize import rdMolStandardize
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
+from curation.chemistry.inchikeys import Difference, skeleton
 from curation.chemistry.structures import Structure
-
-
-class Difference(StrEnum):
-    NONE = "same"
-    FLAT = "flat"
-    """One leaves open some stereo that the other gives."""
-    TAUTOMER = "tautomer"
-    STEREO = "stereo"
-    """They give different stereo or isotopes."""
-    SALT = "salt"
-    CONNECTIVITY = "connectivity"
 
 
 def compare(first: Structure, second: Structure) -> Difference:
     if first.inchikey == second.inchikey:
         return Difference.NONE
-    if first.inchikey[:14] == second.inchikey[:14] and first.inchikey[-1] == second.inchikey[-1]:
+    if skeleton(first.inchikey) == skeleton(second.inchikey):
         either_is_flat = adds_stereo(first.smiles, second.smiles) or adds_stereo(second.smiles, first.smiles)
         return Difference.FLAT if either_is_flat else Difference.STEREO
     if first.form != second.form and not _are_tautomers(first.form, second.form):

@@ -4,8 +4,9 @@ A value outside the possible range is never stored. One outside the likely range
 The likely ranges hold at least 99 % of the default sources' values of each quantity.
 """
 
-import math
 from dataclasses import dataclass, replace
+
+from curation.domain.conditions import PH_SCALE
 
 LARGEST = 1e100
 """No stored number reaches this."""
@@ -46,20 +47,12 @@ class Range:
         return f"{value:.6g} {self.unit}".strip()
 
 
-UNBOUNDED = Range("The value", (-math.inf, math.inf), (-math.inf, math.inf))
-
 TEMPERATURE = Range("The temperature", (50, 3000), (230, 450), "K", "Check its unit: 25 °C is 298.15 K.")
+
+PH = Range("The pH", PH_SCALE, (0, 14), hint="")
 
 LOG_K_WITH_AIR = Range("log K", (-50, 50), (-20, 20), hint="Check its unit: it is a logarithm.")
 LOG_K_BETWEEN_CONDENSED_PHASES = replace(LOG_K_WITH_AIR, likely=(-12, 12))
-
-PROPERTY_RANGES = {
-    "log_s": Range("The solubility", (-30, 2.5), (-14, 1.8), "log mol/L"),
-    "log_vp": Range("The vapour pressure", (-40, 9), (-15, 7.5), "log Pa"),
-    "log_p_liver": Range("log P", (-10, 10), (-3, 3)),
-    "mp": Range("The melting point", (-273.15, 6000), (-220, 450), "°C"),
-    "bp": Range("The boiling point", (-273.15, 6000), (-200, 650), "°C"),
-}
 
 # A fit can leave A or B a little below zero.
 DESCRIPTOR_RANGES = {

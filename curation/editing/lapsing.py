@@ -22,7 +22,7 @@ _DOUBTED: dict[type[Versioned], tuple[str, ...]] = {
     DescriptorSet: ("solute_id", *"ESABVL", "method", "pinned"),
     Measurement: (
         *("solute_id", "solvent_id", "against_id", "property_id"),
-        *("value", "qualifier", "temperature", "outlier"),
+        *("value", "qualifier", "temperature", "ph", "outlier"),
     ),
 }
 """The columns that the checks read."""

@@ -5,20 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
+from curation.domain.quantities import LOG_TOLERANCE
 from curation.findings.doubts import Doubt, Kind, gravity_between
-from curation.findings.tables import Tables, one_way
+from curation.findings.tables import Tables
 
-LOG_TOLERANCE = 0.5
-"""Laboratories seldom differ by more on a logarithm."""
-TOLERANCES = {"mp": 10.0, "bp": 10.0}
-"""In kelvin. For any other property that is no logarithm, it is half the standard deviation of all its values."""
-_SAME_QUANTITY = ["solute_id", "key", "solvent_id", "against_id", "kelvin", "state"]
+_SAME_QUANTITY = ["solute_id", "key", "solvent_id", "against_id", "kelvin", "state", "site"]
 
 
 def disagreeing_values(tables: Tables) -> Iterator[Doubt]:
-    rows = one_way(tables.measurements)
+    """A property that states no tolerance, and is no logarithm, has half the standard deviation of its values."""
+    rows = tables.one_way
     tolerances = {
-        key: TOLERANCES.get(key, LOG_TOLERANCE if not key or key.startswith("log") else values.std() / 2)
+        key: (tables.quantities[key].tolerance or values.std() / 2) if key else LOG_TOLERANCE
         for key, values in rows.groupby("key").value
     }
     alike = rows.groupby(_SAME_QUANTITY).value
@@ -47,7 +45,7 @@ class _Route:
 
 def broken_cycles(tables: Tables) -> Iterator[Doubt]:
     """Round any loop of phases, a solute's log K must add up to zero. Each solute's worst loop is reported."""
-    rows = one_way(tables.measurements[tables.measurements.key == ""])
+    rows = tables.one_way.query("key == ''")
     steps: dict[tuple[int, float], dict[tuple[int, int], list]] = defaultdict(lambda: defaultdict(list))
     for row in rows.itertuples():
         steps[row.solute_id, row.kelvin][row.solvent_id, row.against_id].append(row)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from typing import TypeVar
 
+from curation.domain.errors import quoted
 from curation.importing.entries import Publication
 from curation.models import Split
 from curation.models.references import normalise_doi
 from curation.readers import Column, ReadError, Table, parse_number, parse_temperature, parse_yes_no
-from curation.readers.limits import quoted
 from curation.readers.marks import Mark, find_marks
 from curation.readers.numbers import Reported, is_gap, parse_reported
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from curation.chemistry.structures import Structure
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.quantities import QuantitySpec
 from curation.models import DescriptorSet, Solvent
-from curation.readers.units import STANDARD_TEMPERATURE
 
 ON_RECORD = "partdb"
 """Where a structure was looked up, if it is that of a solute on record."""
@@ -62,9 +63,7 @@ class Publication:
 class Quantity:
     """A property, as a record of it would be made."""
 
-    key: str
-    name: str
-    unit: str = ""
+    spec: QuantitySpec
     solvent: Phase | None = None
     against: Phase | None = None
 
@@ -90,7 +89,7 @@ class Descriptors:
 
 @dataclass(frozen=True)
 class Measured:
-    """A value of log K between two phases, or of the property with that key, in the standard unit."""
+    """A value in the standard unit: of the property with that key, or else of log K between the two phases."""
 
     solute: Compound
     value: float
@@ -102,6 +101,8 @@ class Measured:
     reported_value: str = ""
     reported_unit: str = ""
     temperature: float = STANDARD_TEMPERATURE
+    ph: float | None = None
+    site: str = ""
     uncertainty: float | None = None
     state: str = ""
     derivation: str = ""

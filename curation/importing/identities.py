@@ -1,12 +1,13 @@
 """Finds the solute, phase, reference or property that an entry means, or makes a new, unsaved one."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import asdict
 from functools import lru_cache
 
 from rdkit import Chem
 
+from curation.chemistry.inchikeys import drawn_flat, skeleton
 from curation.chemistry.structures import Structure, StructureError
 from curation.editing.queries import among
 from curation.importing.entries import Compound, Phase, Publication, Quantity, describe
@@ -14,21 +15,14 @@ from curation.importing.plans import Plan, R, RowError, check_crowd
 from curation.models import Property, Reference, Solute, Solvent, Status, Verification
 from curation.readers.tables import one_line, tidy
 
-_FLAT = "UHFFFAOYSA"
-"""The second block of an InChIKey that has neither stereo nor isotopes."""
-_ISOTOPE = re.compile(r"\[\d")
-
-
-def skeleton(inchikey: str) -> str:
-    """What two drawings of a compound share, with or without stereo: connectivity and protonation."""
-    return inchikey[:14] + inchikey[-1]
-
 
 def could_be_one(first: Solute | Structure, second: Solute | Structure) -> bool:
     """Whether two structures of one skeleton are the same, or one is the other drawn flat."""
     if first.inchikey == second.inchikey:
         return True
-    return _FLAT in first.inchikey + second.inchikey and not _ISOTOPE.search(first.smiles + second.smiles)
+    return any(
+        drawn_flat(full.inchikey, full.smiles) == flat.inchikey for full, flat in ((first, second), (second, first))
+    )
 
 
 def by_id(records: Iterable[R]) -> dict[int, R]:
@@ -251,10 +245,9 @@ class Properties:
 
     def define(self, quantity: Quantity, row: str) -> bool:
         """True if the property is new."""
-        if quantity.key in self._known:
+        if quantity.spec.key in self._known:
             return False
-        new = self._known[quantity.key] = Property(key=quantity.key, name=quantity.name, unit=quantity.unit)
-        new.built_in = self._plan.batch.is_built_in
+        new = self._known[quantity.spec.key] = Property(**asdict(quantity.spec))
         if quantity.solvent and quantity.against:
             new.solvent, new.against = self._phases[quantity.solvent], self._phases[quantity.against]
             self._plan.keep(new.solvent, row)

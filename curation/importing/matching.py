@@ -165,8 +165,11 @@ class _Matcher:
 
     def _measurement(self, entry: Measured, row: str) -> Decision:
         quantity: dict[str, Any]
-        if entry.solvent and entry.against:
-            quantity = self._pair(entry.solvent, entry.against)
+        if entry.solvent:
+            quantity = (
+                self._pair(entry.solvent, entry.against) if entry.against else {"solvent": self.phases[entry.solvent]}
+            )
+            quantity |= {"property": self.properties[entry.property]} if entry.property else {}
         elif (named := self.properties[entry.property]).solvent and named.against:
             if not {named.solvent_id, named.against_id} <= {None, *self.phases.on_record}:
                 raise RowError(f"{named.name} cannot be loaded while one of its phases is not approved.")
@@ -183,6 +186,8 @@ class _Matcher:
             reported_value=entry.reported_value,
             reported_unit=entry.reported_unit,
             temperature=entry.temperature,
+            ph=entry.ph,
+            site=entry.site,
             uncertainty=entry.uncertainty,
             state=entry.state,
             derivation=entry.derivation,

@@ -3,7 +3,7 @@
 import math
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
 
@@ -11,25 +11,17 @@ from rdkit import Chem
 from rdkit.Chem import Descriptors
 
 from curation.chemistry.structures import Structure
-from curation.domain.states import DEPEND_ON_STATE
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.errors import quoted
+from curation.domain.quantities import QuantitySpec, own_quantity
+from curation.domain.units import PARTITIONING, ConversionInputs, Dimension, Scale, Unit, parse_unit, tidy_unit
 from curation.importing.cells import Cells, Columns
 from curation.importing.entries import Cited, Compound, Measured, Phase, Publication, Quantity
 from curation.importing.naming import Names, Subjects
 from curation.importing.options import Options
 from curation.models import Measurement, Property, Solvent
 from curation.readers import Column, ReadError, parse_number
-from curation.readers.limits import quoted
 from curation.readers.numbers import Reported
-from curation.readers.units import (
-    PARTITIONING,
-    STANDARD_TEMPERATURE,
-    Conditions,
-    Dimension,
-    Scale,
-    Unit,
-    parse_unit,
-    tidy_unit,
-)
 from curation.sources import handbooks
 
 
@@ -42,14 +34,6 @@ class _Standard:
 
 
 _LOG_K = _Standard("log K", PARTITIONING)
-_CELSIUS = _Standard("°C", (Dimension.TEMPERATURE,))
-_STANDARDS = {
-    "log_s": _Standard("log mol/L", (Dimension.SOLUBILITY,)),
-    "log_vp": _Standard("log Pa", (Dimension.PRESSURE,)),
-    "log_p_liver": _Standard("log P", (Dimension.RATIO,)),
-    "mp": _CELSIUS,
-    "bp": _CELSIUS,
-}
 _QUALIFIERS = {"=": "", "<": "<", "<=": "<", "≤": "<", ">": ">", ">=": ">", "≥": ">", "~": "~", "≈": "~"}
 _REVERSED = {"<": ">", ">": "<"}
 _KEY = re.compile(r"[A-Za-z][A-Za-z0-9_-]{1,49}")
@@ -79,8 +63,9 @@ class Values:
     def _define(self, key: str, unit: str) -> Property:
         if len(unit) > 50:
             raise ReadError(f"The unit {quoted(unit)} is longer than 50 characters. Shorten it.")
-        self.new_properties.append(Quantity(key, key, unit))
-        return self._properties.setdefault(key.casefold(), Property(key=key, unit=unit))
+        spec = own_quantity(key, key, unit)
+        self.new_properties.append(Quantity(spec))
+        return self._properties.setdefault(key.casefold(), Property(**asdict(spec)))
 
     def read(self, cells: Cells, column: Column, key: str, reference: Publication) -> Measured:
         """`key` is that of the property; without one, the value is a partition ratio between the row's phases."""
@@ -98,7 +83,8 @@ class Values:
             qualifier=reported.qualifier or _QUALIFIERS.get(cells.choice(Column.QUALIFIER, _QUALIFIERS), ""),
             temperature=cells.temperature() or STANDARD_TEMPERATURE,
             uncertainty=cells.number(Column.UNCERTAINTY) if reported.uncertainty is None else reported.uncertainty,
-            state=cells.choice(Column.STATE, Measurement.State.values) if key in DEPEND_ON_STATE else "",
+            ph=cells.number(Column.PH),
+            site=cells[Column.SITE] if self._columns.is_export else "",
             derivation=cells[Column.DERIVATION],
             outlier=bool(cells.flag(Column.OUTLIER)),
             split=cells.split(),
@@ -110,9 +96,9 @@ class Values:
             if not (key == self._options.property or self._columns.is_export or key.casefold() in self._properties):
                 raise ReadError(f"There is no property {quoted(key)}. Try {', '.join(self._properties)}.")
             quantity = self.find(key) or self._define(key, (stated or heading.unit).strip("-"))
-            entry = replace(entry, property=quantity.key)
+            entry = self._of_property(entry, cells, quantity)
             kinds = [phase.kind for phase in (quantity.solvent, quantity.against) if phase]
-            standard = _LOG_K if kinds else _STANDARDS.get(quantity.key)
+            standard = _LOG_K if kinds else _standard_of(quantity.spec)
         else:
             solvent, against = self._subjects.pair(cells)
             entry, kinds, standard = (
@@ -120,9 +106,6 @@ class Values:
                 [solvent.kind, against.kind],
                 _LOG_K,
             )
-        if standard is _CELSIUS:
-            # A temperature beside a melting point is that of the row's other values.
-            entry = replace(entry, temperature=STANDARD_TEMPERATURE)
         if standard is None:
             unit = self._own_unit(quantity, stated or heading.unit)
         elif not self._columns.is_export:
@@ -133,6 +116,24 @@ class Values:
                 entry, reported_value=cells[Column.REPORTED_VALUE], reported_unit=cells[Column.REPORTED_UNIT]
             )
         return replace(entry, reported_value=cells[column], reported_unit=unit)
+
+    def _of_property(self, entry: Measured, cells: Cells, quantity: Property) -> Measured:
+        """The entry, with the phases and conditions that a value of this property has."""
+        solvent = against = None
+        if quantity.phase_count:
+            solvent, against = self._subjects.pair(cells)
+        elif cells[Column.SOLVENT]:
+            raise ReadError("The row names a solvent, which a property has not. Load it as log_k instead.")
+        return replace(
+            entry,
+            property=quantity.key,
+            solvent=solvent,
+            against=against if quantity.phase_count == 2 else None,
+            state=cells.choice(Column.STATE, Measurement.State.values) if quantity.depends_on_state else "",
+            # A temperature or a pH beside a melting point is that of the row's other values.
+            temperature=entry.temperature if quantity.has_temperature else STANDARD_TEMPERATURE,
+            ph=entry.ph if quantity.has_temperature else None,
+        )
 
     def _own_unit(self, quantity: Property, stated: str) -> str:
         if stated not in ("", "-") and tidy_unit(stated) != tidy_unit(quantity.unit):
@@ -151,7 +152,8 @@ class Values:
             raise ReadError(f"Without a unit, {header} could be either way up. Head the column Kaw or Kwa.")
         if (
             column is Column.VALUE
-            and key.startswith("log_")
+            and key
+            and self._properties[key.casefold()].is_logarithm
             and unit.scale is Scale.LINEAR
             and self._could_be_logs(key, text)
         ):
@@ -163,9 +165,10 @@ class Values:
 
     def _could_be_logs(self, key: str, unit: str) -> bool:
         """log_vp is said to be "in Pa", so that unit alone does not tell 4.1 Pa from 12,600 Pa."""
-        if tidy_unit(unit) != tidy_unit(self._properties[key.casefold()].unit):
+        spec = self._properties[key.casefold()].spec
+        if tidy_unit(unit) != tidy_unit(spec.unit):
             return False
-        return min(self._numbers) <= 0 or (key != "log_s" and max(self._numbers) < 8)
+        return min(self._numbers) <= 0 or (not spec.is_solubility_in_water and max(self._numbers) < 8)
 
     @cached_property
     def _numbers(self) -> list[float]:
@@ -181,7 +184,7 @@ class Values:
             if Solvent.Kind.AIR not in kinds and unit.dimension is not Dimension.ENERGY:
                 raise ReadError("A Henry's constant or an activity coefficient is between a liquid and air.")
             sign = -1 if kinds[0] == Solvent.Kind.AIR else 1
-        conditions = Conditions(entry.temperature)
+        conditions = ConversionInputs(entry.temperature)
         if unit.by_mass:
             conditions = replace(
                 conditions, molar_mass=Descriptors.MolWt(Chem.MolFromSmiles(self._structure(entry.solute).smiles))
@@ -202,7 +205,7 @@ class Values:
     def _structure(self, compound: Compound) -> Structure:
         return self._names.structures[compound.entered]
 
-    def _of_activity(self, entry: Measured, cells: Cells) -> Conditions:
+    def _of_activity(self, entry: Measured, cells: Cells) -> ConversionInputs:
         """The row's own vapour pressure and molar volume, or else a handbook's."""
         table = self._columns.table
         if (given := cells.number(Column.LOG_VP)) is None:
@@ -220,10 +223,14 @@ class Values:
             volume = handbooks.molar_volume(self._structure(liquid.compound).inchikey)
         if volume is None or not 10 <= volume <= 5000:
             raise ReadError("The solvent's molar volume is needed. Add a column molar volume, in cm³/mol.")
-        return Conditions(entry.temperature, vapour_pressure=pressure, molar_volume=volume)
+        return ConversionInputs(entry.temperature, vapour_pressure=pressure, molar_volume=volume)
 
 
-def derivation_from_activity(conditions: Conditions) -> str:
+def _standard_of(spec: QuantitySpec) -> _Standard | None:
+    return _Standard(spec.standard_unit or "log P", (Dimension[spec.dimension],)) if spec.dimension else None
+
+
+def derivation_from_activity(conditions: ConversionInputs) -> str:
     return (
         f"From the activity coefficient at infinite dilution, as RT/(γ·p·V) with p = {conditions.vapour_pressure:.4g} "
         f"Pa and V = {conditions.molar_volume:.1f} cm³/mol."

@@ -1,10 +1,9 @@
 """Turns what a table writes for a solute or a phase, be it a structure, a number or a name, into an entry."""
 
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Q
 from rdkit import Chem
@@ -12,17 +11,19 @@ from rdkit import Chem
 from curation.chemistry.cas import cas_problem, normalise_cas
 from curation.chemistry.identifiers import identify_all
 from curation.chemistry.structures import Structure, StructureError, standardise_ion
+from curation.domain.errors import quoted
+from curation.domain.names import COLUMNS as NAME_COLUMNS
+from curation.domain.names import NameIndex
+from curation.domain.phases import NamedPhase, PhaseNames, can_be_wet, is_wet_by_default, looks_like_ions, phase_key
 from curation.importing.cells import Cells, Columns
 from curation.importing.entries import AIR, ON_RECORD, Compound, Phase
 from curation.importing.options import Options
 from curation.importing.storing import Progress
-from curation.models import Solute, Solvent, Status, SystemParameters
+from curation.importing.wet_equations import phases_with_equation
+from curation.models import Solute, Solvent, Status
 from curation.readers import Column, ReadError
 from curation.readers.columns import IDENTIFIERS
-from curation.readers.limits import quoted
 from curation.readers.tables import one_line
-
-_WATER = "XLYOFNOQVPJJNP-UHFFFAOYSA-N"
 
 
 @dataclass(frozen=True)
@@ -77,30 +78,32 @@ class Names:
         )
 
     def _known(self, key: str) -> Structure | None:
-        structures = self._solutes.get(key, {})
-        return next(iter(structures.values())) if len(structures) == 1 else None
+        columns, index = self._solutes
+        row = next(iter(index.by_inchikey.get(key, ())), None)
+        if row is None and (row := index.row_named(key)) is None:
+            return None
+        smiles, inchikey, form, is_salt = (columns[name][row] for name in ("smiles", "inchikey", "form", "is_salt"))
+        return Structure(smiles, inchikey, form, is_salt, looked_up_in=ON_RECORD)
 
     @cached_property
-    def _solutes(self) -> dict[str, dict[str, Structure]]:
-        found: dict[str, dict[str, Structure]] = defaultdict(dict)
-        fields = ("name", "synonyms", "cas", "smiles", "inchikey", "form", "is_salt")
-        for name, synonyms, cas, smiles, inchikey, form, is_salt in Solute.objects.filter(self._visible).values_list(
-            *fields
-        ):
-            structure = Structure(smiles, inchikey, form, is_salt, looked_up_in=ON_RECORD)
-            for key in (cas, structure.inchikey, name.casefold(), *synonyms.casefold().splitlines()):
-                found[key][structure.inchikey] = structure
-        return found
+    def _solutes(self) -> tuple[dict[str, list], NameIndex]:
+        rows = list(Solute.objects.filter(self._visible).order_by("pk").values_list(*NAME_COLUMNS))
+        columns = {name: [row[place] for row in rows] for place, name in enumerate(NAME_COLUMNS)}
+        dry = [each for each in self._solvents if each.compound_id and not each.wet]
+        return columns, NameIndex(columns, [(each.compound_id, f"{each.name}\n{each.synonyms}") for each in dry])
 
     @cached_property
-    def phases(self) -> dict[str, Phase]:
-        """The phases on record, taken as dry, by casefolded name or synonym."""
-        solvents = list(Solvent.objects.filter(self._visible).select_related("compound").order_by("-wet"))
-        named = [(synonym, solvent) for solvent in solvents for synonym in solvent.synonyms.splitlines()]
-        return {
-            _key(name.strip()): self._phase(solvent)
-            for name, solvent in (*named, *((solvent.name, solvent) for solvent in solvents))
-        }
+    def _solvents(self) -> list[Any]:
+        return list(Solvent.objects.filter(self._visible).select_related("compound").order_by("pk"))
+
+    @cached_property
+    def phases(self) -> PhaseNames[Phase]:
+        """The phases on record, each taken as dry."""
+        return PhaseNames(
+            NamedPhase(phase, solvent.name, solvent.synonyms, solvent.wet, self.can_be_wet(phase))
+            for solvent in self._solvents
+            for phase in [self._phase(solvent)]
+        )
 
     def _phase(self, solvent: Solvent) -> Phase:
         compound = None
@@ -109,17 +112,19 @@ class Names:
             self.structures[solute.smiles] = Structure(solute.smiles, solute.inchikey, solute.form)
         return Phase(solvent.name, solvent.kind, compound, solvent.cation, solvent.anion, False, solvent.per_kilogram)
 
-    def identity(self, phase: Phase) -> str:
-        return self.structures[phase.compound.entered].form if phase.compound else phase.name.casefold()
+    def key(self, phase: Phase, wet: bool = False) -> str:
+        form = self.structures[phase.compound.entered].form if phase.compound else ""
+        return phase_key(phase.kind, phase.name, form, wet)
 
-    def is_water(self, phase: Phase) -> bool:
-        return phase.compound is not None and self.structures[phase.compound.entered].inchikey == _WATER
+    def can_be_wet(self, phase: Phase) -> bool:
+        return can_be_wet(phase.kind, self.key(phase))
+
+    def is_wet_by_default(self, phase: Phase, other: Phase) -> bool:
+        return is_wet_by_default(self.key(phase, wet=True), self.key(other), self._with_equation)
 
     @cached_property
-    def wet_by_default(self) -> set[str]:
-        """The identities of the liquids that have a wet equation."""
-        systems = SystemParameters.objects.approved().filter(solvent__wet=True).select_related("solvent__compound")
-        return {self.identity(self._phase(system.solvent)) for system in systems}
+    def _with_equation(self) -> set[str]:
+        return phases_with_equation()
 
 
 class Subjects:
@@ -158,41 +163,35 @@ class Subjects:
         phases = [solvent[0], against[0] if against else AIR]
         named = [solvent[1], against[1] if against else None]
         stated = [cells.flag(Column.WET), cells.flag(Column.AGAINST_WET)]
-        can_be_wet = [_can_be_wet(phase) and not self._names.is_water(phase) for phase in phases]
-        if not can_be_wet[0] and stated[1] is None:
+        wettable = [self._names.can_be_wet(phase) for phase in phases]
+        if not wettable[0] and stated[1] is None:
             stated.reverse()
         for end, other in ((0, 1), (1, 0)):
             if None not in (named[end], stated[end]) and named[end] != stated[end]:
                 raise ReadError("The solvent's name and the wet column disagree.")
             wet = stated[end] if named[end] is None else named[end]
-            if wet is None and self._names.is_water(phases[other]):
-                wet = self._names.identity(phases[end]) in self._names.wet_by_default
-            phases[end] = replace(phases[end], wet=bool(wet and can_be_wet[end]))
+            if wet is None:
+                wet = self._names.is_wet_by_default(phases[end], phases[other])
+            phases[end] = replace(phases[end], wet=bool(wet and wettable[end]))
         return phases[0], phases[1]
 
     @cached_property
     def _phase_texts(self) -> dict[_Side, list[str]]:
         given = {_SOLVENT: self._options.solvent, _AGAINST: self._options.against}
         texts = {side: [text or given[side] for text in self._columns.table.texts(side.name)] for side in given}
-        bare = {self._split(text)[0] for column in texts.values() for text in set(column) if text}
-        self._names.identify(sorted(text for text in bare if _key(text) not in self._names.phases))
+        bare = {self._names.phases.split_wetness(text)[0] for column in texts.values() for text in set(column) if text}
+        self._names.identify(sorted(text for text in bare if text not in self._names.phases))
         return texts
-
-    def _split(self, text: str) -> tuple[str, bool | None]:
-        word, _, rest = text.partition(" ")
-        if word.casefold() in ("wet", "dry") and rest and _key(text) not in self._names.phases:
-            return rest.strip(), word.casefold() == "wet"
-        return text, None
 
     def _side(self, cells: Cells, side: _Side) -> tuple[Phase, bool | None] | None:
         """The phase, and whether its name says wet or dry."""
-        text, wet = self._split(self._phase_texts[side][cells.index])
+        text, wet = self._names.phases.split_wetness(self._phase_texts[side][cells.index])
         name, cas, kind = cells[side.name], cells[side.cas], cells.choice(side.kind, Solvent.Kind.values)
         if not text:
             return None
         if cells[side.smiles]:
-            name, wet = self._split(name)
-        elif known := self._names.phases.get(_key(text)):
+            name, wet = self._names.phases.split_wetness(name)
+        elif known := self._names.phases.get(text):
             return known, wet
         else:
             name = ""
@@ -202,7 +201,7 @@ class Subjects:
         """From a structure or an identifier; or from a name alone, for a kind of phase that has no structure."""
         if kind not in ("", Solvent.Kind.LIQUID, Solvent.Kind.IONIC_LIQUID):
             return Phase(name or text, kind, per_kilogram=per_kilogram)
-        if kind == Solvent.Kind.IONIC_LIQUID or (not kind and "." in text and "+" in text and " " not in text):
+        if kind == Solvent.Kind.IONIC_LIQUID or (not kind and looks_like_ions(text)):
             return ionic_liquid(text, name)
         try:
             compound = self._names.compound(text, name=name, cas=cas)
@@ -225,11 +224,3 @@ def ionic_liquid(smiles: str, name: str = "") -> Phase:
 
 def charge(ion: str) -> int:
     return Chem.GetFormalCharge(Chem.MolFromSmiles(ion))
-
-
-def _key(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
-
-
-def _can_be_wet(phase: Phase) -> bool:
-    return phase.kind in (Solvent.Kind.LIQUID, Solvent.Kind.IONIC_LIQUID, Solvent.Kind.MIXTURE)

@@ -8,6 +8,8 @@ from functools import cached_property, partial
 
 from django.core.exceptions import ValidationError
 
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.errors import quoted
 from curation.importing.cells import Cells, Columns
 from curation.importing.entries import Contents, Descriptors, Entry, Publication, Refused, Row, Skipped, System
 from curation.importing.measured import Values
@@ -18,10 +20,8 @@ from curation.models import DescriptorSet, ImportBatch, Solvent, SystemParameter
 from curation.models.systems import validate_covariance
 from curation.readers import Column, ReadError, Table
 from curation.readers.columns import COEFFICIENTS, DESCRIPTORS, PROPERTIES, marked_predicted, read_heading
-from curation.readers.limits import quoted
 from curation.readers.marks import Mark, predicted_columns
 from curation.readers.provenance import RESULT_ORIGINS, Claim, mentions_prediction
-from curation.readers.units import STANDARD_TEMPERATURE
 from curation.roles import is_curator
 
 
@@ -216,8 +216,6 @@ class _Reader:
         if self._value_column:
             if cells[Column.PROPERTY].casefold() not in ("", self.options.property.casefold()):
                 return Skipped(f"The row is of {cells[Column.PROPERTY]}, not of {self.options.property}.")
-            if cells[Column.SOLVENT]:
-                return Refused("The row names a solvent, which a property has not. Load it as log_k instead.")
             return self._measured(cells, self._value_column, self.options.property)
         key = "" if cells[Column.PROPERTY].casefold() == Column.LOG_K else cells[Column.PROPERTY]
         return self._measured(cells, Column.VALUE if key or not self._has_log_k else Column.LOG_K, key)

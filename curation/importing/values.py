@@ -4,23 +4,20 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, Generic, TypeVar
 
+from curation.chemistry.inchikeys import skeleton
+from curation.domain.conditions import is_same_temperature
+from curation.domain.quantities import LOG_ROUND_OFF
 from curation.importing.corrections import Corrections, differences, repeat
 from curation.importing.entries import Measured
 from curation.importing.former import equal
-from curation.importing.identities import could_be_one, skeleton
+from curation.importing.identities import could_be_one
 from curation.importing.plans import Plan, check_crowd
 from curation.importing.reports import Outcome, Verdict
 from curation.models import Citation, DescriptorSet, Measurement, Record, Status, SystemParameters
 
 R = TypeVar("R", DescriptorSet, SystemParameters)
 
-LOG_ROUND_OFF = 0.0105
-"""How far two printings of one logarithm can differ: each is rounded to 0.01, perhaps in another unit."""
-ROUND_OFF = {"log_s": LOG_ROUND_OFF, "log_vp": LOG_ROUND_OFF, "log_p_liver": LOG_ROUND_OFF, "mp": 0.505, "bp": 0.505}
-"""The same by property. Handbooks round to whole degrees. The values of other properties must be equal."""
-SAME_TEMPERATURE = 0.5
-
-_SAYS = ("value", "qualifier", "temperature")
+_SAYS = ("value", "qualifier", "temperature", "ph")
 _CORRECTABLE = (*_SAYS, "reported_value", "reported_unit", "uncertainty", "outlier")
 
 
@@ -130,12 +127,12 @@ class Measurements:
             other
             for other in self._corrections.correctable(known)
             if _same_publication(other, new)
-            if other.pk == entry.replaces or (_same_temperature(other, new) and _same_state(other, new))
+            if other.pk == entry.replaces or _same_conditions(other, new)
         ]
 
     def _original(self, known: list[Measurement], new: Measurement, entry: Measured) -> Measurement | None:
         """The measurement that `new` republishes."""
-        tolerance = ROUND_OFF.get(new.property.key, 0) if new.property else LOG_ROUND_OFF
+        tolerance = new.property.round_off if new.property else LOG_ROUND_OFF
         values = (new.value, *entry.mean_of)
         originals = [
             other
@@ -179,10 +176,9 @@ def _turned(measurement: Measurement, like: Measurement) -> float:
 
 def _comparable(first: Measurement, second: Measurement) -> bool:
     return (
-        _same_temperature(first, second)
+        _same_conditions(first, second)
         and first.qualifier == second.qualifier
         and (first.solvent is second.solvent or first.qualifier in ("", Measurement.Qualifier.ABOUT))
-        and _same_state(first, second)
         and could_be_one(first.solute, second.solute)
     )
 
@@ -191,12 +187,14 @@ def _same_publication(first: Measurement, second: Measurement) -> bool:
     return first.solute is second.solute and first.reference is second.reference
 
 
-def _same_temperature(first: Measurement, second: Measurement) -> bool:
-    return abs(first.temperature - second.temperature) < SAME_TEMPERATURE
-
-
-def _same_state(first: Measurement, second: Measurement) -> bool:
-    return first.state == second.state or not (first.state and second.state)
+def _same_conditions(first: Measurement, second: Measurement) -> bool:
+    """A state or a pH that one of the two does not give is no difference."""
+    return (
+        is_same_temperature(first.temperature, second.temperature)
+        and (first.state == second.state or not (first.state and second.state))
+        and (first.ph == second.ph or None in (first.ph, second.ph))
+        and first.site == second.site
+    )
 
 
 def _is_edited_export(same: Measurement, new: Measurement, entry: Measured) -> bool:

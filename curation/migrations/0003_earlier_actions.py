@@ -1,4 +1,4 @@
-"""Gives the imports and merges of format 1 their change sets, and clears the states that it derived and stored.
+"""Gives format 1's imports and merges their change sets and its properties their meanings, and clears derived states.
 
 Format 1 told its actions apart only by the reasons in the history, so those are read here, once.
 """
@@ -16,6 +16,34 @@ MERGE = re.compile(r"Merged solute (\d+) \(.*\) into solute (\d+) \(.*\)", re.DO
 ACCEPTED = re.compile(r"Proposed by \S+\. (Import \d+: .*)", re.DOTALL)
 APPROVED = re.compile(r"Approved import (\d+)")
 STATES_CLEARED = "States that follow from melting and boiling points are derived for each snapshot, and not stored"
+
+LOGARITHM = {"is_logarithm": True, "round_off": 0.0105}
+RATIO = {**LOGARITHM, "dimension": "RATIO", "is_partitioning": True, "assumed_error": 0.2}
+OF_A_STATE = {**LOGARITHM, "depends_on_state": True}
+TRANSITION = {
+    "dimension": "TEMPERATURE",
+    "has_temperature": False,
+    "assumed_error": 5.0,
+    "round_off": 0.505,
+    "disagreement": 10.0,
+}
+
+
+def limits(*values):
+    return dict(zip(("lowest", "highest", "likely_lowest", "likely_highest"), values, strict=True))
+
+
+MEANINGS = {
+    "log_kow": RATIO,
+    "log_koa": RATIO,
+    "log_kaw": RATIO,
+    "log_koc": {**RATIO, "assumed_error": 0.3},
+    "log_s": {**OF_A_STATE, "dimension": "SOLUBILITY", "assumed_error": 0.4, **limits(-30, 2.5, -14, 1.8)},
+    "log_vp": {**OF_A_STATE, "dimension": "PRESSURE", "assumed_error": 0.2, **limits(-40, 9, -15, 7.5)},
+    "mp": {**TRANSITION, **limits(-273.15, 6000, -220, 450)},
+    "bp": {**TRANSITION, **limits(-273.15, 6000, -200, 650)},
+    "log_p_liver": {**RATIO, "assumed_error": 0.15, **limits(-10, 10, -3, 3)},
+}
 
 
 def upgrade(apps, schema_editor):
@@ -37,6 +65,7 @@ def upgrade(apps, schema_editor):
     for reason, stored in imports.items():
         rows("Proposal").filter(reason=reason).update(batch_id=stored.batch_id)
     mark_merged(rows, merges)
+    describe_properties(rows)
     begin_history_of_properties(rows, imports)
     clear_derived_states(rows)
     rows("Finding").update(checked_at=F("found_at"))
@@ -88,6 +117,13 @@ def mark_merged(rows, merges):
                 rows("Solute").filter(pk=gone).update(merged_into_id=kept)
 
 
+def describe_properties(rows):
+    """Format 1 knew what a property means by its key."""
+    rows("Property").filter(key__startswith="log").update(is_logarithm=True)
+    for key, meaning in MEANINGS.items():
+        rows("Property").filter(key=key).update(**meaning, built_in=True)
+
+
 def begin_history_of_properties(rows, imports):
     created_in = {
         key: stored
@@ -95,8 +131,6 @@ def begin_history_of_properties(rows, imports):
         if not stored.undone
         for key in rows("ImportBatch").get(pk=stored.batch_id).summary.get("properties", [])
     }
-    built_in = rows("ImportBatch").filter(source="builtin").values_list("summary", flat=True)
-    rows("Property").filter(key__in=[key for each in built_in for key in each.get("properties", [])]).update(built_in=True)
     for values in rows("Property").order_by("pk").values():
         stored = created_in.get(values["key"])
         rows("HistoricalProperty").create(

@@ -1,6 +1,7 @@
 from curation.models.batches import Attribution, ImportBatch
 from curation.models.change_sets import ChangeSet, StateChange
 from curation.models.checks import CheckRun, Finding, Listing, StructureCheck
+from curation.models.components import Component
 from curation.models.descriptors import DescriptorSet
 from curation.models.jobs import Job
 from curation.models.measurements import Citation, Measurement, Property
@@ -18,6 +19,7 @@ __all__ = [
     "ChangeSet",
     "CheckRun",
     "Citation",
+    "Component",
     "DescriptorSet",
     "EditConflict",
     "Finding",

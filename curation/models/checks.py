@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from curation.chemistry.inchikeys import Difference
 from curation.models.descriptors import DescriptorSet
 from curation.models.jobs import Job
 from curation.models.measurements import Measurement
@@ -45,14 +46,12 @@ class StructureCheck(models.Model):
         NAME = "name", "name"
 
     class Verdict(models.TextChoices):
-        """The values of `curation.chemistry.comparison.Difference`."""
-
-        SAME = "same"
-        FLAT = "flat", "Same, but one is drawn flat"
-        TAUTOMER = "tautomer", "Differs only as a tautomer"
-        STEREO = "stereo", "Differs only in stereo or isotopes"
-        SALT = "salt", "Differs only in counter-ions"
-        CONNECTIVITY = "connectivity", "Differs in connectivity"
+        SAME = Difference.NONE.value
+        FLAT = Difference.FLAT.value, "Same, but one is drawn flat"
+        TAUTOMER = Difference.TAUTOMER.value, "Differs only as a tautomer"
+        STEREO = Difference.STEREO.value, "Differs only in stereo or isotopes"
+        SALT = Difference.SALT.value, "Differs only in counter-ions"
+        CONNECTIVITY = Difference.CONNECTIVITY.value, "Differs in connectivity"
 
     solute = models.ForeignKey(Solute, models.CASCADE, related_name="checks")
     smiles = models.TextField("structure checked")

@@ -1,11 +1,13 @@
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
-from curation.domain import ranges
+from curation.domain import phases, ranges
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.quantities import QuantitySpec
 from curation.domain.ranges import Range
 from curation.models.records import Record, Split, finite
 from curation.models.references import Reference
@@ -26,6 +28,33 @@ class Property(Versioned):
     unit = models.CharField(max_length=50, blank=True)
     solvent = models.ForeignKey(Solvent, models.PROTECT, null=True, blank=True, related_name="+")
     against = models.ForeignKey(Solvent, models.PROTECT, null=True, blank=True, related_name="+")
+    phase_count = models.PositiveSmallIntegerField(
+        "phases of each measurement",
+        default=0,
+        choices=[(0, "None"), (1, "A solvent"), (2, "Two phases")],
+        help_text="A property whose measurements name phases is stored and exported, and has no model.",
+    )
+    is_logarithm = models.BooleanField(default=False, help_text="A value is the logarithm of one in the unit.")
+    dimension = models.CharField(max_length=20, blank=True, editable=False)
+    has_temperature = models.BooleanField(default=True, help_text="A melting point has none.")
+    depends_on_state = models.BooleanField(default=False, help_text="It differs between solid and subcooled liquid.")
+    is_partitioning = models.BooleanField(default=False, help_text="A salt is answered as its neutral form.")
+    lowest = models.FloatField("lowest possible", null=True, blank=True)
+    highest = models.FloatField("highest possible", null=True, blank=True)
+    likely_lowest = models.FloatField("lowest likely", null=True, blank=True)
+    likely_highest = models.FloatField("highest likely", null=True, blank=True)
+    assumed_error = models.FloatField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="One standard deviation between laboratories. Left empty, it is learnt from the measurements.",
+    )
+    round_off = models.FloatField(
+        default=0, validators=[MinValueValidator(0)], help_text="Two published values this close count as one."
+    )
+    disagreement = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(0)], help_text="Values further apart open a finding."
+    )
     built_in = models.BooleanField(default=False, editable=False, help_text="partdb relies on it, so it stays.")
 
     class Meta:
@@ -37,10 +66,21 @@ class Property(Versioned):
     def clean(self) -> None:
         if (self.solvent_id or self.against_id) and len({self.solvent_id, self.against_id} - {None}) < 2:
             raise ValidationError("Give two different phases, or none.")
+        if self.solvent_id and self.phase_count:
+            raise ValidationError("This property names its two phases, so its measurements name no others.")
+        limits = [
+            each for each in (self.lowest, self.likely_lowest, self.likely_highest, self.highest) if each is not None
+        ]
+        if limits != sorted(limits):
+            raise ValidationError("The likely range must lie within the possible one, each from low to high.")
+
+    @cached_property
+    def spec(self) -> QuantitySpec:
+        return QuantitySpec.of(self)
 
 
 class Measurement(Record):
-    """A solute's measured log K between two phases, or its measured property."""
+    """A quantity of a solute, in up to two phases, under conditions. Without a property, the quantity is log K."""
 
     class Qualifier(models.TextChoices):
         BELOW = "<", "<"
@@ -48,8 +88,8 @@ class Measurement(Record):
         ABOUT = "~", "~"
 
     class State(models.TextChoices):
-        SOLID = "solid"
-        LIQUID = "liquid", "Liquid or subcooled liquid"
+        SOLID = phases.State.SOLID.value
+        LIQUID = phases.State.LIQUID.value, "Liquid or subcooled liquid"
 
     solute = models.ForeignKey(Solute, models.PROTECT, related_name="measurements")
     solvent = models.ForeignKey(Solvent, models.PROTECT, null=True, blank=True, related_name="measurements")
@@ -61,7 +101,11 @@ class Measurement(Record):
     )
     reported_value = models.CharField(max_length=100, blank=True)
     reported_unit = models.CharField(max_length=100, blank=True)
-    temperature = models.FloatField("temperature (K)", default=298.15)
+    temperature = models.FloatField("temperature (K)", default=STANDARD_TEMPERATURE)
+    ph = models.FloatField(
+        "pH", null=True, blank=True, help_text="Models and answers use no value of an acid or a base that has a pH."
+    )
+    site = models.CharField(max_length=100, blank=True, help_text="The group that the value is of, as for a pKa.")
     uncertainty = models.FloatField(
         null=True, blank=True, validators=[MinValueValidator(0)], help_text="One standard deviation of the value."
     )
@@ -81,16 +125,16 @@ class Measurement(Record):
     class Meta(Record.Meta):
         constraints = [
             *Record.Meta.constraints,
-            finite("value", "temperature", "uncertainty"),
+            finite("value", "temperature", "uncertainty", "ph"),
             models.CheckConstraint(
                 name="measurement_phases_or_property",
-                condition=models.Q(solvent__isnull=False, against__isnull=False, property=None)
-                | models.Q(solvent=None, against=None, property__isnull=False),
+                condition=models.Q(solvent__isnull=False, against__isnull=False)
+                | models.Q(against=None, property__isnull=False),
                 violation_error_message="Give either two phases or a property.",
             ),
             models.CheckConstraint(
                 name="measurement_two_phases",
-                condition=models.Q(solvent=None) | ~models.Q(solvent=models.F("against")),
+                condition=models.Q(against=None) | ~models.Q(solvent=models.F("against")),
                 violation_error_message="The two phases must differ.",
             ),
             models.CheckConstraint(
@@ -104,22 +148,26 @@ class Measurement(Record):
         return f"{self.quantity()} of {self.solute}"
 
     def quantity(self) -> str:
-        return str(self.property or f"log K({self.solvent}/{self.against})")
+        named = "/".join(str(phase) for phase in (self.solvent, self.against) if phase)
+        return f"{self.property or 'log K'}({named})" if named else str(self.property)
 
     def ranges(self) -> Mapping[str, Range]:
         if self.property:
-            return _with_conditions(ranges.PROPERTY_RANGES.get(self.property.key, ranges.UNBOUNDED))
+            return _with_conditions(self.property.spec.range)
         in_air = any(phase and phase.kind == Solvent.Kind.AIR for phase in (self.solvent, self.against))
         return _with_conditions(ranges.LOG_K_WITH_AIR if in_air else ranges.LOG_K_BETWEEN_CONDENSED_PHASES)
 
     def clean(self) -> None:
         if self.property and self.property.solvent_id and not (self.solvent_id or self.against_id):
             self.solvent, self.against, self.property = self.property.solvent, self.property.against, None
+        if self.property and bool(self.solvent_id) + bool(self.against_id) != self.property.phase_count:
+            wanted = ("no phases", "one phase, as the solvent", "two phases")[self.property.phase_count]
+            raise ValidationError(f"Give either two phases or a property. A value of {self.property} has {wanted}.")
 
 
 @cache
 def _with_conditions(value: Range) -> Mapping[str, Range]:
-    return {"value": value, "uncertainty": value.uncertainty, "temperature": ranges.TEMPERATURE}
+    return {"value": value, "uncertainty": value.uncertainty, "temperature": ranges.TEMPERATURE, "ph": ranges.PH}
 
 
 class Citation(Record):

@@ -4,6 +4,8 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
 
+from curation.domain import phases
+from curation.domain.phases import PhaseKind
 from curation.models.records import APPROVED, Record
 from curation.models.solutes import Solute
 
@@ -12,17 +14,22 @@ class Solvent(Record):
     """A phase that solutes partition into. A liquid saturated with water is a phase of its own."""
 
     class Kind(models.TextChoices):
-        LIQUID = "liquid", "Pure liquid"
-        IONIC_LIQUID = "ionic liquid"
-        MIXTURE = "mixture"
-        AIR = "air"
-        TISSUE = "tissue"
-        SORBENT = "sorbent"
+        LIQUID = PhaseKind.LIQUID.value, "Pure liquid"
+        IONIC_LIQUID = PhaseKind.IONIC_LIQUID.value
+        MIXTURE = PhaseKind.MIXTURE.value
+        AIR = PhaseKind.AIR.value
+        TISSUE = PhaseKind.TISSUE.value
+        SORBENT = PhaseKind.SORBENT.value
 
     class State(models.TextChoices):
-        LIQUID = "liquid"
-        SOLID = "solid"
-        GAS = "gas"
+        LIQUID = phases.State.LIQUID.value
+        SOLID = phases.State.SOLID.value
+        GAS = phases.State.GAS.value
+
+    class Basis(models.TextChoices):
+        VOLUME = "v/v", "By volume"
+        MASS = "w/w", "By mass"
+        MOLE = "mol/mol", "By mole"
 
     name = models.CharField(max_length=500)
     synonyms = models.TextField(blank=True, help_text="One on each line.")
@@ -32,6 +39,9 @@ class Solvent(Record):
     )
     cation = models.TextField(blank=True, help_text="SMILES, of an ionic liquid.")
     anion = models.TextField(blank=True, help_text="SMILES, of an ionic liquid.")
+    composition_basis = models.CharField(
+        max_length=7, choices=Basis, blank=True, help_text="Of a mixture whose components are on record."
+    )
     wet = models.BooleanField(default=False, help_text="Saturated with water.")
     state = models.CharField(
         "state at 25 °C",
@@ -100,5 +110,7 @@ class Solvent(Record):
                     raise ValidationError({field: str(error)}) from None
                 if Chem.GetFormalCharge(Chem.MolFromSmiles(getattr(self, field))) * sign < 0:
                     raise ValidationError({field: "This ion has the opposite charge. Are the two swapped?"})
+        if self.composition_basis and self.kind != self.Kind.MIXTURE:
+            raise ValidationError({"composition_basis": "Only a mixture has a composition."})
         if self.compound and self.compound.is_salt:
             raise ValidationError({"compound": "A salt is no pure liquid. Enter an ionic liquid by its two ions."})

@@ -4,6 +4,8 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
+from curation.domain.abraham import EquationType
+from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.ranges import EQUATION_RANGES, Range
 from curation.models.records import Record, Split, finite
 from curation.models.references import Reference
@@ -30,11 +32,9 @@ class SystemParameters(Record):
     """A published equation for log K between two phases. Those that partdb calibrates live in snapshots."""
 
     class Form(models.TextChoices):
-        """The descriptors that the equation reads (Brown 2022, equations 2–4)."""
-
-        GAS = "ESABL", "eE + sS + aA + bB + lL + c"
-        CONDENSED = "ESABV", "eE + sS + aA + bB + vV + c"
-        GOSS = "SABVL", "sS + aA + bB + vV + lL + c"
+        GAS = EquationType.GAS.value, "eE + sS + aA + bB + lL + c"
+        CONDENSED = EquationType.CONDENSED.value, "eE + sS + aA + bB + vV + c"
+        GOSS = EquationType.GOSS.value, "sS + aA + bB + vV + lL + c"
 
     solvent = models.ForeignKey(Solvent, models.PROTECT, related_name="systems")
     against = models.ForeignKey(Solvent, models.PROTECT, related_name="systems_against")
@@ -58,7 +58,11 @@ class SystemParameters(Record):
     n = models.PositiveIntegerField("number of values", null=True, blank=True)
     rmse = models.FloatField("RMSE", null=True, blank=True, validators=[MinValueValidator(0)])
     temperature = models.FloatField(
-        "temperature (K)", null=True, blank=True, default=298.15, help_text="Empty if the source states none."
+        "temperature (K)",
+        null=True,
+        blank=True,
+        default=STANDARD_TEMPERATURE,
+        help_text="Empty if the source states none.",
     )
     reference = models.ForeignKey(Reference, models.PROTECT, related_name="systems")
     split = models.CharField(max_length=8, choices=Split, blank=True)

@@ -1,8 +1,8 @@
 """Files to tables of text, and text to numbers. No Django."""
 
+from curation.domain.errors import ReadError
 from curation.readers.columns import Column
 from curation.readers.files import SUFFIXES, read_chunks, read_table
-from curation.readers.limits import ReadError
 from curation.readers.numbers import parse_number, parse_temperature, parse_yes_no
 from curation.readers.tables import Table
 

@@ -35,6 +35,7 @@ class Column(StrEnum):
     AGAINST_WET = auto()
     TEMPERATURE = auto()
     PH = auto()
+    SITE = auto()
     PKA_ACID = auto()
     PKA_BASE = auto()
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
+from curation.domain.errors import ReadError
 from curation.readers.columns import header_score
 from curation.readers.grids import HEAD, filled, score, to_sheet, usual_width
-from curation.readers.limits import ReadError
 from curation.readers.rows import GridRow
 from curation.readers.tables import Line, Sheet
 

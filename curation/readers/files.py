@@ -11,9 +11,10 @@ from typing import BinaryIO
 
 import pandas as pd
 
+from curation.domain.errors import ReadError, quoted
 from curation.readers import limits
 from curation.readers.delimited import read_delimited, read_smi
-from curation.readers.limits import ReadError, check_shape, check_size, quoted
+from curation.readers.limits import check_shape, check_size
 from curation.readers.sdf import read_sdf
 from curation.readers.tables import Line, Sheet, Table
 

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
+from curation.domain.errors import ReadError
 from curation.readers.columns import header_score
 from curation.readers.headers import read_header
-from curation.readers.limits import ReadError, check_shape
+from curation.readers.limits import check_shape
 from curation.readers.rows import GridRow
 from curation.readers.second_tables import FirstTable, is_header, side_by_side
 from curation.readers.tables import Line, Sheet

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from curation.domain.errors import quoted
 from curation.readers.columns import QUANTITIES, SUBJECTS, Column, column_of, marked_predicted
-from curation.readers.limits import quoted
 from curation.readers.provenance import Claim, is_bare_claim, method_claim, title_claim, without_claim
 from curation.readers.rows import NUMBER, GridRow
 

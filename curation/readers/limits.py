@@ -3,6 +3,8 @@
 import zipfile
 from typing import BinaryIO
 
+from curation.domain.errors import ReadError
+
 MEGABYTE = 2**20
 
 MAX_BYTES = 100 * MEGABYTE
@@ -14,16 +16,6 @@ MAX_COLUMNS = 5_000
 MAX_CELLS = 10_000_000
 MAX_LINE = 1_000_000
 """Characters of a line, or of an SDF record."""
-
-
-class ReadError(ValueError):
-    """A file or a cell cannot be read. The message is for the person who wrote it."""
-
-
-def quoted(text: str) -> str:
-    """A user's text, fit for a message."""
-    shown = "".join(character if character.isprintable() else " " for character in text[:60])
-    return f"“{shown}{'…' * (len(text) > 60)}”"
 
 
 def check_size(size: int) -> None:

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from curation.domain.conditions import ZERO_CELSIUS
+from curation.domain.errors import ReadError, quoted
 from curation.domain.ranges import TEMPERATURE
-from curation.readers.limits import ReadError, quoted
-from curation.readers.units import ZERO_CELSIUS, Dimension, parse_unit
+from curation.domain.units import Dimension, parse_unit
 
 GAPS = frozenset({"", "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "nd", "n.d."})
 SENTINELS = frozenset({-123.0, -999.0, -999.9, -999.99, -9999.0, -99999.0, 9999.0, 99999.0})

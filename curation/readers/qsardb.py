@@ -5,9 +5,10 @@ from typing import BinaryIO
 
 from defusedxml import ElementTree
 
+from curation.domain.errors import ReadError
 from curation.readers.bibtex import read_citations
 from curation.readers.columns import Column, read_heading
-from curation.readers.limits import ReadError, check_shape, open_zip
+from curation.readers.limits import check_shape, open_zip
 from curation.readers.tables import Line, Sheet
 
 _COMPOUNDS = "compounds/compounds.xml"

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from curation.readers.limits import MAX_LINE, ReadError, check_shape
+from curation.domain.errors import ReadError
+from curation.readers.limits import MAX_LINE, check_shape
 from curation.readers.tables import Line, Sheet
 
 _END = "M  END"

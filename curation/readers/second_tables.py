@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from curation.domain.errors import ReadError, quoted
 from curation.readers.columns import (
     IDENTIFIERS,
     PROPERTIES,
@@ -16,7 +17,6 @@ from curation.readers.columns import (
     read_heading,
 )
 from curation.readers.headers import is_caption
-from curation.readers.limits import ReadError, quoted
 from curation.readers.numbers import is_gap
 from curation.readers.provenance import LONGEST, Claim, title_claim
 from curation.readers.rows import GridRow

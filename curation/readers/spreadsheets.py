@@ -11,8 +11,9 @@ from typing import Any, BinaryIO
 from defusedxml import ElementTree
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from curation.domain.errors import ReadError, quoted
 from curation.readers.grids import HEAD, filled, score, to_sheet
-from curation.readers.limits import MAX_CELLS, ReadError, check_shape, open_zip, quoted
+from curation.readers.limits import MAX_CELLS, check_shape, open_zip
 from curation.readers.rows import GridRow
 from curation.readers.tables import Sheet
 

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import pandas as pd
 
+from curation.domain.errors import ReadError, quoted
 from curation.readers.columns import IDENTIFIERS, PROPERTIES, QUANTITIES, Column, Heading, read_heading, read_headings
-from curation.readers.limits import ReadError, quoted
 from curation.readers.numbers import DecimalMark, is_gap
 from curation.readers.provenance import mentions_prediction, without_claim
 

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from curation.readers.limits import ReadError, check_shape, check_unpacked
+from curation.domain.errors import ReadError
+from curation.readers.limits import check_shape, check_unpacked
 from curation.readers.spreadsheets import as_text
 from curation.readers.tables import Line, Sheet
 

@@ -10,9 +10,9 @@ from importlib.metadata import version
 
 from curation.chemistry import catalogue, opsin
 from curation.chemistry.cas import normalise_cas
+from curation.domain.conditions import ZERO_CELSIUS
 from curation.importing.entries import ON_RECORD, Compound, Measured, Publication, Refused, Row, Skipped
 from curation.models import Solute
-from curation.readers.units import ZERO_CELSIUS
 from curation.sources.handbooks import ORGANIC, handbook_table
 from curation.sources.source import Source
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from curation.domain.units import PARTITIONING, parse_unit
 from curation.importing.entries import AIR, Compound, Measured, Phase, Publication, Row
-from curation.readers.units import PARTITIONING, parse_unit
 from curation.sources.source import GITHUB, PinnedFile, Source, csv_rows
 
 COMPILATION = Publication("Chung et al. (2022), the dGsolvDB1 data set.", "10.1021/acs.jcim.1c01103", 2022)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from curation.domain.units import PARTITIONING, parse_unit
 from curation.importing.entries import AIR, WATER, Compound, Measured, Publication, Row
-from curation.readers.units import PARTITIONING, parse_unit
 from curation.sources.source import GITHUB, PinnedFile, Source
 
 _DOI = "10.1007/s10822-014-9747-x"

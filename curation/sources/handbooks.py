@@ -10,7 +10,7 @@ from rdkit import Chem
 from rdkit.Chem import Descriptors
 
 from curation.chemistry import catalogue
-from curation.readers.units import STANDARD_TEMPERATURE
+from curation.domain.conditions import STANDARD_TEMPERATURE
 
 ORGANIC = "Misc/Physical Constants of Organic Compounds.csv"
 

@@ -15,10 +15,11 @@ from statistics import median
 import numpy as np
 
 from curation.chemistry.structures import standardise
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.units import PARTITIONING, ConversionInputs, parse_unit
 from curation.importing.entries import AIR, Compound, Measured, Phase, Publication, Refused, Row
 from curation.importing.measured import derivation_from_activity
 from curation.importing.naming import ionic_liquid
-from curation.readers.units import PARTITIONING, STANDARD_TEMPERATURE, Conditions, parse_unit
 from curation.sources import handbooks
 from curation.sources.molar_volumes import MolarVolume, molar_volumes
 from curation.sources.source import GITHUB, PinnedFile, Source, csv_rows
@@ -96,7 +97,7 @@ def _measured(series: _Series, liquid: Phase, volume: MolarVolume | None, pressu
     if volume is None:
         raise Unusable("The liquid has no measured density, and its molar volume cannot be estimated.")
     gamma, error = gamma_at_25(sorted(series.points))
-    conditions = Conditions(vapour_pressure=pressure, molar_volume=volume.value)
+    conditions = ConversionInputs(vapour_pressure=pressure, molar_volume=volume.value)
     temperatures = [temperature for temperature, _ in series.points]
     cited = ast.literal_eval(series.reference)
     origin = f"is estimated from the structure (± {volume.error:.0%})" if volume.error else "is from a measured density"

@@ -11,7 +11,7 @@ from rdkit import Chem
 from rdkit.Chem import Descriptors
 
 from curation.chemistry.mcgowan import mcgowan_volume
-from curation.readers.units import STANDARD_TEMPERATURE
+from curation.domain.conditions import STANDARD_TEMPERATURE
 
 EXPANSION = 6e-4
 """Per kelvin, typical of ionic liquids. It moves a density by at most 1.5 % here."""

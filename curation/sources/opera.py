@@ -7,10 +7,11 @@ from pathlib import Path
 from rdkit import Chem
 
 from curation.chemistry.cas import normalise_cas
+from curation.domain.conditions import ZERO_CELSIUS
+from curation.domain.units import Dimension, parse_unit
 from curation.importing.entries import Cited, Compound, Measured, Publication, Row
 from curation.models import Split
 from curation.readers.sdf import sdf_records
-from curation.readers.units import ZERO_CELSIUS, Dimension, parse_unit
 from curation.sources.source import GITHUB, PinnedFile, Source
 
 COMPILATION = Publication("Mansouri et al. (2018), the data of the OPERA models.", "10.1186/s13321-018-0263-1", 2018)

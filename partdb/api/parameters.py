@@ -9,7 +9,7 @@ from django.http import QueryDict
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from curation.readers.limits import quoted
+from curation.domain.errors import quoted
 from predictions.methods.catalogue import DEFAULT_METHOD, METHODS
 
 LARGEST_ID = 2**63 - 1

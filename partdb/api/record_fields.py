@@ -152,7 +152,17 @@ class MeasurementSerializer(RecordSerializer):
         fields = [
             *("id", "solute", "solute_name", "smiles", "solvent", "solvent_name", "wet"),
             *("against", "against_name", "against_wet", "property", "value", "unit", "qualifier", "uncertainty"),
-            *("temperature", "reported_value", "reported_unit", "state", "derivation", "outlier", "split"),
+            *(
+                "temperature",
+                "ph",
+                "site",
+                "reported_value",
+                "reported_unit",
+                "state",
+                "derivation",
+                "outlier",
+                "split",
+            ),
             *("reference", "citation", *_COMMON),
         ]
 

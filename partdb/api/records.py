@@ -162,7 +162,7 @@ class Measurements(Records):
         if not known.solvent_id:
             return super().listed().filter(property=known)
         one, other = known.solvent_id, known.against_id
-        return super().listed().filter(Q(solvent=one, against=other) | Q(solvent=other, against=one))
+        return super().listed().filter(Q(solvent=one, against=other) | Q(solvent=other, against=one), property=None)
 
 
 class References(Records):

@@ -4,10 +4,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from curation.domain.abraham import DESCRIPTORS
 from partdb.api.listing import PAGE
 from partdb.api.parameters import Number, SnapshotQuery, validated
 from partdb.api.record_fields import SoluteSerializer
-from predictions.lfer.equations import DESCRIPTORS
 from predictions.live import open_snapshot
 from predictions.search.engine import MAX_HITS, MIN_SIMILARITY, Mode, Query, search
 

@@ -13,6 +13,7 @@ from django.db import connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.recorder import MigrationRecorder
 
+from curation.models.freezing import consistent_view
 from partdb.operations.database_copy import (
     copy_rows,
     delete_rows,
@@ -26,7 +27,6 @@ from partdb.operations.sequences import advance_sequences, read_sequences
 from predictions.live import SiteStore
 from predictions.snapshots.manifest import library_versions
 from predictions.snapshots.parts import DamagedPart
-from predictions.training.freezing import consistent_view
 
 FORMAT = 1
 DATABASE = "database.sqlite3"

@@ -11,6 +11,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from curation.domain.conditions import ZERO_CELSIUS
+
 register = template.Library()
 
 LEVELS = (
@@ -97,7 +99,9 @@ def antilog(logarithm: float) -> str:
 @register.filter
 def celsius(kelvin: float | None) -> str:
     return (
-        "no stated temperature" if kelvin is None or math.isnan(kelvin) else f"{figure(round(kelvin - 273.15, 1))} °C"
+        "no stated temperature"
+        if kelvin is None or math.isnan(kelvin)
+        else f"{figure(round(kelvin - ZERO_CELSIUS, 1))} °C"
     )
 
 
@@ -132,17 +136,24 @@ def measurement_row(context: Context, row: Any, hide: str = "") -> SafeString:
     own, address = row.record, context["visit"].record_link("measurement", row.record.id)
     quantity = escape(row.quantity)
     if row.solvent:
-        quantity += f"({record(context, 'solvent', row.solvent, 40)} / {record(context, 'solvent', row.against, 40)})"
+        quantity += f"({' / '.join(record(context, 'solvent', end, 40) for end in (row.solvent, row.against) if end)})"
     written = escape(own.qualifier) + (figure(own.value) if own.property else fixed(own.value))
     spread = "" if math.isnan(own.uncertainty) else f' <span class="interval">± {figure(own.uncertainty, 2)} sd</span>'
-    tags = [own.state and f"of the {own.state}", own.outlier and "outlier", not row.is_used and "not used"]
+    at_ph = "" if math.isnan(own.ph) else f"pH {own.ph:g}"
+    tags = [
+        own.state and f"of the {own.state}",
+        at_ph,
+        own.site,
+        own.outlier and "outlier",
+        not row.is_used and "not used",
+    ]
     more = f' <span class="quiet">and {len(row.references) - 1} more</span>' if len(row.references) > 1 else ""
     cells = [
         "" if hide == "solute" else f'<th scope="row" class="wordy">{record(context, "solute", row.solute)}</th>',
         f'<td class="wordy">{quantity}',
         *(f' <span class="tag">{escape(tag)}</span>' for tag in tags if tag),
         f'</td><td class="number main"><a class="value" href="{address}">{written}</a>{spread}</td>',
-        f'<td class="number">{"" if own.property in ("mp", "bp") else celsius(own.temperature)}</td>',
+        f'<td class="number">{celsius(own.temperature) if row.has_temperature else ""}</td>',
         f'<td class="wordy cited">{record(context, "reference", row.references[0], 48)}{more}</td>',
     ]
     return mark_safe(f"<tr>{''.join(cells)}</tr>")

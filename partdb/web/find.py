@@ -8,11 +8,11 @@ from django import forms
 from django.http import HttpResponse
 from django.views.decorators.vary import vary_on_headers
 
+from curation.domain.abraham import DESCRIPTORS
 from partdb.web.controls import NumberField, StructureField
 from partdb.web.lookup import Named
 from partdb.web.structures import recognise
 from partdb.web.visits import Visit, page
-from predictions.lfer.equations import DESCRIPTORS
 from predictions.search.engine import MIN_SIMILARITY, Hits, Mode, Query, SearchError, search
 
 EXAMPLES = ("caffeine", "1912-24-9", "Clc1ccccc1Cl")

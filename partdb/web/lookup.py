@@ -12,10 +12,10 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from curation.chemistry.cas import normalise_cas
+from curation.domain.records import Records
 from predictions.live import OPEN_SNAPSHOTS
 from predictions.predictor.phases import Phase
 from predictions.predictor.solutes import Compound
-from predictions.snapshots.records import Records
 
 SET_COLUMNS = ("E", "S", "A", "B", "B0", "V", "L")
 
@@ -36,10 +36,8 @@ class MeasurementRow:
     quantity: str
     references: list[Named]
     """Its own, and then the others that publish it."""
-
-    @property
-    def is_used(self) -> bool:
-        return not self.record.outlier and not self.record.qualifier
+    has_temperature: bool
+    is_used: bool
 
 
 @dataclass(frozen=True)
@@ -122,6 +120,8 @@ class Lookup:
                 self.phases.get(row.against_id),
                 self._properties.get(row.property, "log K"),
                 [self.references[key] for key in dict.fromkeys(cited[row.id])],
+                has_temperature=not row.property or self.records.quantities[row.property].has_temperature,
+                is_used=bool(self.records.is_trusted.at[row.Index]),
             )
             for row, solute in zip(rows.itertuples(), self.solutes(rows.solute_id.tolist()), strict=True)
         ]

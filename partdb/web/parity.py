@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from django.utils.safestring import SafeString
 
+from curation.domain.abraham import DESCRIPTORS
 from partdb.web.visits import Visit
-from predictions.lfer.equations import DESCRIPTORS, MODELLED, design_matrix
+from predictions.lfer.equations import MODELLED, design_matrix
 from predictions.live import OPEN_SNAPSHOTS
 from predictions.methods.systems import calibration_rows
 from predictions.plots import Guide, Points, plot

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from django import forms
 
+from curation.domain.abraham import COEFFICIENTS, EquationType
+from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.ranges import EQUATION_RANGES
 from partdb.web.controls import (
     NumberField,
@@ -18,7 +20,7 @@ from partdb.web.controls import (
     YesNoField,
 )
 from partdb.web.visits import Visit
-from predictions.lfer.equations import COEFFICIENTS, STANDARD_TEMPERATURE, Equation, Form, Origin
+from predictions.lfer.equations import Equation, Origin
 from predictions.methods.systems import ASSUMED_RMSE
 from predictions.predictor.phases import Phase, entered_phase
 from predictions.predictor.predictor import Predictor
@@ -133,7 +135,7 @@ class EquationForm(SoluteForm):
     def equation(self) -> Equation:
         asked = self.cleaned_data
         coefficients = np.array([asked[name] or 0.0 for name in COEFFICIENTS])
-        form = next((form for form in Form if not coefficients[~form.terms].any()), Form.GOSS)
+        form = next((form for form in EquationType if not coefficients[~form.terms].any()), EquationType.GOSS)
         assumed = f"You gave no RMSE for your equation, so {ASSUMED_RMSE} is assumed."
         rmse, notes = (ASSUMED_RMSE, (assumed,)) if asked["rmse"] is None else (asked["rmse"], ())
         covariance, kelvin = np.zeros((len(COEFFICIENTS),) * 2), asked["temperature"] or STANDARD_TEMPERATURE

@@ -82,6 +82,7 @@ def measurement(visit: Visit, key: int) -> HttpResponse:
         record=record,
         solute=solute,
         has_uncertainty=pd.notna(record.uncertainty),
+        has_ph=pd.notna(record.ph),
         sources=lookup.sources(measurements=[key]),
         history=history(visit, {Measurement: [key]}),
     )

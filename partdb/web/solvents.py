@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 from django.http import Http404, HttpResponse
 
+from curation.domain.abraham import COEFFICIENTS
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.phases import AIR
 from curation.models import Solvent, SystemParameters
 from partdb.web.evidence import steps_of
 from partdb.web.history import history
@@ -15,8 +18,7 @@ from partdb.web.parity import calibration_plots, fitted_ratios
 from partdb.web.records import measurement_table
 from partdb.web.visits import Visit, page
 from predictions.calculators.results import Interval
-from predictions.lfer.cycles import AIR
-from predictions.lfer.equations import COEFFICIENTS, STANDARD_TEMPERATURE, Equation
+from predictions.lfer.equations import Equation
 from predictions.lfer.shared_errors import summed_covariance
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route

@@ -8,8 +8,8 @@ from django.core.exceptions import ValidationError
 from django.utils.html import format_html, format_html_join
 
 from curation.admin.versioned import VersionedForm
+from curation.domain.abraham import DESCRIPTORS
 from curation.models import ImportBatch, Property
-from predictions.lfer.equations import DESCRIPTORS
 from predictions.models import Study
 from predictions.qspr.features import feature_sets
 from predictions.qspr.learners import learners

@@ -9,6 +9,7 @@ import pandas as pd
 from django.urls import reverse
 from django.utils.safestring import SafeString
 
+from curation.domain.records import Records
 from predictions.methods.endpoints import PROPERTY_PREFIX, STUDY_PREFIX, weakness
 from predictions.methods.studies.model import Member, StudyModel
 from predictions.methods.studies.plans import Plan, listings
@@ -17,7 +18,6 @@ from predictions.plots import Guide, Points, plot
 from predictions.qspr.study.compounds import FEWEST
 from predictions.qspr.study.description import TreeNode
 from predictions.reports.figures import PARTS, STATISTICS, number
-from predictions.snapshots.records import Records
 from predictions.snapshots.snapshot import Snapshot
 
 OUTLYING = 3.0

@@ -12,8 +12,9 @@ from django.core.files.storage import default_storage
 from django.db.models import Q
 
 from curation.chemistry.parsing import is_molfile
+from curation.domain.errors import quoted
 from curation.readers import SUFFIXES, ReadError, Table
-from curation.readers.limits import check_size, quoted
+from curation.readers.limits import check_size
 from curation.waking import wake
 from predictions.live import open_predictor
 from predictions.methods.catalogue import DEFAULT_METHOD

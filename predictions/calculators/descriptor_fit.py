@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from curation.chemistry.mcgowan import mcgowan_volume
+from curation.domain.abraham import DESCRIPTORS
 from predictions.calculators.pairs import find_all
 from predictions.calculators.results import Interval, Result, distinct
 from predictions.lfer.calibration import OUTLIER_RESIDUAL
-from predictions.lfer.equations import DESCRIPTORS
 from predictions.lfer.inversion import Undetermined, fit_descriptors
 from predictions.predictor.inputs import InputSchema, input_field
 from predictions.predictor.predicted import PredictionError

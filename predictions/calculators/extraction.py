@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from curation.domain.phases import WATER
 from predictions.calculators.miscibility import require_two_phases
 from predictions.calculators.results import Interval, Result, distinct, solute_notes
-from predictions.lfer.cycles import WATER
 from predictions.lfer.equilibrium import recovery
 from predictions.predictor.inputs import input_field
 from predictions.predictor.log_d import Ionisation

@@ -10,8 +10,8 @@ from enum import StrEnum
 
 import numpy as np
 
+from curation.domain.phases import WATER
 from predictions.calculators.pairs import log_k_of_pairs
-from predictions.lfer.cycles import WATER
 from predictions.predictor.phases import Phase
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor

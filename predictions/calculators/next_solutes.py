@@ -5,20 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.conditions import ROOM_TEMPERATURE, STANDARD_TEMPERATURE
+from curation.domain.phases import AIR, WATER
+from curation.domain.records import at_temperature
 from predictions.calculators.descriptor_fit import LOG_K
 from predictions.calculators.pairs import describe_all
 from predictions.calculators.results import Result, distinct
 from predictions.calculators.shelf import ORGANIC
 from predictions.lfer.calibration import MIN_SOLUTES
-from predictions.lfer.cycles import AIR, WATER
-from predictions.lfer.equations import DESCRIPTORS, STANDARD_TEMPERATURE
-from predictions.lfer.liquids import BOILING_MARGIN, ROOM_TEMPERATURE, boiling_point
+from predictions.lfer.liquids import BOILING_MARGIN, boiling_point
 from predictions.lfer.planning import plan
 from predictions.predictor.inputs import InputSchema, input_field
 from predictions.predictor.predicted import Prediction, PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
-from predictions.snapshots.records import at_temperature
 
 WELL_STUDIED = 10
 """A solute that was measured in this many phases has well-tried descriptors, and is easy to come by."""

@@ -5,12 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
+from curation.domain.phases import AIR, WATER
 from predictions.calculators.extraction import AMOUNTS
 from predictions.calculators.miscibility import require_two_phases
 from predictions.calculators.pairs import find_all, log_k_of_pairs
 from predictions.calculators.results import Interval, Result, distinct, solute_notes
 from predictions.lfer import equilibrium
-from predictions.lfer.cycles import AIR, WATER
 from predictions.lfer.shared_errors import correlation
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.inputs import InputSchema, input_field

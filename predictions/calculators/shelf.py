@@ -6,11 +6,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from curation.domain.phases import WATER, State
+from curation.domain.quantities import BOILING_POINT, MELTING_POINT
 from predictions.calculators.miscibility import Miscibility, miscibilities
 from predictions.calculators.results import Interval
 from predictions.estimates import Basis
-from predictions.lfer.cycles import WATER
-from predictions.lfer.liquids import BOILING_MARGIN, State, boiling_point
+from predictions.lfer.liquids import BOILING_MARGIN, boiling_point
 from predictions.predictor.inputs import InputSchema, input_field
 from predictions.predictor.phases import Phase, liquid_phase
 from predictions.predictor.predicted import BASES
@@ -105,7 +106,7 @@ def liquid_phases(predictor: Predictor) -> list[Phase]:
         if (phase.can_be_wet or phase.key == WATER) and not phase.wet
     }
     # Their state must rest on something measured: their descriptors, or both their melting and boiling points.
-    melted, boiled = (set(records.property_values(key).solute_id) for key in ("mp", "bp"))
+    melted, boiled = (set(records.property_values(key).solute_id) for key in (MELTING_POINT, BOILING_POINT))
     known = records.neutral_solutes.loc[sorted(set(records.complete_descriptors.solute_id) | (melted & boiled))]
     known = known[~known.form.isin(list(solvents)) & known.form.str.contains(ORGANIC)].drop_duplicates("form")
     others = [liquid_phase(predictor.solutes.of_record(key)) for key in known.index]
@@ -122,7 +123,7 @@ def liquid_phases(predictor: Predictor) -> list[Phase]:
 def _described(predictor: Predictor, phases: list[Phase]) -> list[Liquid]:
     compounds = {phase.key: phase.compound for phase in phases if phase.compound}
     solutes = predictor.describe(list(compounds.values()))
-    answers = predict_property(predictor, solutes, "bp")
+    answers = predict_property(predictor, solutes, BOILING_POINT)
     rough = boiling_point(solutes.described.estimates.values)
     points, bases = {}, {}
     for row, key in enumerate(compounds):

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from curation.domain.abraham import COEFFICIENTS, EquationType
+from curation.domain.conditions import STANDARD_TEMPERATURE
 from predictions.calculators.descriptor_fit import LOG_K, Residual
 from predictions.calculators.pairs import describe_all
 from predictions.calculators.results import Interval, Result, distinct
 from predictions.lfer.calibration import CannotCalibrate, calibrate
-from predictions.lfer.equations import COEFFICIENTS, STANDARD_TEMPERATURE, Form
 from predictions.predictor.inputs import InputSchema, input_field
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
@@ -27,7 +28,7 @@ class SystemQuestion(InputSchema):
         "Each as in “toluene; 3.21”, for 15 solutes or more.",
         within=(1, 2000),
     )
-    form: Form = input_field("Descriptors of the equation", default=Form.GOSS)
+    form: EquationType = input_field("Descriptors of the equation", default=EquationType.GOSS)
     solvent: str = input_field("Solvent", "Needed only to submit the equation.", default="")
     against: str = input_field("Against", default="air")
     temperature: float = input_field("Temperature (K)", default=STANDARD_TEMPERATURE, within=(100, 1000))
@@ -41,7 +42,7 @@ class FittedCoefficient:
 
 @dataclass(frozen=True)
 class SystemFit(Result):
-    form: Form
+    form: EquationType
     coefficients: list[FittedCoefficient]
     covariance: list[list[float]]
     """7 × 7, over e, s, a, b, v, l and c."""

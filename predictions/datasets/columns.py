@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from predictions.snapshots.records import ORIGIN, Records
+from curation.domain.records import ORIGIN, Records
 
 IDENTITY = ["name", "cas", "other_id", "smiles", "inchikey"]
 

@@ -4,6 +4,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow.compute import binary_join
 
+from curation.domain.records import ORIGIN
 from predictions.datasets.columns import (
     IDENTITY,
     looked_up,
@@ -14,7 +15,6 @@ from predictions.datasets.columns import (
     source_columns,
     yes_no,
 )
-from predictions.snapshots.records import ORIGIN
 from predictions.snapshots.snapshot import Snapshot
 
 _SET = ["E", "S", "A", "B", "B0", "V", "L", "method", "split"]
@@ -64,7 +64,7 @@ def measurements(snapshot: Snapshot) -> pd.DataFrame:
     """A row between two phases has `log_k`; a row of a property has `property`, `value` and `unit`."""
     records = snapshot.records
     rows = records["measurements"]
-    is_ratio = rows.solvent_id > 0
+    is_ratio = rows.property == ""
     values = pd.DataFrame(
         {
             "log_k": rows.value.where(is_ratio),
@@ -88,7 +88,7 @@ def measurements(snapshot: Snapshot) -> pd.DataFrame:
         reference_columns(records, rows.reference_id),
         further[["also_in"]],
         source_columns(records, rows),
-        further[["also_in_figures"] if snapshot.manifest.format > 1 else []],  # Format 1 did not keep them.
+        *([further[["also_in_figures"]], rows[["ph", "site"]]] * (snapshot.manifest.format > 1)),  # Format 1 has none.
     )
 
 

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from curation.domain.abraham import COEFFICIENTS
+from curation.domain.phases import AIR
 from predictions.calculators.shelf import liquid_phases
 from predictions.datasets.columns import pair_columns, phases, reference_columns, source_columns
-from predictions.lfer.cycles import AIR, System
-from predictions.lfer.equations import COEFFICIENTS, Origin
+from predictions.lfer.cycles import System
+from predictions.lfer.equations import Origin
 from predictions.methods.systems import SYSTEMS, Systems
 from predictions.predictor.phases import Phase
 from predictions.predictor.predictor import Predictor

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from predictions.lfer.equations import COEFFICIENTS, STANDARD_TEMPERATURE, Equation, Form, Origin, design_matrix
+from curation.domain.abraham import COEFFICIENTS, EquationType
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from predictions.lfer.equations import Equation, Origin, design_matrix
 
 MIN_SOLUTES = 15
 OUTLIER_RESIDUAL = 1.0
@@ -23,7 +25,7 @@ class Calibration:
     """Which of the rows were fitted. The others lie too far from the equation to be believed."""
 
 
-def free_terms(solvent: np.ndarray | None, form: Form = Form.GOSS) -> np.ndarray:
+def free_terms(solvent: np.ndarray | None, form: EquationType = EquationType.GOSS) -> np.ndarray:
     """Which of COEFFICIENTS to fit for a solvent/air equation, given the solvent's own E, S, A, B, V, L.
 
     The zero rules: s is 0 if E and S are at most 0, a is 0 if B is 0, and b is 0 if A is 0. An unknown descriptor
@@ -40,7 +42,7 @@ def calibrate(
     descriptors: np.ndarray,
     log_k: np.ndarray,
     solutes: np.ndarray | None = None,
-    form: Form = Form.GOSS,
+    form: EquationType = EquationType.GOSS,
     solvent: np.ndarray | None = None,
     temperature: float = STANDARD_TEMPERATURE,
 ) -> Calibration:

@@ -6,17 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from predictions.lfer.equations import COEFFICIENTS, Equation
-
-AIR = "air"
-WATER = "O"
-
-
-def phase_key(kind: str, name: str, form: str, wet: bool) -> str:
-    """What equations call a phase. A pure liquid goes by its modelling form, so its stereoisomers share one."""
-    if kind == "air":
-        return AIR
-    return ("wet " if wet else "") + (form or f"{kind} {name.casefold()}")
+from curation.domain.abraham import COEFFICIENTS
+from curation.domain.phases import AIR
+from predictions.lfer.equations import Equation
 
 
 @dataclass(frozen=True)

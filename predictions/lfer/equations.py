@@ -5,7 +5,9 @@ from enum import StrEnum
 
 import numpy as np
 
-DESCRIPTORS = ("E", "S", "A", "B", "V", "L")
+from curation.domain.abraham import EquationType
+from curation.domain.conditions import STANDARD_TEMPERATURE
+
 DESCRIPTOR_MEANINGS = {
     "E": "excess molar refraction",
     "S": "dipolarity and polarisability",
@@ -16,21 +18,6 @@ DESCRIPTOR_MEANINGS = {
 }
 MODELLED = ("E", "S", "A", "B", "L")
 """The descriptors that need a model. V follows from the formula and the bonds."""
-COEFFICIENTS = ("e", "s", "a", "b", "v", "l", "c")
-STANDARD_TEMPERATURE = 298.15
-
-
-class Form(StrEnum):
-    """The descriptors that an equation reads."""
-
-    GAS = "ESABL"
-    CONDENSED = "ESABV"
-    GOSS = "SABVL"
-
-    @property
-    def terms(self) -> np.ndarray:
-        """Which of COEFFICIENTS the form has, as a mask."""
-        return np.array([name in self.value for name in DESCRIPTORS] + [True])
 
 
 class Origin(StrEnum):
@@ -54,7 +41,7 @@ class Equation:
     rmse: float
     """The scatter of measured log K about the equation, for solutes whose descriptors are measured."""
     origin: Origin
-    form: Form = Form.GOSS
+    form: EquationType = EquationType.GOSS
     n: int | None = None
     temperature: float | None = STANDARD_TEMPERATURE
     """In kelvin; None where the source states none."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from curation.domain.abraham import DESCRIPTORS
 from predictions.lfer.cycles import Leg, net_coefficients
-from predictions.lfer.equations import DESCRIPTORS, Equation
+from predictions.lfer.equations import Equation
 from predictions.lfer.shared_errors import incidence
 
 OWN_ERROR = 0.05

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from curation.domain.abraham import COEFFICIENTS
 from predictions.lfer.cycles import Leg, net_coefficients
-from predictions.lfer.equations import COEFFICIENTS, design_matrix
+from predictions.lfer.equations import design_matrix
 from predictions.lfer.equilibrium import draws
 from predictions.lfer.shared_errors import summed_covariance
 

@@ -1,14 +1,12 @@
 """Whether a compound is a liquid at 25 °C, and a liquid as its own solvent (Brown 2022, equations 9–12)."""
 
 from collections.abc import Sequence
-from enum import StrEnum
 
 import numpy as np
 
-from predictions.lfer.equations import STANDARD_TEMPERATURE, design_matrix
-
-ROOM_TEMPERATURE = 25.0
-GAS_CONSTANT = 8.314462618
+from curation.domain.conditions import GAS_CONSTANT, ROOM_TEMPERATURE, STANDARD_TEMPERATURE
+from curation.domain.phases import State
+from predictions.lfer.equations import design_matrix
 
 MELTING_POINT = np.array([53.6, 27.8, 107.9, -9.2, 0.0, 7.1, -90.6])
 BOILING_POINT = np.array([13.0, 43.8, 59.8, 18.2, 26.9, 29.2, -33.0])
@@ -16,13 +14,6 @@ BOILING_POINT = np.array([13.0, 43.8, 59.8, 18.2, 26.9, 29.2, -33.0])
 
 MELTING_MARGIN, BOILING_MARGIN = 77.5, 36.1
 """Section 2.1.3: half the 80 % interval of each equation."""
-
-
-class State(StrEnum):
-    LIQUID = "liquid"
-    SOLID = "solid"
-    GAS = "gas"
-    UNSURE = "unsure"
 
 
 def melting_point(descriptors: np.ndarray) -> np.ndarray:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from predictions.lfer.equations import Form, design_matrix
+from curation.domain.abraham import EquationType
+from predictions.lfer.equations import design_matrix
 
 UNKNOWN_COEFFICIENT = 2.0
 """One standard deviation of a coefficient before any measurement: about how far those of common solvents range."""
@@ -26,7 +27,7 @@ def plan(done: np.ndarray, candidates: np.ndarray, served: np.ndarray, scatter: 
     coefficients cause. The solutes in `done` are measured already, and every measurement has this `scatter`. All
     three arrays hold (n, 6) descriptors.
     """
-    known, offered, targets = (design_matrix(rows)[:, Form.GOSS.terms] for rows in (done, candidates, served))
+    known, offered, targets = (design_matrix(rows)[:, EquationType.GOSS.terms] for rows in (done, candidates, served))
     moments = targets.T @ targets / len(targets)
     information = known.T @ known / scatter**2 + np.eye(len(moments)) / UNKNOWN_COEFFICIENT**2
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from curation.domain.abraham import COEFFICIENTS
 from predictions.lfer.cycles import Leg, net_coefficients
-from predictions.lfer.equations import COEFFICIENTS, Equation
+from predictions.lfer.equations import Equation
 
 
 def incidence(paths: Sequence[Sequence[Leg]]) -> tuple[np.ndarray, list[Equation]]:

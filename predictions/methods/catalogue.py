@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from pkgutil import resolve_name
 
+from curation.domain.records import Records
 from predictions.methods.method import Method
 from predictions.snapshots.recipes import Recipe, Stage
-from predictions.snapshots.records import Records
 
 DEFAULT_METHOD = "best"
 METHODS: Mapping[str, str] = {

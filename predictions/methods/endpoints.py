@@ -7,30 +7,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from predictions.lfer.equations import STANDARD_TEMPERATURE
-from predictions.lfer.liquids import ROOM_TEMPERATURE
-from predictions.snapshots.records import Records
+from curation.domain.conditions import ROOM_TEMPERATURE, STANDARD_TEMPERATURE, temperature_groups
+from curation.domain.quantities import LOG_P_LIVER, MELTING_POINT, QuantitySpec
+from curation.domain.records import Records
 
 PROPERTY_PREFIX, STUDY_PREFIX = "property/", "study/"
 """A snapshot names a default model or a study by its key, after one of these."""
 
-ASSUMED_ERRORS = {
-    "log_kow": 0.2,
-    "log_koa": 0.2,
-    "log_kaw": 0.2,
-    "log_koc": 0.3,
-    "log_s": 0.4,
-    "log_vp": 0.2,
-    "mp": 5.0,
-    "bp": 5.0,
-    "log_p_liver": 0.15,
-}
-"""One standard deviation between laboratories, for the built-in properties."""
 ERROR_SHARE = 0.1
-"""Any other property is taken to be measured no better than this share of its spread over compounds."""
+"""A property with no assumed error is taken to be measured no better than this share of its spread over compounds."""
 ENOUGH_REPLICATES = 5
-OF_A_STATE = ("log_s", "log_vp")
-"""The properties that differ between a solid and its subcooled liquid."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +45,22 @@ class Endpoint:
     """A property at one temperature."""
 
     records: Records
-    key: str
-    name: str
-    unit: str
+    spec: QuantitySpec
     phases: tuple[int, int] | None
     """The ids of the solvent and of the phase it is set against, if the property names a partition ratio."""
     stated_temperature: float | None = None
+
+    @property
+    def key(self) -> str:
+        return self.spec.key
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def unit(self) -> str:
+        return self.spec.unit
 
     @property
     def model_name(self) -> str:
@@ -72,35 +68,35 @@ class Endpoint:
 
     @property
     def is_partitioning(self) -> bool:
-        return self.phases is not None or self.key == "log_p_liver"
+        return self.phases is not None or self.spec.is_partitioning
 
     @property
     def is_logarithm(self) -> bool:
-        return self.is_partitioning or self.key in OF_A_STATE
+        return self.phases is not None or self.spec.is_logarithm
 
     @cached_property
     def temperature(self) -> float:
         """Unless one is stated: 25 °C for a built-in property, and for another that of most of its measurements."""
-        if self.stated_temperature or self.key in ASSUMED_ERRORS:
+        if self.stated_temperature or self.spec.built_in:
             return self.stated_temperature or STANDARD_TEMPERATURE
         rows = self.records.plain_measurements
         own = rows.solvent_id.isin(self.phases) & rows.against_id.isin(self.phases) if self.phases else None
         kelvins = rows.temperature[rows.property == self.key if own is None else own]
-        return float(((kelvins - 0.15).round() + 0.15).mode().iloc[0]) if len(kelvins) else STANDARD_TEMPERATURE
+        return float(temperature_groups(kelvins).mode().iloc[0]) if len(kelvins) else STANDARD_TEMPERATURE
 
     @property
     def conditions(self) -> str:
         """A melting or boiling point has no temperature, and the source of the liver values states none."""
-        unstated = self.key in ("mp", "bp", "log_p_liver") and not self.stated_temperature
+        unstated = (not self.spec.has_temperature or self.key == LOG_P_LIVER) and not self.stated_temperature
         return "" if unstated else f"At {self.temperature:g} K."
 
     @cached_property
     def all_rows(self) -> pd.DataFrame:
         """The plain measurements. `subcooled` marks those of the liquid where the compound is known to be a solid."""
         rows = self.records.property_values(self.key, self.temperature)
-        if self.key not in OF_A_STATE:
+        if not self.spec.depends_on_state:
             return rows.assign(subcooled=False)
-        melting = self.records.property_values("mp").groupby("form").value.median()
+        melting = self.records.property_values(MELTING_POINT).groupby("form").value.median()
         solids = {*melting.index[melting > ROOM_TEMPERATURE], *rows.form[rows.state == "solid"]}
         return rows.assign(subcooled=(rows.state == "liquid") & rows.form.isin(solids))
 
@@ -112,8 +108,8 @@ class Endpoint:
     @cached_property
     def assumed_error(self) -> float:
         """One standard deviation of a measurement. For a new property, from its replicates or else its spread."""
-        if self.key in ASSUMED_ERRORS:
-            return ASSUMED_ERRORS[self.key]
+        if self.spec.assumed_error:
+            return self.spec.assumed_error
         by_solute = self.rows.groupby("solute_id").value
         values, variances = by_solute.median(), by_solute.var().dropna()
         if len(variances) >= ENOUGH_REPLICATES and variances.any():
@@ -122,9 +118,11 @@ class Endpoint:
 
 
 def endpoints(records: Records) -> dict[str, Endpoint]:
+    """The properties that can be modelled: all but those whose measurements each name their own phases."""
     return {
         row.key: Endpoint(
-            records, row.key, row.name, row.unit, (row.solvent_id, row.against_id) if row.solvent_id else None
+            records, records.quantities[row.key], (row.solvent_id, row.against_id) if row.solvent_id else None
         )
         for row in records["properties"].itertuples()
+        if not row.phase_count
     }

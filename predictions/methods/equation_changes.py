@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.records import Records
 from predictions.lfer.cycles import System
-from predictions.lfer.equations import STANDARD_TEMPERATURE, Equation, Origin
+from predictions.lfer.equations import Equation, Origin
 from predictions.lfer.typical import TYPICAL_DESCRIPTORS
 from predictions.methods.system_names import SystemNames
 from predictions.snapshots.guards import Margin
-from predictions.snapshots.records import Records
 
 SCATTERED = Margin(2, 0.2)
 SCATTERED_WITH_MORE_ROWS = Margin(3, 0.6)

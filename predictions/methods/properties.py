@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from curation.domain.quantities import LOG_KOW, LOG_S
+from curation.domain.records import Records
 from predictions.estimates import Estimates
 from predictions.methods.endpoints import PROPERTY_PREFIX, Analogue, endpoints, nearest_analogues
 from predictions.methods.upstream import DESCRIPTOR_SOURCES, Describer, estimates_on_record
@@ -15,12 +17,11 @@ from predictions.qspr.kernel.features import Features, featurise
 from predictions.qspr.properties.inputs import Inputs
 from predictions.qspr.properties.model import Regressor
 from predictions.snapshots.recipes import Fitted, Recipe, Rows, Stage, TooFewRows
-from predictions.snapshots.records import Records
 from predictions.snapshots.snapshot import PROBES
 
 REVISION = 3
 BATCH = 2048
-GUIDES = ("log_kow", "log_s")
+GUIDES = (LOG_KOW, LOG_S)
 MOST_GUIDED = 2000
 """A property with up to so many compounds also reads the estimates of the GUIDES, which know thousands."""
 

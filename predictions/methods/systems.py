@@ -8,18 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from curation.domain.abraham import COEFFICIENTS, DESCRIPTORS, EquationType
+from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature, temperature_groups
+from curation.domain.directions import between, towards
+from curation.domain.phases import AIR, LIQUID_KINDS, WATER
+from curation.domain.records import Records, at_temperature
 from predictions.lfer.calibration import MIN_SOLUTES, OUTLIER_RESIDUAL, CannotCalibrate, calibrate
-from predictions.lfer.cycles import AIR, WATER, System
-from predictions.lfer.equations import COEFFICIENTS, DESCRIPTORS, STANDARD_TEMPERATURE, Equation, Form, Origin
+from predictions.lfer.cycles import System
+from predictions.lfer.equations import Equation, Origin
 from predictions.methods.equation_changes import wrecked_equations
 from predictions.snapshots.guards import CLEARLY_WORSE, Figures, Guard
 from predictions.snapshots.recipes import Fitted, Recipe, Rows
-from predictions.snapshots.records import SAME_TEMPERATURE, Records, at_temperature
 
 ASSUMED_RMSE = 0.45
 """For a published equation with no stated RMSE and no measurements to check it against: about what the published
 equations for wet octanol and air/water score on outside data (0.30 and 0.63)."""
-DRY_KINDS = ("liquid", "ionic liquid", "mixture")
 COLUMNS = list(DESCRIPTORS)
 STEADY_MEDIAN = 15
 """With fewer equations, a change to one of them can move the median RMSE far."""
@@ -54,17 +57,13 @@ def calibration_rows(records: Records) -> pd.DataFrame:
     descriptors, and `pooled`: whether the row counts towards the solvent's equation against air. That holds for a
     dry liquid at 25 °C, through the cycle with water/air if it was measured against water.
     """
-    rows = records.partition_ratios
-    turned = (rows.solvent == AIR) | ((rows.solvent == WATER) & (rows.against != AIR))
+    rows = towards(records.partition_ratios, (AIR, WATER))
     standard = at_temperature(rows, STANDARD_TEMPERATURE)
-    rows = rows[["id", "solute_id", "form"]].assign(
-        solvent=rows.solvent.mask(turned, rows.against),
-        against=rows.against.mask(turned, rows.solvent),
-        temperature=((rows.temperature - 0.15).round() + 0.15).mask(standard, STANDARD_TEMPERATURE),
-        value=rows.value.mask(turned, -rows.value),
+    rows = rows[["id", "solute_id", "form", "solvent", "against"]].assign(
+        temperature=temperature_groups(rows.temperature), value=rows.value
     )
     phases = records.phases
-    rows["pooled"] = standard & rows.solvent.isin(phases.key[phases.kind.isin(DRY_KINDS) & ~phases.wet])
+    rows["pooled"] = standard & rows.solvent.isin(phases.key[phases.kind.isin(LIQUID_KINDS) & ~phases.wet])
     sets = records.complete_descriptors.set_index("solute_id")[COLUMNS]
     return rows[rows.against.isin([AIR, WATER])].join(sets, on="solute_id", how="inner").reset_index(drop=True)
 
@@ -118,7 +117,7 @@ def water_equation(systems: list[System] | tuple[System, ...]) -> Equation | Non
 
 
 def covers(equation: Equation, temperature: float) -> bool:
-    return equation.temperature is not None and abs(equation.temperature - temperature) < SAME_TEMPERATURE
+    return equation.temperature is not None and is_same_temperature(equation.temperature, temperature)
 
 
 def _calibrations(ratios: pd.DataFrame, solvents: pd.DataFrame) -> tuple[list[System], list[Uncalibrated]]:
@@ -147,7 +146,7 @@ def _published(row: Any) -> System:
         covariance=np.nan_to_num(np.diag(stated**2) if stated.ndim == 1 else stated),
         rmse=float(row.rmse),
         origin=Origin.LITERATURE,
-        form=Form(row.form),
+        form=EquationType(row.form),
         n=None if np.isnan(row.n) else int(row.n),
         temperature=None if np.isnan(row.temperature) else float(row.temperature),
     )
@@ -157,13 +156,11 @@ def _published(row: Any) -> System:
 def _checked(system: System, ratios: pd.DataFrame) -> System:
     """The published system, with an RMSE no better than it scores on the measurements on record."""
     equation = system.equation
-    sign = -1 if system.solvent == AIR or (system.solvent == WATER and system.against != AIR) else 1
-    solvent, against = (system.solvent, system.against)[::sign]
-    rows = ratios[(ratios.solvent == solvent) & (ratios.against == against)]
+    rows = between(ratios, system.solvent, system.against)
     rows = rows[at_temperature(rows, equation.temperature or STANDARD_TEMPERATURE)]
     rows = rows.dropna(subset=list(equation.form.value))
     if rows.form.nunique() >= MIN_SOLUTES:
-        misses = equation.log_k(rows[COLUMNS].fillna(0).to_numpy()) - sign * rows.value.to_numpy()
+        misses = equation.log_k(rows[COLUMNS].fillna(0).to_numpy()) - rows.value.to_numpy()
         equation = replace(equation, rmse=float(np.fmax(equation.rmse, np.sqrt(np.mean(misses**2)))))
     elif np.isnan(equation.rmse):
         note = f"The equation's source states no error here, so an RMSE of {ASSUMED_RMSE} is assumed."

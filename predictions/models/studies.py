@@ -164,7 +164,7 @@ class Study(Versioned):
             raise ValidationError({"members": problem})
 
     def _check_method(self, listing: "Listing") -> None:
-        from predictions.lfer.equations import DESCRIPTORS
+        from curation.domain.abraham import DESCRIPTORS
         from predictions.qspr.study.definition import DefinitionError
 
         known = {*DESCRIPTORS, *Property.objects.values_list("key", flat=True)}

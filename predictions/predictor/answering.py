@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from curation.chemistry.structures import StructureError
+from curation.domain.abraham import DESCRIPTORS
 from curation.readers import Table
-from predictions.lfer.equations import DESCRIPTORS
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.honouring import check_question, why_not_for_descriptors, why_not_for_property
 from predictions.predictor.output_columns import CategoricalText, OutputColumns

@@ -8,12 +8,13 @@ import numpy as np
 
 from curation.chemistry.ionisation import ionisable_groups
 from curation.chemistry.mcgowan import mcgowan_volume
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.records import Records
 from predictions.estimates import Basis, Estimates
-from predictions.lfer.equations import DESCRIPTORS, MODELLED
+from predictions.lfer.equations import MODELLED
 from predictions.methods.method import Described, Method
 from predictions.predictor.predicted import BASES, Predictions
 from predictions.predictor.solutes import Compound
-from predictions.snapshots.records import Records
 
 MEASURED_ERRORS = np.array([0.05, 0.05, 0.05, 0.05, 0.0, 0.2])
 """Standard errors of measured E, S, A, B, V and L (Brown 2022, section 2.2.6)."""

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
 
+from curation.domain.abraham import COEFFICIENTS, DESCRIPTORS
+from curation.domain.phases import WATER
 from predictions.estimates import Basis
-from predictions.lfer.cycles import WATER
-from predictions.lfer.equations import COEFFICIENTS, DESCRIPTOR_MEANINGS, DESCRIPTORS
+from predictions.lfer.equations import DESCRIPTOR_MEANINGS
 from predictions.methods.method import Contribution
 from predictions.predictor.answering import LOG_D, LOG_K, Answer
 from predictions.predictor.descriptors import DescribedSolutes

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from predictions.lfer.cycles import WATER
+from curation.domain.conditions import PH_SCALE
+from curation.domain.phases import WATER
 from predictions.lfer.ionisation import ION_PARTITIONING, log_neutral_share
 from predictions.predictor.inputs import InputSchema, input_field
 from predictions.predictor.predicted import PredictionError, Predictions
@@ -13,7 +14,7 @@ PH_NEEDS_SOLVENT = "A pH gives log D, which needs a solvent against water. Prope
 
 @dataclass(frozen=True, kw_only=True)
 class IonisationInputs(InputSchema):
-    ph: float | None = input_field("pH", "Of the water. With a pKa, it gives log D.", default=None, within=(-2, 16))
+    ph: float | None = input_field("pH", "Of the water. With a pKa, it gives log D.", default=None, within=PH_SCALE)
     pka_acid: float | None = input_field("pKa as an acid", default=None, within=(-20, 40))
     pka_base: float | None = input_field(
         "pKa as a base", "That of the protonated base.", default=None, within=(-20, 40)

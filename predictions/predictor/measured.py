@@ -5,12 +5,11 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from predictions.lfer.cycles import WATER
-from predictions.methods.endpoints import ASSUMED_ERRORS
-from predictions.snapshots.records import SAME_TEMPERATURE, Records
+from curation.domain.directions import between
+from curation.domain.phases import WATER
+from curation.domain.records import Records, at_temperature
 
 ASSUMED_LOG_K_ERROR = 0.1
 """One standard deviation of a measured log K, unless its source or its replicates say more."""
@@ -59,13 +58,15 @@ class MeasuredRatios:
     """The measured log K of a snapshot, by pair of phases."""
 
     def __init__(self, records: Records) -> None:
-        self._rows = records.partition_ratios
+        self._rows = records.partition_ratios[
+            ["id", "solute_id", "solvent", "against", "value", "uncertainty", "temperature"]
+        ]
         self._pairs = self._rows.groupby(["solvent", "against"]).indices
         keys, named = records.phases.key, records["properties"]
         self._assumed_errors = {
-            frozenset((keys[row.solvent_id], keys[row.against_id])): ASSUMED_ERRORS[row.key]
+            frozenset((keys[row.solvent_id], keys[row.against_id])): row.assumed_error
             for row in named.itertuples()
-            if row.solvent_id and row.key in ASSUMED_ERRORS
+            if row.solvent_id and row.assumed_error > 0
         }
         self._found: dict[tuple[str, str, float], MeasuredValues] = {}
 
@@ -73,15 +74,12 @@ class MeasuredRatios:
         """log K(solvent/against), whichever way round it was reported."""
         if (found := self._found.get((solvent, against, temperature))) is not None:
             return found
-        forward, backward = (self._pairs.get(pair, ()) for pair in ((solvent, against), (against, solvent)))
-        positions = np.array([*forward, *backward], dtype=int)
-        signs = np.repeat([1, -1], [len(forward), len(backward)])
-        if not len(positions):
+        positions = [row for pair in ((solvent, against), (against, solvent)) for row in self._pairs.get(pair, ())]
+        if not positions:
             return None
-        wanted = np.abs(self._rows.temperature.to_numpy()[positions] - temperature) < SAME_TEMPERATURE
-        if not wanted.any():
+        rows = between(self._rows.iloc[positions], solvent, against)
+        if not len(rows := rows[at_temperature(rows, temperature)]):
             return None
-        rows = self._rows[["id", "solute_id", "value", "uncertainty"]].iloc[positions[wanted]]
         assumed = self._assumed_errors.get(frozenset((solvent, against)), ASSUMED_LOG_K_ERROR)
-        found = MeasuredValues(rows.assign(value=rows.value * signs[wanted]), assumed, error_share(solvent, against))
+        found = MeasuredValues(rows, assumed, error_share(solvent, against))
         return self._found.setdefault((solvent, against, temperature), found)

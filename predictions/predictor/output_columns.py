@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from curation.domain.abraham import DESCRIPTORS
 from predictions.estimates import Basis, Level
-from predictions.lfer.equations import DESCRIPTORS
 from predictions.predictor.predicted import BASES, Prediction, PredictionError, Predictions
 
 DECIMALS, SIGNIFICANT_DIGITS = 4, 6

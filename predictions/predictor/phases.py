@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from curation.chemistry.structures import StructureError, standardise, standardise_ion
-from predictions.lfer.cycles import AIR, WATER, System, phase_key
+from curation.domain.phases import AIR, WATER, NamedPhase, PhaseNames, can_be_wet, looks_like_ions, phase_key
+from curation.domain.records import Records
+from predictions.lfer.cycles import System
 from predictions.lfer.equations import Equation
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.solutes import Compound, SoluteIndex
-from predictions.snapshots.records import Records
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Phase:
 
     @property
     def can_be_wet(self) -> bool:
-        return self.kind in ("liquid", "ionic liquid", "mixture") and self.key != WATER
+        return can_be_wet(self.kind, self.key)
 
     @property
     def label(self) -> str:
@@ -53,22 +54,26 @@ class PhaseIndex:
     def __init__(self, records: Records, solutes: SoluteIndex, systems: Sequence[System]) -> None:
         self._solutes = solutes
         self.on_record: dict[int, Phase] = {}
-        self._by_name: dict[str, Phase] = {}
         self._by_ions: dict[frozenset[str], Phase] = {}
         self._by_key = {AIR: Phase(AIR, "air", "air")}
-        # Dry phases come last, so that a name which both have means the dry one.
+        # Dry phases come last, so that a key or ions which both have means the dry one.
         for row in records.phases.sort_values(["wet", "id"], ascending=False).itertuples():
             compound = solutes.of_record(row.compound_id) if row.compound_id else None
             phase = Phase(row.key, row.name, row.kind, row.wet, row.Index, compound, row.state, row.per_kilogram)
             self.on_record[row.Index] = self._by_key[phase.key] = phase
-            self._by_name |= {name.strip().casefold(): phase for name in row.synonyms.splitlines() if name.strip()}
             if row.cation:
                 self._by_ions[frozenset((row.cation, row.anion))] = phase
         self._by_key.setdefault(WATER, replace(liquid_phase(Compound(standardise(WATER))), name="water"))
-        self._by_name |= {phase.name.casefold(): phase for phase in (*self.on_record.values(), self.air, self.water)}
+        self._names = PhaseNames(
+            NamedPhase(phase, phase.name, synonyms, phase.wet, phase.can_be_wet)
+            for key, synonyms in records.phases.synonyms.sort_index().items()
+            for phase in [self.on_record[key]]
+        )
+        for phase in (self.air, self.water):
+            self._names.add(NamedPhase(phase, phase.name))
         for system in systems:
-            if system.name and system.name.casefold() not in self._by_name:
-                self._by_name[system.name.casefold()] = self._named(system)
+            if system.name and system.name not in self._names:
+                self._names.add(NamedPhase(self._named(system), system.name))
 
     @property
     def air(self) -> Phase:
@@ -90,7 +95,9 @@ class PhaseIndex:
 
     def find_all(self, texts: Sequence[str]) -> list[Phase | PredictionError]:
         """The phase of each name, CAS number or SMILES. A name may begin with "wet" or "dry"."""
-        parts = [self._split(" ".join(text.split()) if "\n" not in text.strip() else text) for text in texts]
+        parts = [
+            self._names.split_wetness(" ".join(text.split()) if "\n" not in text.strip() else text) for text in texts
+        ]
         unknown = list({name: None for name, _ in parts if self._by_record(name) is None})
         compounds = dict(zip(unknown, self._solutes.find_all(unknown), strict=True))
         found: list[Phase | PredictionError] = []
@@ -101,18 +108,11 @@ class PhaseIndex:
                 found.append(error)
         return found
 
-    def _split(self, text: str) -> tuple[str, bool | None]:
-        word, _, rest = text.partition(" ")
-        named = self._by_name.get(text.casefold())
-        if word.casefold() in ("wet", "dry") and rest and not (named and not named.can_be_wet):
-            return (text if named else rest), word.casefold() == "wet"
-        return text, None
-
     def _by_record(self, text: str) -> Phase | None:
-        if "." in text and "+" in text and text.casefold() not in self._by_name:
+        if looks_like_ions(text) and text not in self._names:
             with suppress(StructureError):
                 return self._by_ions.get(frozenset(map(standardise_ion, set(text.split(".")))))
-        return self._by_name.get(text.casefold())
+        return self._names.get(text)
 
     def _liquid(self, compound: Compound | StructureError) -> Phase:
         if isinstance(compound, StructureError):

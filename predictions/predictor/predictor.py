@@ -9,10 +9,13 @@ from typing import TypeVar
 import numpy as np
 
 from curation.chemistry.structures import StructureError
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.phases import AIR, WATER, State
+from curation.domain.quantities import BOILING_POINT, MELTING_POINT
 from predictions.estimates import Basis, Level
 from predictions.lfer import liquids
-from predictions.lfer.cycles import AIR, WATER, System
-from predictions.lfer.equations import STANDARD_TEMPERATURE, Equation, Origin
+from predictions.lfer.cycles import System
+from predictions.lfer.equations import Equation, Origin
 from predictions.methods.catalogue import DEFAULT_METHOD, method_named
 from predictions.methods.method import Method
 from predictions.methods.systems import SYSTEMS, Systems, Uncalibrated
@@ -108,7 +111,7 @@ class Predictor:
             self._prefer_measured(answers, solutes, route)
         return answers
 
-    def states(self, solutes: DescribedSolutes, margins: bool = True) -> list[liquids.State]:
+    def states(self, solutes: DescribedSolutes, margins: bool = True) -> list[State]:
         """Each compound's state at 25 °C, from its measured melting and boiling points, or else its descriptors."""
         melting, boiling = (
             np.array([found.value if (found := points.of(each.tiers)) else np.nan for each in solutes.compounds])
@@ -166,7 +169,7 @@ class Predictor:
         sure, likely = (self.states(solvents, margins) if any(unstated) else [] for margins in (True, False))
         for row, phase in enumerate(phases):
             state = likely[row] if unstated[row] else phase.state
-            if state in (liquids.State.SOLID, liquids.State.GAS):
+            if state in (State.SOLID, State.GAS):
                 verb = "is probably" if unstated[row] and sure[row] != state else "is"
                 note = f"At 25 °C, {phase.name} {verb} a {state}, not a liquid."
                 equations[row] = _for_non_liquid(equations[row], note)
@@ -186,7 +189,9 @@ class Predictor:
 
     @cached_property
     def _transition_points(self) -> list[MeasuredValues]:
-        return [MeasuredValues(self.records.property_values(key), assumed_error=0) for key in ("mp", "bp")]
+        return [
+            MeasuredValues(self.records.property_values(key), assumed_error=0) for key in (MELTING_POINT, BOILING_POINT)
+        ]
 
 
 def _choose_method(snapshot: Snapshot, name: str) -> tuple[str, Method, tuple[str, ...]]:

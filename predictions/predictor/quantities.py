@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 
 from curation.chemistry.structures import StructureError
+from curation.domain.conditions import ROOM_TEMPERATURE, STANDARD_TEMPERATURE, is_same_temperature
+from curation.domain.phases import State
+from curation.domain.quantities import MELTING_POINT
 from predictions.estimates import Z95, Basis
-from predictions.lfer.equations import STANDARD_TEMPERATURE
-from predictions.lfer.liquids import ROOM_TEMPERATURE, State
-from predictions.methods.endpoints import OF_A_STATE, Analogue, Endpoint, endpoints, weakness
+from predictions.methods.endpoints import Analogue, Endpoint, endpoints, weakness
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.measured import Measured, MeasuredValues, error_share
 from predictions.predictor.predicted import BASES, DISAGREEMENT, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.solutes import Compound
 from predictions.snapshots.parts import SnapshotError
-from predictions.snapshots.records import SAME_TEMPERATURE
 from predictions.snapshots.snapshot import Snapshot
 
 STATE_NOTES = {
@@ -84,7 +84,7 @@ class Quantity(ABC):
         return answers
 
     def remark_temperature(self, answers: Predictions) -> None:
-        if abs(self.temperature - STANDARD_TEMPERATURE) >= SAME_TEMPERATURE:
+        if not is_same_temperature(self.temperature, STANDARD_TEMPERATURE):
             for row in range(len(answers.values)):
                 remark(answers, row, f"At {self.temperature:g} K.")
 
@@ -93,7 +93,7 @@ class PropertyQuantity(Quantity):
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.name, self.unit, self.model_name = endpoint.name, endpoint.unit, endpoint.model_name
-        self.is_in_water = endpoint.key == "log_s"
+        self.is_in_water = endpoint.spec.is_solubility_in_water
 
     @property
     def temperature(self) -> float:
@@ -110,7 +110,7 @@ class PropertyQuantity(Quantity):
     def answer(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
         endpoint, answers = self.endpoint, self.without_measurements(predictor, solutes)
         remarks = [""] * len(solutes)
-        if endpoint.key in OF_A_STATE:
+        if endpoint.spec.depends_on_state:
             remarks = [STATE_NOTES[state] for state in self._states(predictor, solutes)]
         for row in solutes.on_record:
             tiers = solutes.compounds[row].tiers
@@ -156,7 +156,7 @@ class PropertyQuantity(Quantity):
         if len(named) < 2:
             return None
         (route,) = predictor.routes(named[:1], named[1], estimate=solutes.estimate)
-        if abs((route.temperature or STANDARD_TEMPERATURE) - self.temperature) >= SAME_TEMPERATURE:
+        if not is_same_temperature(route.temperature or STANDARD_TEMPERATURE, self.temperature):
             (route,) = predictor.routes(named[:1], named[1], None, self.temperature, solutes.estimate)
         answers = predictor.log_k(solutes, route)
         for row in np.flatnonzero(answers.bases != _MEASURED).tolist():
@@ -178,7 +178,7 @@ class PropertyQuantity(Quantity):
 
     @cached_property
     def _melting(self) -> "PropertyQuantity | None":
-        melting = endpoints(self.endpoint.records).get("mp")
+        melting = endpoints(self.endpoint.records).get(MELTING_POINT)
         return PropertyQuantity(melting) if melting else None
 
     @cached_property

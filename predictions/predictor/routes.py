@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from predictions.lfer.cycles import AIR, WATER, Leg, PhaseTree, System, join, net_coefficients, reverse
-from predictions.lfer.equations import STANDARD_TEMPERATURE, Equation, Origin
+from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
+from curation.domain.phases import AIR, WATER, is_wet_by_default
+from predictions.lfer.cycles import Leg, PhaseTree, System, join, net_coefficients, reverse
+from predictions.lfer.equations import Equation, Origin
 from predictions.methods.systems import Uncalibrated, covers
 from predictions.predictor.phases import Phase, PhaseIndex
-from predictions.snapshots.records import SAME_TEMPERATURE
 
 Refine = Callable[[Sequence[Phase], Sequence[Equation | None]], list[Equation]]
 """Gives dry liquids their equations against air, from the calibrated one of each that has one."""
@@ -82,7 +83,7 @@ class Router:
         """Give the reason for the best measured pair of the first phase that has one, at that temperature if any."""
         for phase in (solvent, against):
             for each in self._uncalibrated.get(phase.key, ()):
-                if temperature is None or abs(each.temperature - temperature) < SAME_TEMPERATURE:
+                if temperature is None or is_same_temperature(each.temperature, temperature):
                     pair = f"{phase.label} against {'air' if each.against == AIR else 'water'}"
                     return f"The measurements of {pair} at {each.temperature:g} K give no equation. {each.reason}"
         return ""
@@ -94,7 +95,7 @@ class Router:
         if not solvent.can_be_wet or solvent.wetness_named or (solvent.wet and wet is None):
             return solvent, against
         if wet is None:
-            wet = against.key == WATER and self._phases.twin(solvent, wet=True).key in self._with_equation
+            wet = is_wet_by_default(self._phases.twin(solvent, wet=True).key, against.key, self._with_equation)
         return self._phases.twin(solvent, wet), against
 
     def _liquids_to_air(self, phases: Sequence[Phase], refine: Refine) -> dict[str, tuple[Leg, ...]]:
@@ -127,7 +128,7 @@ class Router:
             return replace(unanswered, problem=self._why_none(solvent, against, asked))
         for temperature, legs in found.items():
             is_stated = all(leg.system.equation.temperature is not None for leg in legs)
-            if asked is None or (is_stated and abs(asked - temperature) < SAME_TEMPERATURE):
+            if asked is None or (is_stated and is_same_temperature(asked, temperature)):
                 notes = [note for leg in legs for note in leg.system.equation.notes]
                 notes += [] if is_stated else ["An equation's source states no temperature."]
                 route = Route(solvent, against, temperature if is_stated else None, legs)
@@ -153,7 +154,7 @@ class Router:
                 if phase.system.equation.temperature and not covers(phase.system.equation, temperature):
                     return None
                 key, legs = phase.system.against, (Leg(phase.system),)
-            if key in to_air and abs(temperature - STANDARD_TEMPERATURE) < SAME_TEMPERATURE:
+            if key in to_air and is_same_temperature(temperature, STANDARD_TEMPERATURE):
                 key, legs = AIR, (*legs, *to_air[key])
             ends.append((key, legs))
         (start, first), (end, last) = ends

@@ -7,6 +7,7 @@ import numpy as np
 from rdkit import Chem
 
 from curation.chemistry.structures import Structure, StructureError, standardise_ion
+from curation.domain.records import Records
 from predictions.methods.studies.model import StudyModel
 from predictions.methods.studies.plans import Listing, Plan, listings
 from predictions.predictor.descriptors import DescribedSolutes
@@ -18,7 +19,6 @@ from predictions.predictor.quantities import PropertyQuantity, Quantity
 from predictions.predictor.solutes import Compound
 from predictions.qspr.features import FeaturesUnavailable
 from predictions.snapshots.parts import SnapshotError
-from predictions.snapshots.records import Records
 from predictions.snapshots.snapshot import Snapshot
 
 
@@ -41,7 +41,7 @@ class _Study(Quantity):
         self.name, self.model_name = listing.title, listing.model_name
         self.unit = plan.target.endpoint(records).unit if plan.target.property else ""
         self._target, self._records = plan.target, records
-        self.is_of_ionic_liquids, self.is_in_water = bool(plan.target.anion), plan.target.property == "log_s"
+        self.is_of_ionic_liquids = bool(plan.target.anion)
 
     @property
     def temperature(self) -> float:
@@ -72,6 +72,7 @@ class PropertyStudy(_Study, PropertyQuantity):
     def __init__(self, listing: Listing, plan: Plan, records: Records) -> None:
         super().__init__(listing, plan, records)
         self.endpoint = plan.target.endpoint(records)
+        self.is_in_water = self.endpoint.spec.is_solubility_in_water
 
     def without_measurements(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
         return self.estimated(predictor.snapshot, solutes)

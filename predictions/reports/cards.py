@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from predictions.snapshots.records import Records
+from curation.domain.records import Records
 
 STANDARDISING = "Structures are standardised to a neutral form without stereo or isotopes, in the usual tautomer."
 PLAIN_VALUES = "Only approved values are used, less outliers, qualified values and those of salts."

@@ -9,12 +9,12 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 import pandas as pd
 from rdkit import Chem
 
+from curation.domain.records import Records
 from predictions.datasets import bibtex
 from predictions.methods.studies.model import Member, StudyModel
 from predictions.reports.cards import credits_for
 from predictions.reports.markup import to_bytes
 from predictions.reports.pmml import as_pmml
-from predictions.snapshots.records import Records
 from predictions.snapshots.snapshot import Snapshot
 
 NAMESPACE = "http://www.qsardb.org/QDB"
@@ -25,7 +25,7 @@ _REGISTRIES = {
     "models": "Model",
     "predictions": "Prediction",
 }
-_UCUM = {"mp": "Cel", "bp": "Cel"}
+_UCUM = {"°C": "Cel"}
 
 
 class _Archive:
@@ -60,7 +60,7 @@ def write_archive(file: BinaryIO, key: str, title: str, model: StudyModel, snaps
     name, unit = target.name_and_unit(records)
     endpoint = target.property or "log_k"
     cargos = {"values": _by_compound(name, values, ids), **_citations(rows, ids, records)}
-    cargos |= {"ucum": _UCUM[endpoint]} if endpoint in _UCUM else {}
+    cargos |= {"ucum": _UCUM[unit]} if unit in _UCUM else {}
     about = (target.conditions(records) + f" Unit: {unit}." * bool(unit)).strip()
     archive.add("properties", endpoint, name, about, cargos)
 

@@ -16,7 +16,7 @@ from curation.chemistry.cas import normalise_cas
 from curation.chemistry.identifiers import INCHIKEY, identify
 from curation.chemistry.parsing import MAX_ATOMS, check_length, is_molfile, shorten
 from curation.chemistry.structures import Structure, StructureError, standardise
-from predictions.lfer.equations import DESCRIPTORS
+from curation.domain.abraham import DESCRIPTORS
 from predictions.search.fingerprints import Shard, morgan_bits, open_shard, shard_structures
 from predictions.search.names import NameIndex
 from predictions.search.substructures import Substructure, read_substructure

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from rdkit import rdBase
 
+from curation.domain.records import TABLES, Records
 from predictions.snapshots import artefacts
 from predictions.snapshots.manifest import Manifest, ModelEntry, library_versions
 from predictions.snapshots.parts import MemoryStore, PartStore, SnapshotError
 from predictions.snapshots.recipes import Recipe, Rows, Stage, TooFewRows
-from predictions.snapshots.records import TABLES, Records
 from predictions.snapshots.snapshot import BORROWED, SelfChecking, Snapshot, load_checked
 
 logger = logging.getLogger(__name__)

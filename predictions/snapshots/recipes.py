@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
+from curation.domain.records import Records
 from predictions.snapshots.guards import Guard
-from predictions.snapshots.records import Records
 
 M = TypeVar("M")
 Rows = Mapping[str, pd.DataFrame]

@@ -9,11 +9,12 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 import msgspec
 import numpy as np
+import pandas as pd
 
+from curation.domain.records import Records, completed
 from predictions.snapshots import artefacts
 from predictions.snapshots.manifest import Manifest, ModelEntry, library_versions
 from predictions.snapshots.parts import PartStore, SnapshotError, ZipStore
-from predictions.snapshots.records import Records, completed
 
 M = TypeVar("M")
 
@@ -38,9 +39,13 @@ class Snapshot:
         self.number = number
         self.manifest = manifest
         self.store = store
-        self.records = Records(lambda name: completed(name, artefacts.read_table(store.get(manifest.tables[name]))))
+        self.records = Records(self._table)
         self._models: dict[str, Any] = {}
         self._checked: set[str] = set()
+
+    def _table(self, name: str) -> pd.DataFrame:
+        part = self.manifest.tables.get(name)
+        return completed(name, artefacts.read_table(self.store.get(part)) if part else None)
 
     def __contains__(self, name: str) -> bool:
         return name in self.manifest.models

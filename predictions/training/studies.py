@@ -2,9 +2,9 @@
 
 from django.conf import settings
 
+from curation.domain.records import Records
 from predictions.methods.studies.recipes import study_recipes
 from predictions.snapshots.recipes import Recipe
-from predictions.snapshots.records import Records
 
 
 def recipes(records: Records) -> list[Recipe]:

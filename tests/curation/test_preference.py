@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from curation.preference import preferred_sets
+from curation.domain.preference import preferred_sets
 
 COMPLETE = dict.fromkeys("ESABVL", 0.5) | {"solute_id": 1, "method": "experimental", "pinned": False, "year": 2000}
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from curation.chemistry.structures import standardise_ion
+from curation.domain.records import Records, as_table
 from curation.models import Property
 from predictions.methods import properties
 from predictions.methods.catalogue import all_recipes
@@ -14,7 +15,6 @@ from predictions.methods.studies.recipes import study_recipes
 from predictions.models import Study
 from predictions.snapshots.building import Builder, store_tables
 from predictions.snapshots.recipes import Stage
-from predictions.snapshots.records import Records, as_table
 from predictions.snapshots.snapshot import Snapshot
 from tests import sample
 

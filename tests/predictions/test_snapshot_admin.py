@@ -30,7 +30,7 @@ def edit_phenol(user, **values):
 
 
 def test_a_held_snapshot_names_the_edits_and_a_curator_can_overrule_the_hold(desk, curator):
-    edit_phenol(curator, L=380)
+    edit_phenol(curator, L=38)
     page = desk.get(f"{ROOT}/2/change/").text
     assert all(text in page for text in ("Held", "rmse_L rose", "Descriptors of phenol", "Copied anew", "curator"))
     assert live_number() == 1
@@ -86,7 +86,7 @@ def notices(client, path):
 
 def test_every_admin_page_says_while_a_hold_keeps_edits_from_going_live(desk, curator):
     assert notices(desk, "/admin/") == []
-    edit_phenol(curator, L=380)
+    edit_phenol(curator, L=38)
     for path in (*PAGES, f"{ROOT}/", f"{ROOT}/1/change/"):
         (notice,) = notices(desk, path)
         assert "Snapshot 2 is held" in notice.text_content()
@@ -108,6 +108,6 @@ def test_a_contributor_is_told_of_a_rollback_without_a_link_and_a_visitor_is_not
 
 
 def test_the_notice_costs_one_query(sample_site, curator, django_assert_num_queries):
-    edit_phenol(curator, L=380)
+    edit_phenol(curator, L=38)
     with django_assert_num_queries(1):
         assert publishing.standstill().number == 2

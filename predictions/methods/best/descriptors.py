@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from curation.domain.quantities import LOG_KOW
+from curation.domain.records import Records
 from predictions.estimates import Z95, Estimates
 from predictions.lfer.equations import MODELLED
 from predictions.qspr.kernel.covariance import SETTINGS_FILE
@@ -17,7 +19,6 @@ from predictions.qspr.kernel.hydrophobicity import Hydrophobicity
 from predictions.qspr.kernel.model import DescriptorModel, correlated
 from predictions.snapshots.guards import CLEARLY_WORSE, Guard
 from predictions.snapshots.recipes import Fitted, Recipe, Rows, TooFewRows
-from predictions.snapshots.records import Records
 
 FORMS_IN_A_SHELF = 1024
 """At most, on average."""
@@ -92,7 +93,7 @@ def _shelve(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FeaturesOnRecord]
 
 
 def _log_kow(records: Records) -> Rows:
-    return {"log_kow": records.property_values("log_kow")[["form", "value"]].sort_values(["form", "value"])}
+    return {"log_kow": records.property_values(LOG_KOW)[["form", "value"]].sort_values(["form", "value"])}
 
 
 def _fit_log_kow(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Hydrophobicity]:

@@ -14,10 +14,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.phases import AIR, WATER
+from curation.domain.records import Records
 from predictions.estimates import Estimates, Level
 from predictions.lfer.correlations import estimated_equations
-from predictions.lfer.cycles import AIR, WATER, Leg, PhaseTree, System, net_coefficients
-from predictions.lfer.equations import DESCRIPTORS, MODELLED, STANDARD_TEMPERATURE, Equation, Origin
+from predictions.lfer.cycles import Leg, PhaseTree, System, net_coefficients
+from predictions.lfer.equations import MODELLED, Equation, Origin
 from predictions.lfer.propagation import Propagated, propagate
 from predictions.methods.best import descriptors
 from predictions.methods.best.solvents import SOLVENTS, FittedSolvents
@@ -25,7 +29,6 @@ from predictions.methods.method import typical_compounds
 from predictions.methods.systems import SYSTEMS, calibration_rows, covers
 from predictions.snapshots.guards import FAR_WORSE, Guard
 from predictions.snapshots.recipes import Fitted, Recipe, Rows
-from predictions.snapshots.records import Records
 from predictions.widths import Widths
 
 FEWEST_SOLUTES, FEWEST_NEW_SOLVENTS = 150, 15

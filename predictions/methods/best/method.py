@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from curation.domain.records import Records
 from predictions.estimates import Estimates
 from predictions.lfer.correlations import PUBLISHED
 from predictions.lfer.cycles import Leg
@@ -19,7 +20,6 @@ from predictions.methods.best.solvents import SOLVENTS, FittedSolvents, SolventM
 from predictions.methods.method import Contribution, Described, Neighbour
 from predictions.qspr.kernel.model import DescriptorModel
 from predictions.snapshots.recipes import Recipe
-from predictions.snapshots.records import Records
 from predictions.snapshots.snapshot import Snapshot
 
 

@@ -9,11 +9,13 @@ import pandas as pd
 from rdkit import Chem
 
 from curation.chemistry.mcgowan import mcgowan_volume
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.phases import WATER
+from curation.domain.records import Records
 from predictions.estimates import Estimates, Level, aggregate_level
 from predictions.lfer.calibration import OUTLIER_RESIDUAL
 from predictions.lfer.correlations import estimated_equations, is_always_outside
-from predictions.lfer.cycles import WATER
-from predictions.lfer.equations import DESCRIPTORS, Equation, Origin, design_matrix
+from predictions.lfer.equations import Equation, Origin, design_matrix
 from predictions.lfer.propagation import LEVEL_LIMITS
 from predictions.lfer.solvent_process import SCATTER, Liquids, Prior, SolventProcess, reduce_measurements
 from predictions.lfer.typical import TYPICAL_DESCRIPTORS
@@ -23,7 +25,6 @@ from predictions.methods.systems import SYSTEMS, calibration_rows, through_cycle
 from predictions.qspr.kernel.features import featurise
 from predictions.snapshots.guards import CLEARLY_WORSE, FAR_WORSE, Figures, Guard
 from predictions.snapshots.recipes import Fitted, Recipe, Rows, TooFewRows
-from predictions.snapshots.records import Records
 
 GROUP_WEIGHTS = {
     "alcohol OH": 1, "acid OH": 1, "amide O": 1, "ether O": 1, "nitrogens": 1, "rings": 1,

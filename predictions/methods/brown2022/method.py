@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from curation.domain.abraham import DESCRIPTORS
 from predictions.estimates import Estimates, aggregate_level
 from predictions.lfer.correlations import PARAMETERS, PUBLISHED, Correlations, estimated_equations
 from predictions.lfer.cycles import Leg, net_coefficients
-from predictions.lfer.equations import DESCRIPTORS, Equation, Origin, design_matrix
+from predictions.lfer.equations import Equation, Origin, design_matrix
 from predictions.methods.brown2022 import names
 from predictions.methods.method import Contribution, Described, Neighbour
 from predictions.qspr.ifs.counts import FragmentCounts

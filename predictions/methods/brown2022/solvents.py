@@ -7,15 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from curation.domain.abraham import DESCRIPTORS, EquationType
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.phases import AIR, WATER, State
+from curation.domain.quantities import BOILING_POINT, LOG_S, LOG_VP, MELTING_POINT
+from curation.domain.records import Records
 from predictions.lfer import liquids
 from predictions.lfer.correlations import PARAMETERS, Correlations, is_always_outside, refit
-from predictions.lfer.cycles import AIR, WATER, System
-from predictions.lfer.equations import DESCRIPTORS, STANDARD_TEMPERATURE, Equation, Form
+from predictions.lfer.cycles import System
+from predictions.lfer.equations import Equation
 from predictions.methods.brown2022 import names
 from predictions.methods.systems import SYSTEMS, Systems, covers
 from predictions.qspr.ifs.splits import Sides
 from predictions.snapshots.recipes import Fitted, Rows, TooFewRows
-from predictions.snapshots.records import Records
 
 FEWEST_SOLUTES = 40
 """An equation calibrated on fewer predicts log K well enough, but its single parameters are too loose to learn from."""
@@ -48,7 +52,7 @@ def founded_equations(systems: Systems) -> dict[str, Equation]:
         system.solvent: equation
         for system in reversed(systems.systems)
         if system.against == AIR
-        and (equation := system.equation).form is Form.GOSS
+        and (equation := system.equation).form is EquationType.GOSS
         and covers(equation, STANDARD_TEMPERATURE)
         and (equation.n is None or equation.n >= FEWEST_SOLUTES)
     }
@@ -87,20 +91,20 @@ def liquid_rows(records: Records) -> Rows:
     sets = _by_form(records.complete_descriptors)
     melting, boiling = (
         records.property_values(key).groupby("form").value.median().reindex(sets.index).to_numpy()
-        for key in ("mp", "bp")
+        for key in (MELTING_POINT, BOILING_POINT)
     )
     states = pd.Series(liquids.states(sets.to_numpy(), melting, boiling), sets.index, dtype=str)
     phases = records.phases[records.phases.state != ""].drop_duplicates("form")
     states.update(phases.set_index("form").state)
-    return {"liquids": sets[states == liquids.State.LIQUID]}
+    return {"liquids": sets[states == State.LIQUID]}
 
 
 def own_solvent_ratios(records: Records) -> pd.DataFrame:
     """log K of liquids in themselves, from vapour pressure and water solubility: solute_id, form, against, value."""
     forms, found = liquid_rows(records)["liquids"].index, []
     for key, against, convert in (
-        ("log_vp", AIR, liquids.log_k_from_vapour_pressure),
-        ("log_s", WATER, liquids.log_k_from_solubility),
+        (LOG_VP, AIR, liquids.log_k_from_vapour_pressure),
+        (LOG_S, WATER, liquids.log_k_from_solubility),
     ):
         rows = records.property_values(key)
         rows = rows[rows.form.isin(forms)].groupby(["solute_id", "form"], as_index=False).value.median()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from curation.domain.records import Records
 from predictions.lfer.equations import Origin
 from predictions.methods.brown2022 import names
 from predictions.methods.systems import SYSTEMS, Systems
@@ -9,7 +10,6 @@ from predictions.snapshots import artefacts
 from predictions.snapshots.building import store_tables
 from predictions.snapshots.manifest import Manifest
 from predictions.snapshots.parts import MemoryStore
-from predictions.snapshots.records import Records
 from predictions.snapshots.snapshot import STARTER_NUMBER, Snapshot
 
 BUILT_IN = "builtin"

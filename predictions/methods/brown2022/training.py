@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from curation.domain.records import Records
 from predictions.lfer.correlations import Correlations
 from predictions.methods.brown2022 import names, solvents
 from predictions.methods.systems import SYSTEMS
@@ -14,7 +15,6 @@ from predictions.qspr.ifs.fitting import fit_fragments
 from predictions.qspr.ifs.model import FragmentModel, Scaling
 from predictions.qspr.ifs.splits import TRAIN, VALIDATE, Sides, assign_sides, is_modelled
 from predictions.snapshots.recipes import Fitted, Recipe, Rows, Stage, TooFewRows
-from predictions.snapshots.records import Records
 
 REVISION = 2
 FEWEST_STRUCTURES = 200

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import msgspec
 import pandas as pd
 
+from curation.domain.records import Records
 from predictions.methods.endpoints import STUDY_PREFIX
 from predictions.methods.studies.subsets import Subset, Target
 from predictions.qspr.study.definition import StudyDefinition
-from predictions.snapshots.records import Records
 
 
 @dataclass(frozen=True)

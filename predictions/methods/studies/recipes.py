@@ -8,7 +8,9 @@ from typing import Any
 import msgspec
 import pandas as pd
 
-from predictions.lfer.equations import DESCRIPTORS, MODELLED
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.records import Records
+from predictions.lfer.equations import MODELLED
 from predictions.methods.endpoints import PROPERTY_PREFIX, STUDY_PREFIX
 from predictions.methods.studies.model import Guides, Member, Scopes, StudyModel
 from predictions.methods.studies.plans import Listing, Plan, listings
@@ -16,7 +18,6 @@ from predictions.methods.studies.subsets import have
 from predictions.methods.upstream import DESCRIPTOR_SOURCES, Describer
 from predictions.qspr import features
 from predictions.snapshots.recipes import Fitted, Recipe, Rows, Stage, TooFewRows
-from predictions.snapshots.records import Records
 
 REVISION = 1
 

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem, rdBase
 
-from predictions.lfer.cycles import AIR, WATER
-from predictions.lfer.equations import STANDARD_TEMPERATURE
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.directions import BY_ID, towards
+from curation.domain.phases import AIR, WATER
+from curation.domain.quantities import QuantitySpec
+from curation.domain.records import Records, at_temperature
 from predictions.methods.endpoints import Endpoint, endpoints
 from predictions.qspr.congeners import family_of
-from predictions.snapshots.records import Records, at_temperature
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,9 @@ class Target:
 
     def endpoint(self, records: Records) -> Endpoint:
         """Return the property. One that the records lack has no rows, so a model that outlasts it can be reported."""
-        known = endpoints(records).get(self.property) or Endpoint(records, self.property, self.property, "", None)
+        known = endpoints(records).get(self.property) or Endpoint(
+            records, QuantitySpec(self.property, self.property), None
+        )
         return replace(known, stated_temperature=self.temperature)
 
     def why_withdrawn(self, records: Records) -> str:
@@ -65,10 +69,7 @@ class Target:
             liquids = phases[(phases.kind == "liquid") & (phases.key != WATER)]
         rows = records.partition_ratios
         rows = rows[(rows.form == self.solute) & at_temperature(rows, self.kelvin(records))].drop(columns="form")
-        turned = rows.solvent == AIR
-        rows = rows.assign(
-            solvent_id=rows.solvent_id.mask(turned, rows.against_id), value=rows.value.mask(turned, -rows.value)
-        )[turned | (rows.against == AIR)]
+        rows = towards(rows[(rows.solvent == AIR) | (rows.against == AIR)], [records.air], BY_ID)
         return rows.join(liquids[["form", "name"]].assign(cas=""), on="solvent_id", how="inner")
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from curation.chemistry.comparison import Difference, adds_stereo, compare, differing_atoms
+from curation.chemistry.comparison import adds_stereo, compare, differing_atoms
+from curation.chemistry.inchikeys import Difference
 from curation.chemistry.structures import standardise
 
 

@@ -121,7 +121,7 @@ def test_sources_that_disagree_are_found_in_either_direction(check, curator):
     ethanol = solute()
     log_k(ethanol, "oil", "air", 2.0)
     odd = log_k(ethanol, "air", "oil", 2.0)
-    melting = Property.objects.create(key="mp", name="Melting point")
+    melting = Property.objects.create(key="mp", name="Melting point", disagreement=10)
     for value in (-114, -112):
         Measurement.objects.create(solute=ethanol, property=melting, value=value, reference=reference())
     (finding,) = check()

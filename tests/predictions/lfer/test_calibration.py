@@ -2,9 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from curation.domain.abraham import COEFFICIENTS, EquationType
+from curation.domain.phases import AIR
 from predictions.lfer.calibration import CannotCalibrate, calibrate, free_terms
-from predictions.lfer.cycles import AIR
-from predictions.lfer.equations import COEFFICIENTS, Form, Origin, design_matrix
+from predictions.lfer.equations import Origin, design_matrix
 from predictions.methods.systems import SYSTEMS, Systems
 from predictions.snapshots.building import build
 
@@ -15,7 +16,7 @@ def solutes(count, seed=0):
     return np.random.default_rng(seed).uniform(0, (1, 1, 0.6, 1, 2, 8), (count, 6))
 
 
-@pytest.mark.parametrize("form", Form)
+@pytest.mark.parametrize("form", EquationType)
 def test_each_form_recovers_an_exact_equation(form):
     true = np.array([0.4, 1.2, 3.0, 0.9, 0.5, 0.7, -0.2]) * form.terms
     fit = calibrate(solutes(20), design_matrix(solutes(20)) @ true, form=form)

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from curation.domain.abraham import DESCRIPTORS
 from predictions.lfer.correlations import PARAMETERS, PUBLISHED, is_always_outside, leverage_levels, refit
-from predictions.lfer.equations import DESCRIPTORS, Origin
+from predictions.lfer.equations import Origin
 
 HEXANE = [0, 0, 0, 0, 0.954, 2.668]
 DECADIENE = [0.191, 0.20, 0, 0.10, 1.4316, 4.38]

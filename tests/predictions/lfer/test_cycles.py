@@ -3,7 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from predictions.lfer.cycles import AIR, PhaseTree, System, net_coefficients
+from curation.domain.phases import AIR
+from predictions.lfer.cycles import PhaseTree, System, net_coefficients
 from predictions.lfer.equations import Equation, Origin
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.calculators import descriptor_fits
-from predictions.lfer.cycles import AIR, Leg, System, net_coefficients
+from curation.domain.phases import AIR
+from predictions.lfer.cycles import Leg, System, net_coefficients
 from predictions.lfer.equations import Equation, Origin
 from predictions.lfer.inversion import Undetermined, fit_descriptors
 from predictions.lfer.shared_errors import correlation

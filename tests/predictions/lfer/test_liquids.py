@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from curation.domain.phases import State
 from predictions.lfer import liquids
-from predictions.lfer.liquids import State
 
 METHANE = [0, 0, 0, 0, 0.2495, -0.323]
 OCTANE = [0, 0, 0, 0, 1.2358, 3.677]

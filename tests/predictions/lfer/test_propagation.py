@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from curation.domain.phases import AIR
 from predictions.estimates import Estimates, Level
-from predictions.lfer.cycles import AIR, Leg, System
+from predictions.lfer.cycles import Leg, System
 from predictions.lfer.equations import Equation, Origin
 from predictions.lfer.propagation import propagate
 

@@ -6,10 +6,13 @@ import pytest
 from rdkit import Chem
 
 from curation.chemistry.structures import standardise
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.phases import AIR
+from curation.domain.records import Records
 from predictions.estimates import Estimates, Level
 from predictions.lfer.correlations import PARAMETERS, PUBLISHED
-from predictions.lfer.cycles import AIR, Leg, System
-from predictions.lfer.equations import DESCRIPTORS, MODELLED, Equation, Origin
+from predictions.lfer.cycles import Leg, System
+from predictions.lfer.equations import MODELLED, Equation, Origin
 from predictions.methods import systems
 from predictions.methods.brown2022 import Brown2022, names, training
 from predictions.methods.brown2022.solvents import ExpandedSystems, own_solvent_ratios
@@ -20,7 +23,6 @@ from predictions.qspr.ifs.model import FragmentModel, Scaling
 from predictions.qspr.ifs.splits import Sides
 from predictions.snapshots.building import build
 from predictions.snapshots.parts import MemoryStore
-from predictions.snapshots.records import Records
 from predictions.snapshots.snapshot import STARTER_FILE, starter
 from tests import sample
 

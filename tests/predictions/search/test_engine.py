@@ -8,10 +8,10 @@ from rdkit import Chem, DataStructs
 from rdkit.Chem import rdFingerprintGenerator
 
 from curation.chemistry.structures import standardise
+from curation.domain.records import Records
 from predictions.search import engine, fingerprints
 from predictions.search.engine import Mode, Query, SearchError, search
 from predictions.snapshots.building import build
-from predictions.snapshots.records import Records
 from tests import sample
 
 NAMED = {

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from curation.domain.records import Records
 from predictions.lfer.equations import Origin
 from predictions.snapshots import artefacts
 from predictions.snapshots.building import Builder, build, store_tables
 from predictions.snapshots.manifest import Manifest
 from predictions.snapshots.parts import DamagedPart, MemoryStore, SnapshotError
 from predictions.snapshots.recipes import Fitted, Recipe, Stage, TooFewRows
-from predictions.snapshots.records import Records
 from predictions.snapshots.snapshot import STARTER_FILE, Snapshot
 
 

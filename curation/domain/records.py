@@ -1,14 +1,19 @@
 """The approved records at one moment, as tables."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import asdict
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from curation.chemistry.ionisation import ionisable_groups
 from curation.chemistry.mcgowan import mcgowan_volume
-from predictions.lfer.cycles import WATER, phase_key
-from predictions.lfer.equations import COEFFICIENTS, DESCRIPTORS, STANDARD_TEMPERATURE
+from curation.domain.abraham import COEFFICIENTS, DESCRIPTORS
+from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
+from curation.domain.directions import BY_ID, between
+from curation.domain.phases import WATER, phase_key
+from curation.domain.quantities import BUILT_IN_QUANTITIES, QuantitySpec
 
 
 def _columns(**by_type: str) -> dict[str, str]:
@@ -27,11 +32,14 @@ TABLES: Mapping[str, Mapping[str, str]] = {
         int64="id solute_id reference_id attribution",
         float64="E S A B B0 V L",
         str="method split source",
-        bool="preferred",
+        bool="preferred pinned",
     ),
     "solvents": _columns(
-        int64="id compound_id attribution", str="name synonyms kind cation anion state source", bool="wet per_kilogram"
+        int64="id compound_id attribution",
+        str="name synonyms kind cation anion composition_basis state source",
+        bool="wet per_kilogram",
     ),
+    "components": _columns(int64="id mixture_id liquid_id", float64="fraction"),
     "systems": _columns(
         int64="id solvent_id against_id reference_id attribution",
         float64=f"{' '.join(COEFFICIENTS)} n rmse temperature",
@@ -40,8 +48,8 @@ TABLES: Mapping[str, Mapping[str, str]] = {
     ),
     "measurements": _columns(
         int64="id solute_id solvent_id against_id reference_id attribution",
-        float64="value temperature uncertainty",
-        str="property qualifier reported_value reported_unit state derivation split source",
+        float64="value temperature ph uncertainty",
+        str="property qualifier reported_value reported_unit state site derivation split source",
         bool="outlier",
     ),
     "citations": _columns(
@@ -50,7 +58,12 @@ TABLES: Mapping[str, Mapping[str, str]] = {
         str="split reported_value reported_unit source",
     ),
     "references": _columns(int64="id", str="citation doi", float64="year"),
-    "properties": _columns(str="key name unit", int64="solvent_id against_id"),
+    "properties": _columns(
+        str="key name unit dimension",
+        int64="solvent_id against_id phase_count",
+        float64="lowest highest likely_lowest likely_highest assumed_error round_off disagreement",
+        bool="is_logarithm has_temperature depends_on_state is_partitioning built_in",
+    ),
     "sources": _columns(str="source credit terms", int64="attribution"),
     "studies": _columns(int64="id", str="key definition"),
 }
@@ -58,14 +71,13 @@ TABLES: Mapping[str, Mapping[str, str]] = {
 ORIGIN = ["source", "attribution"]
 """The columns that lead from a record to its row of the table `sources`."""
 
-SAME_TEMPERATURE = 1.0
-"""Kelvin. Temperatures closer than this count as one: 298 K is 25 °C."""
-
 
 def as_table(name: str, rows: pd.DataFrame | None = None) -> pd.DataFrame:
     """`rows` with exactly the columns and types of that table, and its gaps filled in the tables' way."""
     rows = pd.DataFrame() if rows is None else rows
     gaps = {"int64": 0, "str": "", "bool": False, "float64": np.nan}
+    if name == "properties" and "key" in rows and "has_temperature" not in rows:
+        rows = _with_meanings(rows)
     table = rows.reindex(columns=list(TABLES[name])).reset_index(drop=True)
     return pd.DataFrame(
         {
@@ -75,10 +87,18 @@ def as_table(name: str, rows: pd.DataFrame | None = None) -> pd.DataFrame:
     )
 
 
-def completed(name: str, stored: pd.DataFrame) -> pd.DataFrame:
-    """A stored table, with gaps for the columns that its snapshot's format lacked."""
+def completed(name: str, stored: pd.DataFrame | None) -> pd.DataFrame:
+    """A stored table, with gaps for the columns that its snapshot's format lacked. None is a table that it lacked."""
+    if stored is None or name == "properties":
+        return as_table(name, stored)
     missing = [column for column in TABLES[name] if column not in stored]
     return stored.join(as_table(name, stored[[]])[missing])[list(TABLES[name])] if missing else stored
+
+
+def _with_meanings(properties: pd.DataFrame) -> pd.DataFrame:
+    """Format 1 held a property's name and unit alone, and knew the rest of a built-in one by its key."""
+    specs = [asdict(BUILT_IN_QUANTITIES.get(key) or QuantitySpec(key, key)) for key in properties.key]
+    return pd.DataFrame(specs, properties.index).assign(**properties)
 
 
 class Records:
@@ -145,31 +165,41 @@ class Records:
         return int(next(iter(self.phases.index[self.phases.key == WATER]), 0))
 
     @cached_property
-    def plain_measurements(self) -> pd.DataFrame:
-        """The measurements that models and answers may use, with the solute's `form`.
+    def quantities(self) -> dict[str, QuantitySpec]:
+        """What each property means, by its key."""
+        return {row.key: QuantitySpec.of(row) for row in self["properties"].itertuples()}
 
-        Outliers, qualified values and salts are left out.
+    @cached_property
+    def is_trusted(self) -> pd.Series:
+        """For each measurement, whether it is a plain value of its solute as drawn.
+
+        An outlier and a qualified value are not. Nor is that of an acid or a base at a stated pH: ions share in it.
         """
         rows = self["measurements"]
-        rows = rows[~rows.outlier & (rows.qualifier == "")]
+        at_ph = rows.solute_id[rows.ph.notna()]
+        forms = self["solutes"].set_index("id").form.reindex(at_ph.unique()) if len(at_ph) else {}
+        ionisable = [solute for solute, form in forms.items() if ionisable_groups(form)]
+        return ~rows.outlier & (rows.qualifier == "") & ~(rows.ph.notna() & rows.solute_id.isin(ionisable))
+
+    @cached_property
+    def plain_measurements(self) -> pd.DataFrame:
+        """The trusted measurements that models and answers may use, with the solute's `form`. Salts are left out."""
+        rows = self["measurements"][self.is_trusted]
         return rows.join(self.neutral_solutes.form, on="solute_id", how="inner").reset_index(drop=True)
 
     @cached_property
     def partition_ratios(self) -> pd.DataFrame:
-        """The plain measurements between two phases, with the phases' keys as `solvent` and `against`."""
+        """The plain measurements of log K, with the phases' keys as `solvent` and `against`."""
         rows = self.plain_measurements
-        rows = rows[rows.solvent_id > 0].reset_index(drop=True)
+        rows = rows[rows.property == ""].reset_index(drop=True)
         keys = self.phases.key
         return rows.assign(solvent=keys.reindex(rows.solvent_id).array, against=keys.reindex(rows.against_id).array)
 
     def log_k(self, solvent: int, against: int, temperature: float = STANDARD_TEMPERATURE) -> pd.DataFrame:
         """The plain measurements between two phases, with `value` turned to log K(solvent/against)."""
         rows = self.plain_measurements
-        forward = (rows.solvent_id == solvent) & (rows.against_id == against)
-        backward = (rows.solvent_id == against) & (rows.against_id == solvent)
-        wanted = (forward | backward) & (rows.solvent_id > 0) & at_temperature(rows, temperature)
-        rows = rows[wanted]
-        return rows.assign(value=rows.value.where(forward[wanted], -rows.value))
+        rows = between(rows, solvent, against, BY_ID)
+        return rows[(rows.property == "") & at_temperature(rows, temperature)]
 
     def property_values(self, key: str, temperature: float = STANDARD_TEMPERATURE) -> pd.DataFrame:
         """The plain measurements of a property, whether it stands alone or names a pair of phases."""
@@ -198,4 +228,4 @@ class Records:
 
 
 def at_temperature(rows: pd.DataFrame, temperature: float) -> pd.Series:
-    return (rows.temperature - temperature).abs() < SAME_TEMPERATURE
+    return is_same_temperature(rows.temperature, temperature)

@@ -8,12 +8,9 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 
-from curation.readers.limits import ReadError, quoted
+from curation.domain.conditions import GAS_CONSTANT, STANDARD_TEMPERATURE, ZERO_CELSIUS
+from curation.domain.errors import ReadError, quoted
 
-R = 8.314462618
-"""J/(mol K)."""
-ZERO_CELSIUS = 273.15
-STANDARD_TEMPERATURE = 298.15
 _ATMOSPHERE = 101_325.0
 
 
@@ -38,7 +35,7 @@ class Scale(Enum):
 
 
 @dataclass(frozen=True)
-class Conditions:
+class ConversionInputs:
     """What some conversions need beside the value."""
 
     temperature: float = STANDARD_TEMPERATURE
@@ -62,9 +59,9 @@ class Unit:
     """The reading at 0 °C."""
     scale: Scale = Scale.LINEAR
 
-    def to_standard(self, value: float, conditions: Conditions = Conditions()) -> float:
+    def to_standard(self, value: float, conditions: ConversionInputs = ConversionInputs()) -> float:
         """Energies, Henry's constants and activity coefficients give log K(liquid/air)."""
-        rt = R * conditions.temperature
+        rt = GAS_CONSTANT * conditions.temperature
         match self.dimension:
             case Dimension.TEMPERATURE:
                 return round((value - self.zero) * self.factor, 9)
@@ -78,7 +75,7 @@ class Unit:
                 return log + math.log10(rt / (conditions.vapour_pressure * conditions.molar_volume * 1e-6))
         return log - math.log10(conditions.molar_mass) if self.by_mass else log
 
-    def spread(self, value: float, uncertainty: float, conditions: Conditions = Conditions()) -> float:
+    def spread(self, value: float, uncertainty: float, conditions: ConversionInputs = ConversionInputs()) -> float:
         """An uncertainty of the value, in the standard unit."""
         if self.scale is Scale.LINEAR and self.dimension not in (Dimension.TEMPERATURE, Dimension.ENERGY):
             return uncertainty / (value * math.log(10))
