@@ -102,7 +102,7 @@ def reversal_context(reversal: Reversal, user: User) -> dict[str, Any]:
         for model in versioned_models()
         if counts.get(model)
     ] + [
-        f"makes {count:,} {model._meta.verbose_name if count == 1 else model._meta.verbose_name_plural} {state} again"
+        f"marks {count:,} {model._meta.verbose_name if count == 1 else model._meta.verbose_name_plural} as {state}"
         for (model, state), count in states.items()
         if state
     ]
@@ -119,7 +119,10 @@ def _written(item: ChangeSet, user: User) -> Iterator[RecordChange]:
             earlier = model.history.filter(id=entry.id, history_id__lt=entry.history_id).order_by("history_id").last()
             before = shown_values(earlier.instance) if earlier and entry.history_type == "~" else {}
             verb = {"+": "added", "~": "changed", "-": "deleted"}[entry.history_type]
-            yield _record_change(model, entry.id, verb, before, shown_values(entry.instance), user)
+            after = shown_values(entry.instance)
+            if entry.history_type == "-":
+                before, after = after, dict.fromkeys(after)
+            yield _record_change(model, entry.id, verb, before, after, user)
 
 
 def _record_change(

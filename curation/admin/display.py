@@ -84,7 +84,7 @@ def changes(model: type[Versioned], before: Mapping[str, Any], after: Mapping[st
         change(field)
         for field in model._meta.fields
         if field.attname in after and after[field.attname] != before.get(field.attname)
-        if before or after[field.attname] not in (None, "")
+        if not (after[field.attname] in (None, "") and before.get(field.attname) in (None, ""))
     ]
 
 

@@ -19,7 +19,7 @@ from curation.editing.proposals import visible_proposals
 from curation.editing.undoing import visible_change_sets
 from curation.importing import requests
 from curation.importing.options import Options
-from curation.importing.undoing import edited_since, left_as_it_is, obstacle, plan_undo, records_of
+from curation.importing.undoing import left_as_it_is, lost_edits, obstacle, plan_undo, records_of
 from curation.models import ImportBatch, Proposal, Status
 from curation.roles import is_contributor, is_curator
 from curation.sources import SOURCES, get_source
@@ -128,7 +128,7 @@ class ImportAdmin(admin.ModelAdmin):
         context: dict[str, Any] = {"obstacle": obstacle(batch)}
         if not context["obstacle"]:
             reversal = plan_undo(batch)
-            context |= {"left": list(left_as_it_is(reversal)), "edited": edited_since(batch)}
+            context |= {"left": list(left_as_it_is(reversal)), "edited": lost_edits(batch, reversal)}
             context |= {"proposals": batch.proposals.filter(state=Proposal.State.OPEN).count()}
             context |= reversal_context(reversal, user)
         return self._page(request, "undo", title=f"Undo import {batch.pk}: {batch}?", batch=batch, **context)

@@ -1,5 +1,6 @@
 """Deleting records, properties and studies, and restoring them or their earlier versions."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -44,13 +45,15 @@ def plan_deletion(records: QuerySet, user: User) -> Deletion:
         raise PermissionDenied("Only a curator may delete this.")
     if model is Property and (built_in := records.filter(built_in=True).first()):
         raise StillNeeded(f"“{built_in}” is built in, and partdb relies on it.")
+    needing: Counter[type[Versioned]] = Counter()
     for field in model.pointers():
         pointing = field.model._default_manager.filter(**{f"{field.name}__in": records})
         for going in (records, citations):
             if going.model is field.model:
                 pointing = pointing.exclude(pk__in=going.values("pk"))
-        if count := pointing.count():
-            raise StillNeeded(_why_needed(model, field.model, count, user))
+        needing[field.model] += pointing.count()
+    if needing := +needing:
+        raise StillNeeded(_why_needed(model, needing, user))
     return Deletion(records, citations)
 
 
@@ -108,10 +111,11 @@ def _same(column: str) -> Q:
     return Q(**{column: F(f"measurement__{column}")}) | Q(**{column: None, f"measurement__{column}": None})
 
 
-def _why_needed(model: type[Versioned], pointing: type[Versioned], count: int, user: User) -> str:
+def _why_needed(model: type[Versioned], needing: Counter[type[Versioned]], user: User) -> str:
     if not is_curator(user):
         return "Other records point to this, so it cannot be deleted."
     advice = ", or reject it instead" if issubclass(model, Record) else ""
-    if pointing is Citation and model is Measurement:
-        return f"Another import or person also cited this value ({pointing.counted(count)}). Reject the value instead."
-    return f"Other records point to this: {pointing.counted(count)}. Delete them first{advice}."
+    listed = ", ".join(pointing.counted(count) for pointing, count in needing.items())
+    if Citation in needing and model is Measurement:
+        return f"Another import or person also cited this value ({listed}). Reject the value instead."
+    return f"Other records point to this: {listed}. Delete them first{advice}."

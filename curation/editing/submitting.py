@@ -7,13 +7,24 @@ from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.db.models import Q
 
 from curation.editing.approving import approve_links
 from curation.editing.bulk import update_records
 from curation.editing.change_sets import Kind, change_set
 from curation.editing.handing_over import refuse_if_merged
 from curation.editing.lapsing import lapse_outdated_findings
-from curation.models import DescriptorSet, EditConflict, Proposal, Record, Solute, Solvent, Status, Versioned
+from curation.models import (
+    DescriptorSet,
+    EditConflict,
+    Measurement,
+    Proposal,
+    Record,
+    Solute,
+    Solvent,
+    Status,
+    Versioned,
+)
 from curation.roles import is_contributor, is_curator, require_curator
 
 V = TypeVar("V", bound=Versioned)
@@ -123,6 +134,7 @@ def validate(record: V, user: User, *, confirmed: bool = False) -> V | None:
     _check_links(record, stored, user)
     record.full_clean()
     _check_twins(record, stored, user)
+    _check_repeats(record, stored, user)
     _check_ranges(record, stored, confirmed)
     return stored
 
@@ -174,6 +186,16 @@ def _check_twins(record: Record, stored: Record | None, user: User) -> None:
     if twin := next((other for other in others if identities.intersection(other.identities())), None):
         kind = record._meta.verbose_name
         raise ValidationError(f"This {kind} is already on record, as “{twin}” ({kind} {twin.pk}, {twin.status}).")
+
+
+def _check_repeats(record: Record, stored: Record | None, user: User) -> None:
+    """A measurement that is sent twice, or approved beside its twin, would count twice."""
+    is_being_approved = stored and stored.status != Status.APPROVED and record.status == Status.APPROVED
+    if isinstance(record, Measurement) and (record.pk is None or is_being_approved):
+        others = Measurement.objects.filter(solute=record.solute_id, value=record.value)
+        others = others.filter(Q(status=Status.APPROVED) | Q(status=Status.DRAFT, created_by=user))
+        if twin := next(filter(record.repeats, others.exclude(pk=record.pk)), None):
+            raise ValidationError(f"This value is already on record from this reference, as measurement {twin.pk}.")
 
 
 def _check_ranges(record: Record, stored: Record | None, confirmed: bool) -> None:

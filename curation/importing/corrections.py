@@ -8,7 +8,7 @@ from curation.importing.plans import Plan, RowError
 from curation.importing.reports import Outcome, Verdict
 from curation.models import Record, Status
 
-_HOW_TO_REPLACE = "load the file with the option replace"
+_HOW_TO_REPLACE = "load the file with the option replace (--replace)"
 
 
 class Corrections:
@@ -40,7 +40,8 @@ class Corrections:
         if self._plan.batch.approve and (corrected := draft.first()):
             self._plan.approve(corrected)
             return Verdict(row, Outcome.CHANGED, f"{told} Approves the draft as it stands now.")
-        return Verdict(row, Outcome.DUPLICATE, f"{told} The change stands.")
+        way_back = " To have this value back, undo that change, or edit the record." * self._plan.options.replace
+        return Verdict(row, Outcome.DUPLICATE, f"{told} The change stands.{way_back}")
 
     def replace(self, earlier: Sequence[Record], values: Mapping[str, Any], row: str) -> Verdict:
         """Give the one earlier record these values, or propose that. Refuses the row unless the user asked for it."""
@@ -64,6 +65,8 @@ class Corrections:
     def add(self, new: Record, row: str, beside: Sequence[Record]) -> Verdict:
         """Store the row as a record of its own. `beside` are those that it may have been meant to correct."""
         self._plan.keep(new, row)
+        if self._plan.options.replace:
+            return Verdict(row, Outcome.NEW, "It replaces nothing, as its reference has no such value on record.")
         if not beside or self._plan.is_curated:
             return Verdict(row, Outcome.NEW)
         return Verdict(

@@ -34,7 +34,6 @@ class FormerVersions:
     """The past versions of the records that cite a file's references, read for each reference when first needed.
 
     A version counts under every citation that its reference has had, and every identity that its solute has had.
-    Where the user asks to replace values, the versions that a later import replaced do not count.
     """
 
     def __init__(self, plan: Plan) -> None:
@@ -70,25 +69,13 @@ class FormerVersions:
         entries = model.history.filter(id__in=self._plan.visible(model).filter(pk__in=citing).values("pk"))
         entries = entries.exclude(change_set__undone=True).exclude(change_set__kind=Kind.UNDO).order_by("history_id")
         columns = [column.attname for column in model._meta.concrete_fields]
-        histories: dict[int, list[Version]] = defaultdict(list)
-        for version in entries.values(*columns, "change_set__kind"):
-            if self._plan.options.replace and version["change_set__kind"] == Kind.IMPORT:
-                earlier = histories[version["id"]]
-                if earlier and any(earlier[-1][name] != version[name] for name in _numbers(version)):
-                    earlier.clear()
-            histories[version["id"]].append(version)
         identities: dict[int, set[Hashable]] = defaultdict(set)
         if model is not SystemParameters:
             solutes = Solute.history.filter(id__in=entries.order_by().values("solute"))
             for key, *identity in solutes.values_list("id", "inchikey", "cas", "other_id"):
                 identities[key].add(tuple(identity))
         found: dict[Hashable, list[Version]] = defaultdict(list)
-        for version in (each for versions in histories.values() for each in versions):
-            if version["reference_id"] == reference:
-                for solute in identities.get(version.get("solute_id", 0), [None]):
-                    found[solute, *(version[name] for name in _SUBJECTS[model])].append(version)
+        for version in entries.filter(reference=reference).values(*columns):
+            for solute in identities.get(version.get("solute_id", 0), [None]):
+                found[solute, *(version[name] for name in _SUBJECTS[model])].append(version)
         return found
-
-
-def _numbers(version: Version) -> list[str]:
-    return [name for name, value in version.items() if isinstance(value, float)]

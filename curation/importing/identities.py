@@ -52,6 +52,13 @@ class Solutes:
         self._by_skeleton: dict[str, list[Solute]] = defaultdict(list)
         for solute in dict.fromkeys(self.on_record.values()):
             self._by_skeleton[skeleton(solute.inchikey)].append(solute)
+        # Published sources do disagree on what a CAS number means, and the checks then open a finding.
+        numbers = set() if plan.is_curated else {compound.cas for compound in structures} - {""}
+        self._by_cas: dict[str, list[Solute]] = defaultdict(list)
+        for solute in (each for chunk in among(visible, "cas", numbers) for each in chunk):
+            self._by_cas[solute.cas].append(solute)
+        self.gains: dict[Compound, str] = {}
+        """What a solute on record has gained from an entry, in words."""
 
     def structure(self, compound: Compound) -> Structure:
         structure = self._structures[compound]
@@ -62,8 +69,20 @@ class Solutes:
     def __getitem__(self, compound: Compound) -> Solute:
         if compound not in self._found:
             structure = self.structure(compound)
+            self._check_cas(compound, structure)
             self._found[compound] = self._match(compound, structure) or self._make(compound, structure)
         return self._found[compound]
+
+    def _check_cas(self, compound: Compound, structure: Structure) -> None:
+        """Refuse an entry whose CAS number is on record for another compound alone."""
+        holders = self._by_cas[compound.cas]
+        if holders and not any(
+            each.form == structure.form or skeleton(each.inchikey) == skeleton(structure.inchikey) for each in holders
+        ):
+            raise RowError(
+                f"CAS {compound.cas} is on record for “{holders[0]}”, {holders[0].smiles}, but this row's structure is "
+                f"{structure.smiles}. Correct the row, or else solute {holders[0].pk}."
+            )
 
     def _match(self, compound: Compound, structure: Structure) -> Solute | None:
         related = self._by_skeleton[skeleton(structure.inchikey)]
@@ -95,6 +114,9 @@ class Solutes:
         if self._plan.may_edit(solute):
             names = [solute.name, *solute.synonyms.splitlines(), compound.name, *compound.synonyms.splitlines()]
             name, *synonyms = list({name.casefold(): name for name in names if name}.values()) or [""]
+            if solute.pk:
+                identifier = compound.cas or compound.other_id
+                self.gains[compound] = f"Solute {solute.pk} ({solute}) gains the identifier {identifier}."
             self._plan.edit(
                 solute,
                 cas=compound.cas,

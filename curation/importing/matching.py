@@ -20,6 +20,7 @@ from curation.importing.entries import (
     Refused,
     Skipped,
     System,
+    compounds_of,
 )
 from curation.importing.identities import Phases, Properties, References, Solutes
 from curation.importing.plans import Plan, R, RowError
@@ -40,7 +41,12 @@ def match(plan: Plan, contents: Contents, structures: Mapping[Compound, Structur
     verdicts = []
     for row, decision in zip(contents.rows, decisions, strict=True):
         verdict = decision if isinstance(decision, Verdict) else _attempt(row.label, decision)
-        verdicts.append(replace(verdict, reason=f"{verdict.reason} {row.note}".strip()) if row.note else verdict)
+        notes = [row.note]
+        if (gains := matcher.solutes.gains) and verdict.outcome is not Outcome.REFUSED:
+            notes += [gains.pop(compound, "") for compound in compounds_of(row.entry)]
+        if any(notes):
+            verdict = replace(verdict, reason=" ".join(filter(None, [verdict.reason, *notes])))
+        verdicts.append(verdict)
     if contents.properties:
         used = {id(getattr(record, "property", None)) for record in plan.new[Measurement]}
         plan.properties = [quantity for quantity in plan.properties if id(quantity) in used]

@@ -103,7 +103,7 @@ class Plan:
 
     @property
     def is_empty(self) -> bool:
-        return not (any(self.new.values()) or self._edits or self._approvals or self._proposals)
+        return not (any(self.new.values()) or self._kept_edits() or self._approvals or self._proposals)
 
     def may_edit(self, record: Record) -> bool:
         own_draft = record.status == Status.DRAFT and record.created_by_id == self.batch.created_by_id
@@ -120,6 +120,10 @@ class Plan:
         if record.pk is not None:
             self._read.add(record)
             self._edits[record].update(values)
+
+    def _kept_edits(self) -> dict[Record, dict[str, Any]]:
+        """The edits of the records that some accepted row rests on. A refused row changes nothing."""
+        return {record: values for record, values in self._edits.items() if id(record) in self._kept}
 
     def propose(self, record: Record, values: dict[str, Any]) -> None:
         self._check_edit(record, values)
@@ -157,7 +161,7 @@ class Plan:
             for record in records:
                 record.batch_id, record.created_by_id = batch.pk, batch.created_by_id
             create_records(records, **author)
-        apply_edits(self._edits, **author)
+        apply_edits(self._kept_edits(), **author)
         for model in MODELS:
             drafts = [record.pk for record in self._approvals if type(record) is model]
             for chunk in among(model._default_manager.all(), "pk", drafts):
@@ -182,7 +186,8 @@ def _check_ranges(record: Record, *, confirmed: bool) -> None:
     if impossible := record.impossible_values():
         raise RowError(" ".join(impossible.values()))
     if not confirmed and (unlikely := record.unlikely_values()):
-        raise RowError(f"{' '.join(unlikely.values())} If it is right, load it with the option confirm unlikely.")
+        advice = "If it is right, load it with the option confirm unlikely (--confirm-unlikely)."
+        raise RowError(f"{' '.join(unlikely.values())} {advice}")
 
 
 @cache

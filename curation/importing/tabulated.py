@@ -21,7 +21,7 @@ from curation.models.systems import validate_covariance
 from curation.readers import Column, ReadError, Table
 from curation.readers.columns import COEFFICIENTS, DESCRIPTORS, PROPERTIES, marked_predicted, read_heading
 from curation.readers.marks import Mark, predicted_columns
-from curation.readers.provenance import RESULT_ORIGINS, Claim, mentions_prediction
+from curation.readers.provenance import RESULT_ORIGINS, Claim, citation_claim, mentions_prediction
 from curation.roles import is_curator
 
 
@@ -186,6 +186,13 @@ class _Reader:
                 return column
         raise ReadError(f"No column is headed value or {key}. The headers are {_listed(self.table.frame.columns)}.")
 
+    def _marks(self, cells: Cells, columns: Collection[Column]) -> list[Mark]:
+        """What says that the row's values in these columns are predicted: its cells, or the file's reference."""
+        marks = cells.marks(columns)
+        if (claim := citation_claim(self.options.reference)) is Claim.PREDICTED and not cells.publication():
+            return [*marks, Mark("reference", self.options.reference, claim)]
+        return marks
+
     def rows(self, kind: Kind, cells: Cells) -> Iterator[Row]:
         if problem := self.table.problems.get(cells.label):
             yield Row(cells.label, Refused(problem))
@@ -225,7 +232,7 @@ class _Reader:
         return self.table.has(Column.LOG_K)
 
     def _measured(self, cells: Cells, column: Column, key: str) -> Entry:
-        if prediction := _as_prediction(cells, [column]):
+        if prediction := _as_prediction(self._marks(cells, [column])):
             return prediction
         return self.values.read(cells, column, key, cells.publication() or self._reference)
 
@@ -240,7 +247,7 @@ class _Reader:
             )
             return solute
         # V is always calculated, and a set that is only partly predicted counts as predicted.
-        marks = cells.marks([column for column in DESCRIPTORS if column is not Column.V])
+        marks = self._marks(cells, [column for column in DESCRIPTORS if column is not Column.V])
         method = cells[Column.METHOD].casefold()
         if mentions_prediction(method) or any(mark.is_method or mark.claim is Claim.PREDICTED for mark in marks):
             method = DescriptorSet.Method.PREDICTED
@@ -251,7 +258,7 @@ class _Reader:
         return Descriptors(solute, values, cells.publication() or self._reference, method, cells.split())
 
     def _system(self, cells: Cells) -> Entry:
-        if prediction := _as_prediction(cells, COEFFICIENTS):
+        if prediction := _as_prediction(self._marks(cells, COEFFICIENTS)):
             return prediction
         coefficients = self._terms(cells, COEFFICIENTS)
         stated = cells.choice(Column.FORM, SystemParameters.Form.values)
@@ -294,9 +301,8 @@ class _Reader:
         )
 
 
-def _as_prediction(cells: Cells, columns: Collection[Column]) -> Skipped | Refused | None:
-    """Return what becomes of the values in these columns if the row says that they are, or may be, predicted."""
-    marks = cells.marks(columns)
+def _as_prediction(marks: list[Mark]) -> Skipped | Refused | None:
+    """Return what becomes of values that are marked as predicted, or as possibly so."""
     for mark in marks:
         if mark.claim is Claim.PREDICTED:
             return Skipped(f"Column {quoted(mark.header.strip())} says {quoted(mark.text)}, so it is a prediction.")

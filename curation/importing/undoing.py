@@ -68,13 +68,19 @@ def plan_undo(batch: ImportBatch) -> Reversal:
     return settle(reversal)
 
 
-def edited_since(batch: ImportBatch) -> int:
-    """How many of the batch's records people have edited. The edits go with them, and stay in the history."""
+def lost_edits(batch: ImportBatch, reversal: Reversal) -> list[str]:
+    """In sentences, the records that people have edited since the import, and that its undo deletes all the same."""
     by_hand = {"history_type": "~", "change_set__batch": None, "change_set__kind__in": [Kind.EDIT, Kind.DECISION]}
-    return sum(
-        records.filter(pk__in=records.model.history.filter(change_set__undone=False, **by_hand).values("id")).count()
+    edited = [
+        record
         for records in records_of(batch)
-    )
+        for record in records.filter(
+            pk__in=records.model.history.filter(change_set__undone=False, **by_hand).values("id")
+        ).order_by("pk")
+        if record.pk in reversal.deletions[records.model]
+    ]
+    named = [f"{each._meta.verbose_name.capitalize()} {each.pk} ({each})." for each in edited[:MOST_LISTED]]
+    return named + [f"{len(edited) - MOST_LISTED:,} more."] * (len(edited) > MOST_LISTED)
 
 
 @transaction.atomic
@@ -87,6 +93,7 @@ def undo(batch: ImportBatch, user: User | None, reason: str = "") -> Reversal:
     reversal, title = plan_undo(batch), f"Undid import {batch.pk}: {batch}"
     if user and not may_apply(reversal, user):
         raise PermissionDenied("Only a curator may undo this import, since it reaches beyond your own drafts.")
+    batch.summary["edited"] = lost_edits(batch, reversal)
     with change_set(Kind.UNDO, title, user=user, reason=reason, batch=batch):
         apply(reversal, user=user, reason=f"{title}. {reason}" if reason else title)
         close_open(batch.proposals.all(), Proposal.State.WITHDRAWN, user, title)
@@ -104,7 +111,12 @@ def left_as_it_is(reversal: Reversal) -> Iterator[str]:
         if keys:
             yield f"{model.counted(len(keys))} that other records need."
     if passed := sum("batch_id" in values for values in reversal.edits.values()):
-        yield f"{Measurement.counted(passed)} that another source also gave, now under that source's name."
+        refigured = sum(
+            "batch_id" in values and values.get("value", was := vars(record).get("value")) != was
+            for record, values in reversal.edits.items()
+        )
+        figures = f" For {refigured:,}, that source's figure differs a little, and takes over." if refigured else ""
+        yield f"{Measurement.counted(passed)} that another source also gave, now under that source's name.{figures}"
     yield from reversal.obstacles[:MOST_LISTED]
     if len(reversal.obstacles) > MOST_LISTED:
         yield f"{len(reversal.obstacles) - MOST_LISTED:,} more that have changed since."

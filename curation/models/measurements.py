@@ -15,6 +15,11 @@ from curation.models.solutes import Solute
 from curation.models.solvents import Solvent
 from curation.models.versioned import Versioned
 
+_STATEMENT = (
+    *("solute_id", "solvent_id", "against_id", "property_id"),
+    *("value", "qualifier", "temperature", "ph", "site", "state"),
+)
+
 
 class Property(Versioned):
     """A quantity that is measured and modelled, such as the melting point.
@@ -150,6 +155,12 @@ class Measurement(Record):
     def quantity(self) -> str:
         named = "/".join(str(phase) for phase in (self.solvent, self.against) if phase)
         return f"{self.property or 'log K'}({named})" if named else str(self.property)
+
+    def repeats(self, other: "Measurement") -> bool:
+        """Whether the two are one published value, entered twice. Equal rows of one source are its own replicates."""
+        is_replicate = self.batch_id is not None and self.batch_id == other.batch_id
+        says_the_same = all(getattr(self, name) == getattr(other, name) for name in _STATEMENT)
+        return says_the_same and not is_replicate and self.reference.citation == other.reference.citation
 
     def ranges(self) -> Mapping[str, Range]:
         if self.property:

@@ -32,7 +32,7 @@ def usual_width(head: Sequence[GridRow]) -> int:
     return Counter(row.width for row in head).most_common(1)[0][0] if head else 0
 
 
-def to_sheet(rows: Iterable[GridRow], *, delimiter: str = "", notes: Sequence[str] = ()) -> Sheet:
+def to_sheet(rows: Iterable[GridRow], *, delimiter: str = "", notes: Sequence[str] = (), name: str = "") -> Sheet:
     rest = filled(rows)
     head = list(islice(rest, HEAD))
     if not head:
@@ -48,7 +48,7 @@ def to_sheet(rows: Iterable[GridRow], *, delimiter: str = "", notes: Sequence[st
     header, body = head[start], head[start + 1 :]
     # In delimited text, cells beyond the header come from a stray separator, and have shifted the others.
     width = max([header.width, *(row.width for row in body if not delimiter or row.width <= len(header.cells))])
-    found = read_header(head[:start], header, body, width)
+    found = read_header(head[:start], header, body, width, name)
     doubts = {**side_by_side(header, found.headers), **found.doubts}
     table = FirstTable(header, [*head[:start], *found.below])
     lines = _lines(table.rows(chain(body[len(found.below) :], rest)), width, delimiter)

@@ -11,6 +11,8 @@ from curation.readers.provenance import Claim, is_bare_claim, method_claim, titl
 from curation.readers.rows import NUMBER, GridRow
 
 MOST_ROWS_BELOW = 3
+_SHEET_NAME = -1
+"""The row of a mark that stands in the sheet's name."""
 _UNIT = re.compile(r"^(-|K|C|M|[khm]?Pa|atm|bar|mmHg)$|[/°]|^log")
 _GO_WITH_A_VALUE = (None, Column.UNCERTAINTY, Column.METHOD, *QUANTITIES)
 """The columns that a group label speaks of. A temperature or a reference under it is still the whole row's."""
@@ -38,8 +40,10 @@ class _Mark:
     """Whether the cell is known to reach the column."""
 
 
-def read_header(above: Sequence[GridRow], row: GridRow, body: Sequence[GridRow], width: int) -> Header:
-    """Read the header in `row`, given the rows above it and the first rows under it."""
+def read_header(
+    above: Sequence[GridRow], row: GridRow, body: Sequence[GridRow], width: int, sheet_name: str = ""
+) -> Header:
+    """Read the header in `row`, given the rows above it, the first rows under it and the name of its sheet."""
     names = (row.cells + [""] * width)[:width]
     if body and _is_upper_half(names, body[0]):
         labels = [name * is_bare_claim(name) for name in names]
@@ -73,7 +77,7 @@ def read_header(above: Sequence[GridRow], row: GridRow, body: Sequence[GridRow],
     )
     doubts = {
         headers[index]: _doubt(mark, headers[index])
-        for index, mark in (_titled(names, above, predicted) | marks).items()
+        for index, mark in (_titled(names, above, predicted, sheet_name) | marks).items()
         if index not in predicted
         and mark.claim is not Claim.MEASURED
         and column_of(names[index]) in (None, *QUANTITIES)
@@ -147,21 +151,25 @@ def _labels(names: Sequence[str], row: GridRow) -> Iterator[tuple[int, _Mark]]:
                 yield index, _Mark(claim, row.number, text, is_certain)
 
 
-def _titled(names: Sequence[str], above: Sequence[GridRow], predicted: set[int]) -> dict[int, _Mark]:
+def _titled(names: Sequence[str], above: Sequence[GridRow], predicted: set[int], sheet_name: str) -> dict[int, _Mark]:
     """Return the columns that a title such as "Predicted values" may mean: those with no predicted twin."""
     twins = {without_claim(names[index]).casefold() for index in predicted}
-    for row in above:
-        if set(row.texts) <= set(_label_cells(names, row)) or _label_cells(names, row).keys() & predicted:
-            continue
-        if title_claim(text := ", ".join(row.texts.values())) is Claim.PREDICTED:
-            mark = _Mark(Claim.PREDICTED, row.number, text, is_certain=False)
+    titles = {
+        row.number: ", ".join(row.texts.values())
+        for row in above
+        if not (set(row.texts) <= set(_label_cells(names, row)) or _label_cells(names, row).keys() & predicted)
+    }
+    for number, text in (titles | {_SHEET_NAME: sheet_name}).items():
+        if title_claim(text) is Claim.PREDICTED:
+            mark = _Mark(Claim.PREDICTED, number, text, is_certain=False)
             return {index: mark for index, name in enumerate(names) if name.strip().casefold() not in twins}
     return {}
 
 
 def _doubt(mark: _Mark, header: str) -> str:
+    place = "The sheet's name" if mark.row == _SHEET_NAME else f"Row {mark.row}"
     return (
-        f"Row {mark.row} says {quoted(mark.text)}, so the column {quoted(header.strip())} may be predicted. Add "
+        f"{place} says {quoted(mark.text)}, so the column {quoted(header.strip())} may be predicted. Add "
         "(measured) or (predicted) to its header, or use --column to read it or to leave it unread."
     )
 

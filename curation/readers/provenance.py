@@ -40,6 +40,7 @@ _PREDICTED = _words(
 _TOPIC = _words(
     r"predict\w*|estimat\w*|calculat\w*|computation(?:s|al)?|simulations?|theory|theoretical|qs[ap]rs?",
     r"group[ _-]contributions?|machine[ _-]learning|opera|vega|joback|crippen|dft|smd",
+    r"(?:pp|sp)?[ _-]?lfers?|lsers?",
 )
 # These count only on their own, as "model compound" and "cal/mol" are no predictions.
 _ALONE = _words(r"models?|cal(?! ?/)|comp")
@@ -53,6 +54,7 @@ _ASIDE = _words(
     r"(?:prediction|estimation)[ _-]set",
 )
 _DERIVED = _words(r"(?:calcd?\.?|calculated|computed) from (?:the )?(?=(?:measured|experimental) (?!.*descriptor))\w+")
+_WHOLE_TABLE = re.compile(r"(?i)\W*(?:notes?\W+)?(?:all|every|(?:the |these )?(?:values|data|results))\b")
 _FILLER = _words(r"values?|data|results?|only|the|this|an?|is|was|by|with|using|from|or|and|version|v|us|epa")
 
 
@@ -112,9 +114,14 @@ def remark_claim(text: str) -> Claim:
 def citation_claim(text: str) -> Claim:
     """Return the claim of a source, such as `KOWWIN v1.68` or `estimated by Li`. A paper's title makes none."""
     opening = _PREDICTED.match(text)
-    if opening and re.match(r"\.? (?:by|with|using) ", text[opening.end() :]):
+    if opening and re.match(r"\.? (?:by|with|using) |\.?,? \(?(?:in )?this ", text[opening.end() :]):
         return method_claim(text)
     return method_claim(text) if _PREDICTED.search(text[:LONGEST]) and is_bare_claim(text) else Claim.NONE
+
+
+def footnote_claim(text: str) -> Claim:
+    """Return the claim of a footnote about the whole table, such as `All values were estimated with KOWWIN`."""
+    return title_claim(text) if _WHOLE_TABLE.match(text[:LONGEST]) else Claim.NONE
 
 
 def derivation_claim(text: str) -> Claim:

@@ -18,7 +18,7 @@ from curation.readers.columns import (
 )
 from curation.readers.headers import is_caption
 from curation.readers.numbers import is_gap
-from curation.readers.provenance import LONGEST, Claim, title_claim
+from curation.readers.provenance import LONGEST, Claim, footnote_claim, method_claim, title_claim
 from curation.readers.rows import GridRow
 
 _ADVICE = "Put each table in a file or sheet of its own."
@@ -71,6 +71,8 @@ class FirstTable:
                     raise ReadError(
                         f"Row {row.number} is a header, {_shown(row)}, that differs from the one above. {_ADVICE}"
                     )
+                if self._has_had_values and footnote_claim(" ".join(row.texts.values())) is Claim.PREDICTED:
+                    self._refuse_footnote(row)
                 if self._is_another_title(row):
                     title = title or row
                 elif len(row.texts) == 1 < len(self._columns) and _CONTINUED.match("".join(row.texts.values())):
@@ -82,6 +84,16 @@ class FirstTable:
                     f"says. {_ADVICE}"
                 )
             yield row
+
+    def _refuse_footnote(self, row: GridRow) -> None:
+        """A footnote that calls the values predicted holds for each column whose header does not say otherwise."""
+        unmarked = [index for index in self._values if method_claim(self._header.cells[index]) is Claim.NONE]
+        has_predictions = any(method_claim(text) is Claim.PREDICTED for text in self._header.cells)
+        if not has_predictions and (unmarked or not self._values) and not row.texts.keys() & set(self._values):
+            raise ReadError(
+                f"Row {row.number} says {_shown(row)}, so the values above it may be predicted. Add (measured) or "
+                "(predicted) to the header of each column of values, or remove that row."
+            )
 
     def _is_plainly_data(self, cells: Sequence[str], opens_a_block: bool) -> bool:
         """Settle nearly every row at a glance, as reading its cells as headers and titles takes ten times as long."""

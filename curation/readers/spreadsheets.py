@@ -14,6 +14,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from curation.domain.errors import ReadError, quoted
 from curation.readers.grids import HEAD, filled, score, to_sheet
 from curation.readers.limits import MAX_CELLS, check_shape, open_zip
+from curation.readers.provenance import Claim, title_claim
 from curation.readers.rows import GridRow
 from curation.readers.tables import Sheet
 
@@ -25,7 +26,7 @@ Merge = tuple[tuple[int, int], tuple[int, int]]
 
 
 def read_workbook(file: BinaryIO, sheet: str = "") -> Sheet:
-    """The named sheet, or else the one whose header is best understood."""
+    """The named sheet, or else the one whose header is best understood. One named as predicted comes last."""
     # Calamine allocates the whole rectangle of a sheet, and one stray cell far away would exhaust the memory.
     with open_zip(file) as archive:
         is_ods = "content.xml" in archive.namelist()
@@ -46,10 +47,15 @@ def read_workbook(file: BinaryIO, sheet: str = "") -> Sheet:
     heads = {name: list(islice(filled(rows(name)), HEAD)) for name in names}
     if not (heads := {name: head for name, head in heads.items() if head}):
         raise ReadError("The file is empty.")
-    chosen = max(heads, key=lambda name: (score(heads[name]), len(heads[name])))
+
+    def rank(name: str) -> tuple[bool, int, int]:
+        understood = score(heads[name])
+        return understood > 0 and title_claim(name) is not Claim.PREDICTED, understood, len(heads[name])
+
+    chosen = max(heads, key=rank)
     others = ", ".join(quoted(name) for name in heads if name != chosen)
     notes = [f"Only the sheet {quoted(chosen)} is read, and not {others}."] if others else []
-    return to_sheet(rows(chosen), notes=notes)
+    return to_sheet(rows(chosen), notes=notes, name=chosen)
 
 
 def _rows(sheet: CalamineSheet, merges: list[Merge]) -> Iterator[GridRow]:

@@ -25,12 +25,15 @@ def _text(help_text: str = "") -> serializers.CharField:
     return serializers.CharField(required=False, allow_blank=True, max_length=2000, help_text=help_text)
 
 
-class Approval(Strict):
-    approve = serializers.BooleanField(default=False, help_text="Curators only. Otherwise the rows become drafts.")
+class Confirmation(Strict):
+    approve = serializers.BooleanField(
+        default=None, allow_null=True, help_text="Curators only. The default is what the upload asked for."
+    )
 
 
-class NewImport(Approval):
+class NewImport(Strict):
     file = serializers.FileField()
+    approve = serializers.BooleanField(default=False, help_text="Curators only. Otherwise the rows become drafts.")
     preview = serializers.BooleanField(default=False, help_text="Store nothing until the import is confirmed.")
     reference = _text("For the rows that cite none.")
     property = _text("The key of the property that the values are of.")
@@ -86,11 +89,12 @@ class Imports(viewsets.ReadOnlyModelViewSet):
             requests.submit_file(file, user=self.user, options=Options(**asked), approve=approve, preview=preview)
         )
 
-    @extend_schema(request=None, parameters=[Approval], responses={202: ImportSerializer})
+    @extend_schema(request=None, parameters=[Confirmation], responses={202: ImportSerializer})
     @action(detail=True, methods=["post"])
     def confirm(self, request: Request, pk: int) -> Response:
         """Import what was previewed."""
-        requests.confirm(batch := self.get_object(), user=self.user, **validated(Approval, request.query_params))
+        batch, approve = self.get_object(), validated(Confirmation, request.query_params)["approve"]
+        requests.confirm(batch, user=self.user, approve=batch.approve if approve is None else approve)
         return _queued(batch)
 
     @extend_schema(request=None, parameters=[Reasoned], responses={202: ImportSerializer})
@@ -103,7 +107,9 @@ class Imports(viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=None, parameters=[Reasoned], responses={202: ImportSerializer})
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, pk: int) -> Response:
-        """Take back everything that the import stored. `summary.left` then says what had to stay."""
+        """Take back everything that the import stored. `summary.left` then says what had to stay, and
+        `summary.edited` which of the deleted records people had edited.
+        """
         requests.undo_batch(batch := self.get_object(), user=self.user, **validated(Reasoned, request.query_params))
         return _queued(batch)
 

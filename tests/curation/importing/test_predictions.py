@@ -1,5 +1,6 @@
 """A prediction is never stored as a measurement, wherever the table says that it is one."""
 
+import openpyxl
 import pytest
 
 from curation.importing.files import refused_rows
@@ -234,3 +235,37 @@ def test_a_row_that_may_be_either_is_refused_until_the_user_says(load, text):
 def test_a_descriptor_set_is_stored_with_its_method(load, header, cell, method):
     load(f"smiles,E,V,{header}\nCCCO,0.24,0.59,{cell}\n")
     assert DescriptorSet.objects.get().method == method
+
+
+def test_a_sheet_named_as_predicted_is_passed_over_or_else_refused(site, tmp_path):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in {"Predicted (KOWWIN)": [["CCCO", 0.35], ["CCO", -0.14]], "Lab": [["CCCO", 0.25]]}.items():
+        sheet = book.create_sheet(name)
+        for row in [["smiles", "log Kow"], *rows]:
+            sheet.append(row)
+    book.save(path := tmp_path / "book.xlsx")
+    with pytest.raises(ReadError, match="The sheet's name says"):
+        load_file(path, Options(sheet="Predicted (KOWWIN)"), approve=True)
+    load_file(path, Options(), approve=True)
+    assert stored() == {"log_kow": 0.25}
+
+
+@pytest.mark.parametrize("footnote", ["All values were estimated with KOWWIN", "Note: values calculated by EPI Suite"])
+def test_a_footnote_about_all_the_values_holds_unless_the_header_says_otherwise(load_as, footnote):
+    with pytest.raises(ReadError, match="the values above it may be predicted"):
+        load_as(f"smiles,log Kow\nCCCO,0.3\n{footnote}\n")
+    load_as(f"smiles,log Kow (measured)\nCCCO,0.3\n{footnote}\n")
+    assert stored() == {"log_kow": 0.3}
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("smiles,log Kow\nCCCO,0.3\n", {"reference": "KOWWIN v1.68"}),
+        ('smiles,log Kow,reference\nCCCO,0.3,"Estimated, this work"\n', {}),
+        ("smiles,log Kow,method\nCCCO,0.3,ppLFER\n", {}),
+    ],
+)
+def test_a_source_or_method_that_is_an_estimate_stores_nothing(load_as, text, options):
+    assert (load_as(text, **options).report.counts, stored()) == ({"skipped": 1}, {})

@@ -5,8 +5,9 @@ from django.core.management import call_command
 
 from curation.importing import storing
 from curation.models import ChangeSet, DescriptorSet, Measurement, Proposal, Reference, Solute, Solvent
+from curation.tasks import run_imports
 from predictions.training.freezing import freeze
-from tests.curation.doors import everything
+from tests.curation.doors import Person, another_contributor, everything
 from tests.curation.records import stored
 
 pytestmark = pytest.mark.usefixtures("site")
@@ -29,7 +30,7 @@ def test_two_files_of_one_name_each_keep_their_values(tmp_path, header, model, c
 
 
 def test_a_file_corrects_its_values_when_asked(tmp_path):
-    for value, options in ((2.1, []), (2.25, ["--replace"]), (2.1, ["--replace"])):
+    for value, options in ((2.1, []), (2.25, ["--replace"]), (2.3, ["--replace"])):
         (tmp_path / "results.csv").write_text(f"smiles,log Kow\nc1ccccc1,{value}\n")
         call_command("load", tmp_path / "results.csv", "--approve", *options)
         assert served() == [value]
@@ -185,3 +186,86 @@ def test_a_solvents_state_follows_its_melting_point_when_that_is_corrected(curat
     assert state() == "solid"
     curating.save(Measurement.objects.get(value=78), value=-78)
     assert state() == "liquid"
+
+
+def test_an_old_file_reverts_no_other_imports_correction(curating):
+    curating.upload(KOW.format(2.1), approve=True)
+    curating.upload(KOW.format(2.25), approve=True, replace=True)
+    (verdict,) = curating.upload(KOW.format(2.1), approve=True, replace=True).summary["examples"]
+    assert (served(), "undo that change" in verdict["reason"]) == ([2.25], True)
+
+
+def test_a_row_that_was_meant_to_replace_says_so_if_it_did_not(curating):
+    (verdict,) = curating.upload(KOW.format(2.1), approve=True, replace=True).summary["examples"]
+    assert (verdict["outcome"], "replaces nothing" in verdict["reason"]) == ("new", True)
+
+
+def test_a_wrong_structure_gives_no_solute_anothers_cas_number(curating):
+    curating.upload("name,smiles,cas,mp\nbenzene,c1ccccc1,,5.5\ntoluene,Cc1ccccc1,108-88-3,-95\n", approve=True)
+    before = everything()
+    (verdict,) = curating.upload("name,smiles,cas,bp\ntoluene,c1ccccc1,108-88-3,111\n", approve=True).summary[
+        "examples"
+    ]
+    assert ("108-88-3 is on record for “toluene”" in verdict["reason"], everything()) == (True, before)
+
+
+def test_a_solute_gains_an_identifier_only_from_an_accepted_row_which_says_so(curating):
+    curating.upload("name,smiles,L\nbenzene,c1ccccc1,2.79\n", approve=True)
+    curating.upload("smiles,cas,L\nc1ccccc1,71-43-2,380\nCCO,,1.49\n", approve=True)
+    assert Solute.objects.get(name="benzene").cas == ""
+    (verdict,) = curating.upload("smiles,cas,mp\nc1ccccc1,71-43-2,5.5\n", approve=True).summary["examples"]
+    assert "gains the identifier 71-43-2" in verdict["reason"]
+    assert Solute.objects.get(name="benzene").cas == "71-43-2"
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_value_that_two_contributors_entered_counts_once(curating, contributing, together):
+    for person in (contributing, Person(another_contributor())):
+        person.upload(KOW.format(2.13))
+    drafts = list(Measurement.objects.order_by("pk"))
+    assert len(drafts) == 2
+    for chosen in [drafts] if together else [drafts[1:], drafts[:1]]:
+        curating.act("approve", *chosen)
+    assert list(Measurement.objects.values_list("value", "status")) == [(2.13, "approved")]
+    curating.undo()
+    assert Measurement.objects.count() == 2
+
+
+def test_a_measurement_that_is_posted_twice_is_stored_once(curating):
+    curating.upload(KOW.format(2.13), approve=True)
+    first = Measurement.objects.get()
+    body = {name: getattr(first, f"{name}_id") for name in ("solute", "solvent", "against", "reference")}
+    answers = [curating.api("post", "measurements/", value=2.2, **body).status_code for _ in range(2)]
+    assert (answers, Measurement.objects.count()) == ([201, 400], 2)
+
+
+@pytest.mark.parametrize(("query", "values"), [("", [2.13]), ("?approve=false", [])])
+def test_a_confirmed_preview_is_approved_as_its_upload_asked(curating, query, values):
+    batch = curating.upload(KOW.format(2.13), approve=True, preview=True)
+    curating.api("post", f"imports/{batch.pk}/confirm/{query}")
+    run_imports()
+    assert (Measurement.objects.count(), served()) == (1, values)
+
+
+def test_an_undo_names_the_edited_records_that_it_deletes(curating):
+    batch = curating.upload(KOW.format(2.31), approve=True)
+    curating.save(record := Measurement.objects.get(), value=2.13)
+    named = f"Measurement {record.pk} ({record})."
+    assert named in curating.get(batch, "undo")
+    curating.decide_import(batch, "undo")
+    assert batch.summary["edited"] == [named]
+
+
+def test_an_undo_says_when_another_sources_figure_takes_over(curating):
+    batch = curating.upload(KOW.format(2.13), approve=True)
+    curating.upload(KOW.format(2.135).replace("Smith", "Jones"), approve=True)
+    assert "For 1, that source" in curating.get(batch, "undo")
+
+
+def test_a_deletion_shows_what_there_was_and_a_refused_one_all_that_is_in_the_way(curating):
+    curating.upload(KOW.format(2.13), approve=True)
+    curating.upload(SET.format(0.52), approve=True)
+    refusal = curating.api("delete", f"solutes/{Solute.objects.get(name='benzene').pk}/").text
+    assert ("1 measurement" in refusal, "1 descriptor set" in refusal) == (True, True)
+    curating.api("delete", f"measurements/{Measurement.objects.get().pk}/")
+    assert "<td>2.13</td><td>—</td>" in curating.get(ChangeSet.objects.first())

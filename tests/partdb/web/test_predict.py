@@ -59,7 +59,7 @@ def test_a_temperature_is_honoured_or_refused(client):
     assert "modelled at 298.15 K, not at 333.15 K" in text_of(
         ask(client, smiles=NEW, property="log_kow", temperature="60")
     )
-    assert "Name a solvent" in text_of(ask(client, smiles=NEW, temperature="60"))
+    assert "go with a solvent. Name one" in text_of(ask(client, smiles=NEW, temperature="60"))
 
 
 def test_log_d_of_an_acid_one_unit_above_its_pka(client):

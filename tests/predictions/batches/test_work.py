@@ -86,7 +86,7 @@ def test_a_bad_file_fails_with_its_reason(content, name, reason):
 
 
 def test_what_would_spoil_every_row_is_refused_at_once(monkeypatch):
-    for question in ({"solvents": ("C1CC",)}, {"against": "C1CC"}, {"property": "nothing"}):
+    for question in ({"solvents": ("C1CC",)}, {"against": "C1CC"}, {"properties": ("nothing",)}):
         with pytest.raises(PredictionError):
             queued(**question)
     with pytest.raises(ReadError, match="format"):
