@@ -22,13 +22,13 @@ from benchmarks.holdout import SOURCE, training_records, validation_solvents
 from benchmarks.site import default_records
 from curation.domain.phases import AIR, WATER
 from curation.domain.records import Records, at_temperature
-from predictions.estimates import Z95
-from predictions.lfer.equations import MODELLED
 from predictions.methods import best
 from predictions.methods.systems import SYSTEMS
 from predictions.predictor.predicted import BASES
 from predictions.predictor.predictor import Predictor
-from predictions.snapshots.building import Outcome, build
+from predictions.science.estimates import Z95
+from predictions.science.lfer.equations import MODELLED
+from predictions.snapshots.building import FitOutcome, build
 from predictions.snapshots.parts import MemoryStore
 
 PFAS = Chem.MolFromSmarts("[CX4;H0;!$(C[Cl,Br,I])](F)F")
@@ -39,7 +39,7 @@ FORMYLMORPHOLINE = "O=CN1CCOCC1"
 """The one validation solvent behind the published correlations, which are the solvent model's prior mean."""
 
 _STORE = MemoryStore()
-_OUTCOMES: dict[str, Outcome] = {}
+_OUTCOMES: dict[str, FitOutcome] = {}
 
 
 def trained_on(records: Records) -> Predictor:

@@ -17,16 +17,16 @@ from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.phases import WATER
 from curation.domain.records import Records
 from predictions.calculators.ranking import RankingQuestion, rank
-from predictions.datasets.catalogue import dataset, write_dataset
-from predictions.estimates import Z95
-from predictions.lfer.cycles import Leg, PhaseTree, net_coefficients
-from predictions.lfer.inversion import Undetermined, fit_descriptors
-from predictions.methods.catalogue import all_recipes
+from predictions.exports.catalogue import dataset, write_dataset
 from predictions.methods.systems import SYSTEMS, Systems, calibration_rows
 from predictions.predictor.predictor import Predictor
+from predictions.science.estimates import Z95
+from predictions.science.lfer.cycles import Leg, PhaseTree, net_coefficients
+from predictions.science.lfer.inversion import Undetermined, fit_descriptors
 from predictions.snapshots.building import build
 from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import Snapshot
+from predictions.training.recipes import all_recipes
 
 FITTED, FOLDS = ["S", "A", "B"], 10
 TEST, TUNING = slice(0, 50), slice(50, 250)

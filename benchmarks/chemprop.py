@@ -6,7 +6,7 @@ import venv
 from pathlib import Path
 
 from benchmarks.site import CACHE
-from predictions.lfer.equations import MODELLED
+from predictions.science.lfer.equations import MODELLED
 
 REQUIREMENTS = ("torch==2.13.0", "chemprop==2.3.1")
 EPOCHS = 60

@@ -96,10 +96,10 @@ def report_known_faults() -> None:
 def main(seeds: list[int]) -> None:
     from django.core.management import call_command
 
+    from curation.checks.verification.checking import verify_offline
     from curation.importing.loading import load_source
     from curation.models import Finding
-    from curation.verification.checking import verify_offline
-    from predictions.checking import check_everything
+    from predictions.checks.runs import check_everything
 
     call_command("migrate", verbosity=0)
     load_source("brown2022", approve=True)

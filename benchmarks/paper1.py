@@ -14,10 +14,6 @@ import pandas as pd
 from benchmarks.site import default_records
 from curation.domain.phases import AIR, WATER
 from curation.domain.records import Records
-from predictions.estimates import Z95, Estimates, Level
-from predictions.lfer.correlations import PARAMETERS, ruled_small, ruled_zero
-from predictions.lfer.cycles import Leg, System
-from predictions.lfer.equations import MODELLED, Equation
 from predictions.methods import systems
 from predictions.methods.brown2022 import Brown2022, names, training
 from predictions.methods.brown2022.solvents import (
@@ -26,12 +22,16 @@ from predictions.methods.brown2022.solvents import (
     own_solvent_ratios,
     parameter_table,
 )
-from predictions.methods.method import Described
+from predictions.methods.method import DescriptorTable
 from predictions.predictor.predictor import Predictor
-from predictions.qspr.ifs.domain import errors_by_level
-from predictions.qspr.ifs.model import ZERO_WITHOUT_FRAGMENTS, Scaling
-from predictions.qspr.ifs.splits import TRAIN, VALIDATE, Sides
-from predictions.snapshots.building import Outcome, build
+from predictions.science.brown2022.domain import errors_by_level
+from predictions.science.brown2022.model import ZERO_WITHOUT_FRAGMENTS, VolumeScaling
+from predictions.science.brown2022.splits import TRAIN, VALIDATE, TrainValidationSplit
+from predictions.science.estimates import Z95, Estimates, Level
+from predictions.science.lfer.correlations import PARAMETERS, ruled_small, ruled_zero
+from predictions.science.lfer.cycles import Leg, System
+from predictions.science.lfer.equations import MODELLED, Equation
+from predictions.snapshots.building import FitOutcome, build
 from predictions.snapshots.parts import MemoryStore
 from predictions.snapshots.snapshot import Snapshot
 
@@ -46,7 +46,7 @@ PAPER_LOG_K = {
     ("QSPR", "QSPR"): "0.62",
     ("QSPR", "QSPR + correlations"): "0.55",
 }
-PAPER_SCALED = {Scaling.NONE: 0.46, Scaling.COUNTS: 0.72, Scaling.VALUES: 0.65}
+PAPER_SCALED = {VolumeScaling.NONE: 0.46, VolumeScaling.COUNTS: 0.72, VolumeScaling.VALUES: 0.65}
 
 
 def rmse(misses: np.ndarray) -> float:
@@ -132,7 +132,7 @@ class Paper:
         self.snapshot, self.records = snapshot, snapshot.records
         self.predictor, self.method = Predictor(snapshot, SOURCE), Brown2022(snapshot)
         self.systems = snapshot.model(systems.SYSTEMS.name, systems.Systems)
-        self.sides = snapshot.model(names.SIDES, Sides)
+        self.sides = snapshot.model(names.SIDES, TrainValidationSplit)
         self.parameters = parameter_table(self.systems, snapshot.model(names.EXPANDED, ExpandedSystems), self.sides)
         sets = self.records.descriptors
         self.solute_of_form = sets.groupby("form").solute_id.first()
@@ -250,7 +250,7 @@ class Paper:
             "coverage": 100 * (misses.abs() <= Z95 * found.error).mean(),
         }
 
-    def _describe(self, solute_ids: pd.Series, estimate: bool) -> Described:
+    def _describe(self, solute_ids: pd.Series, estimate: bool) -> DescriptorTable:
         rows, distinct = pd.factorize(solute_ids)
         compounds = [self.predictor.solutes.of_record(each) for each in distinct]
         return self.predictor.describe(compounds, estimate).described.take(rows)
@@ -259,7 +259,7 @@ class Paper:
         return {key: int(self.snapshot.manifest.models[name].figures["fragments"]) for key, name in models.items()}
 
 
-def compare_scalings(trained: Callable[[Scaling], Snapshot]) -> None:
+def compare_scalings(trained: Callable[[VolumeScaling], Snapshot]) -> None:
     table = {}
     for scaling, published in PAPER_SCALED.items():
         paper = Paper(trained(scaling))
@@ -280,20 +280,20 @@ def compare_fits(snapshots: Mapping[str, Snapshot]) -> None:
 
 def main(records: Records) -> None:
     store = MemoryStore()
-    outcomes: dict[str, Outcome] = {}
+    outcomes: dict[str, FitOutcome] = {}
 
-    def trained(scaling: Scaling, penalised: bool = True) -> Snapshot:
+    def trained(scaling: VolumeScaling, penalised: bool = True) -> Snapshot:
         return build(
             records, [*systems.recipes(records), *training.recipes(records, scaling, penalised)], store, outcomes
         )
 
     wall, cpu = time.perf_counter(), time.process_time()
-    paper = Paper(trained(Scaling.NONE))
+    paper = Paper(trained(VolumeScaling.NONE))
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     for table in (paper.table_2, paper.table_4, paper.table_5, paper.table_6):
         table()
     compare_scalings(trained)
-    compare_fits({"ridge": paper.snapshot, "plain least squares": trained(Scaling.NONE, penalised=False)})
+    compare_fits({"ridge": paper.snapshot, "plain least squares": trained(VolumeScaling.NONE, penalised=False)})
     print(f"\nCalibration and all 11 models, from nothing: {wall:.0f} s ({cpu:.0f} s of CPU).")
 
 

@@ -13,18 +13,17 @@ from sklearn.ensemble import RandomForestRegressor
 from benchmarks.site import default_records
 from benchmarks.study_table import Row, print_rows
 from curation.domain.abraham import DESCRIPTORS
-from predictions.estimates import Estimates
-from predictions.methods.best.descriptors import DESCRIPTORS as DESCRIPTOR_MODEL
-from predictions.methods.best.descriptors import ESTIMATES, FEATURES, HYDROPHOBICITY
+from predictions.methods.best.descriptors import DESCRIPTOR_RECIPE, ESTIMATES, FEATURES, HYDROPHOBICITY
+from predictions.methods.descriptor_source import DescriptorEstimator
 from predictions.methods.endpoints import PROPERTY_PREFIX, endpoints
-from predictions.methods.properties import PropertyModel, fit_default, guides_of
-from predictions.methods.studies.model import Guides
-from predictions.methods.studies.plans import Plan
-from predictions.methods.studies.subsets import Subset, Target
-from predictions.methods.upstream import Describer
-from predictions.qspr.features import describe
-from predictions.qspr.validation.splits import by_skeleton
-from predictions.qspr.validation.statistics import agreement, coverage
+from predictions.methods.properties import PropertyModel, auxiliaries_of, fit_default
+from predictions.science.estimates import Estimates
+from predictions.science.features.sets import describe
+from predictions.science.validation.splits import by_skeleton
+from predictions.science.validation.statistics import agreement, coverage
+from predictions.studies.definition.specification import StudySpec
+from predictions.studies.definition.subsets import Subset, Target
+from predictions.studies.fitted.estimator import AuxiliaryModels
 
 OPERA = {"log_koc": ("log Koc", 0.45, "0.61"), "log_koa": ("log Koa", 0.30, "0.68"), "log_kaw": ("Henry", 0.58, "1.82")}
 """Each split's name, target and OPERA's own test RMSE."""
@@ -36,7 +35,7 @@ HELD_OUT = 0.2
 def _upstream(without: frozenset[str]) -> dict[str, Any]:
     """The descriptor model of the default sources, less those compounds."""
     records, fitted = default_records().without(without), dict[str, Any]()
-    for recipe in (FEATURES, HYDROPHOBICITY, DESCRIPTOR_MODEL, ESTIMATES):
+    for recipe in (FEATURES, HYDROPHOBICITY, DESCRIPTOR_RECIPE, ESTIMATES):
         fitted[recipe.name] = recipe.fit(recipe.rows(records), fitted).model
     return fitted
 
@@ -49,7 +48,7 @@ def _on_record(key: str, without: frozenset[str]) -> PropertyModel:
 
 def _fit(key: str, rows: pd.DataFrame, without: frozenset[str]) -> PropertyModel:
     values = rows.groupby("form").value.median()
-    guides = {PROPERTY_PREFIX + guide: _on_record(guide, without) for guide in guides_of(key, values.index)}
+    guides = {PROPERTY_PREFIX + guide: _on_record(guide, without) for guide in auxiliaries_of(key, values.index)}
     return fit_default(key, values.index.tolist(), values.to_numpy(), _upstream(without) | guides).model
 
 
@@ -72,7 +71,7 @@ def default_rmse(
 def upstream_estimates(names: Sequence[str], forms: Sequence[str], without: Collection[str] = ()) -> pd.DataFrame:
     """A study's `predicted` descriptors, from models that never saw the compounds `without`."""
     models = {name: _on_record(name, frozenset(without)) for name in names if name not in DESCRIPTORS}
-    return Guides(Describer.among(_upstream(frozenset(without))), models).table(names, forms)
+    return AuxiliaryModels(DescriptorEstimator.among(_upstream(frozenset(without))), models).table(names, forms)
 
 
 def _row(
@@ -90,7 +89,7 @@ def _row(
 
 def opera_rows() -> Iterator[Row]:
     """Published descriptors were partly derived from Koa and Henry's constants, which flatters the first three rows."""
-    splits = {key: Plan(Target(key), Subset("opera")).rows(default_records()) for key in OPERA}
+    splits = {key: StudySpec(Target(key), Subset("opera")).rows(default_records()) for key in OPERA}
     for key, (name, target, published) in OPERA.items():
         yield _row("OPERA's splits", f"{name}, default model", _tested(key, splits[key]), target, published)
     for key, rows in splits.items():

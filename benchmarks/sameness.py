@@ -1,7 +1,7 @@
 """Shows whether a change to the code has changed any answer or data set.
 
-    python benchmarks/sameness.py record FOLDER     # once with each version of partdb, on copies of one site
-    python benchmarks/sameness.py compare FOLDER FOLDER
+    python -P benchmarks/sameness.py record FOLDER     # once with each version of partdb, on copies of one site
+    python -P benchmarks/sameness.py compare FOLDER FOLDER
 
 It asks 2,000 seeded questions of the site in PARTDB_HOME. It uses the documented Python interface alone, so it runs
 under any version. Run `partdb train` in between to compare the fitted models too.

@@ -30,8 +30,8 @@ from benchmarks.site import CACHE, command, default_records, variables
 from curation.chemistry.catalogue import by_cas
 from curation.chemistry.structures import StructureError, standardise
 from curation.domain.records import Records
-from predictions.lfer.equations import MODELLED
 from predictions.methods import best
+from predictions.science.lfer.equations import MODELLED
 from predictions.snapshots.building import build
 
 STRUCTURES, SOLVENTS, SETS = 10_000, 100, 5000
@@ -41,7 +41,7 @@ SUBSTITUENTS = (
 )
 SAVE_AND_WAIT = f"""
 import time
-from predictions.live import SiteStore, live_number, open_snapshot
+from predictions.serving.live import SiteStore, live_number, open_snapshot
 old = open_snapshot()
 start = time.perf_counter()
 {EDIT}

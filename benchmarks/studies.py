@@ -18,16 +18,17 @@ from benchmarks.properties import default_rmse, opera_rows, skeleton_rows, upstr
 from benchmarks.site import CACHE, default_records
 from benchmarks.study_table import Row, print_rows
 from curation.chemistry.structures import standardise
-from predictions.methods.studies.subsets import Target
-from predictions.qspr.congeners import family_of
-from predictions.qspr.study.comparison import compare_scopes
-from predictions.qspr.study.consensus import Consensus
-from predictions.qspr.study.definition import Selection, Split, StudyDefinition
-from predictions.qspr.study.fitted import Study
-from predictions.qspr.study.fitting import fit_study
-from predictions.qspr.study.papers import HYDROCARBONS, paper_studies
-from predictions.qspr.validation.randomisation import SCRAMBLES, scrambled_r2
-from predictions.snapshots.recipes import TooFewRows
+from predictions.science.estimator import TooFewRows
+from predictions.science.features.congeners import family_of
+from predictions.science.validation.randomisation import SCRAMBLES, scrambled_r2
+from predictions.studies.definition.method import StudyDefinition
+from predictions.studies.definition.options import Selection, SplitMethod
+from predictions.studies.definition.papers import HYDROCARBONS, paper_studies
+from predictions.studies.definition.subsets import Target
+from predictions.studies.fitted.consensus import Consensus
+from predictions.studies.fitted.study import FittedStudy
+from predictions.studies.fitting.comparison import compare_scopes
+from predictions.studies.fitting.validating import fit_study
 
 FEATURES = CACHE / "features"
 FOREST = StudyDefinition(("rdkit",), learner="random_forest", folds=5)
@@ -50,13 +51,13 @@ def paper(key: str) -> StudyDefinition:
     return paper_studies()[key].definition
 
 
-def fitted(definition: StudyDefinition, rows: pd.DataFrame, extra: pd.DataFrame | None = None) -> Study:
+def fitted(definition: StudyDefinition, rows: pd.DataFrame, extra: pd.DataFrame | None = None) -> FittedStudy:
     return fit_study(
-        replace(definition, split=Split.GIVEN), rows.form.tolist(), rows.value, rows.held_out, extra, FEATURES
+        replace(definition, split=SplitMethod.GIVEN), rows.form.tolist(), rows.value, rows.held_out, extra, FEATURES
     )
 
 
-def scored(data: str, method: str, study: Study, target: float | None = None, published: str = "") -> Row:
+def scored(data: str, method: str, study: FittedStudy, target: float | None = None, published: str = "") -> Row:
     figures = study.figures
     note = (
         f"{figures['descriptors']:.0f} descriptors; n = {figures['n_train']:.0f} + {figures['n_test']:.0f}; "

@@ -1,6 +1,6 @@
 """Chooses the descriptor model's kernel settings, on the training part of Brown 2022 alone.
 
-    python -m benchmarks.tune            writes predictions/qspr/kernel/settings.json
+    python -m benchmarks.tune            writes predictions/science/gp/descriptors/settings.json
     python -m benchmarks.tune --check    tunes and fits without each third in turn, and scores that third
     python -m benchmarks.tune --solvents scores the solvent prior, with each of its settings halved and doubled
 
@@ -21,20 +21,21 @@ from scipy.linalg import lapack
 from benchmarks.holdout import training_records
 from curation.domain.abraham import DESCRIPTORS
 from curation.domain.records import Records
-from predictions.estimates import Z95
-from predictions.lfer.equations import MODELLED, design_matrix
-from predictions.lfer.solvent_process import SCATTER, Prior
 from predictions.methods import best
 from predictions.methods.best import solvents
 from predictions.methods.best.descriptors import ESTIMATES
 from predictions.methods.systems import SYSTEMS
-from predictions.qspr.kernel import covariance
-from predictions.qspr.kernel.covariance import LEAST_NOISE, SETTINGS_FILE, Kernel
-from predictions.qspr.kernel.features import Features, featurise
-from predictions.qspr.kernel.fitting import fit_descriptors, fit_hydrophobicity
-from predictions.qspr.kernel.fragments import FAMILIES, family
-from predictions.qspr.kernel.hydrophobicity import Hydrophobicity, informed
-from predictions.qspr.kernel.profile import LOG_KOW
+from predictions.science.estimates import Z95
+from predictions.science.features.graph.features import Features, featurise
+from predictions.science.features.graph.fragments import FAMILIES, family
+from predictions.science.features.graph.profile import LOG_KOW
+from predictions.science.gp.descriptors import covariance
+from predictions.science.gp.descriptors.covariance import SETTINGS_FILE, DescriptorKernel
+from predictions.science.gp.descriptors.fitting import fit_descriptors, fit_hydrophobicity
+from predictions.science.gp.descriptors.hydrophobicity import Hydrophobicity, informed
+from predictions.science.gp.numerics import LEAST_NOISE
+from predictions.science.gp.solvents import SCATTER, Prior
+from predictions.science.lfer.equations import MODELLED, design_matrix
 from predictions.snapshots.building import build
 
 BLOCK, STEPS, RATE = 1100, 20, 0.35
@@ -54,7 +55,7 @@ Settings = dict[str, np.ndarray]
 
 class Search:
     def __init__(self, features: Features) -> None:
-        self.shape = covariance.compress(features.hundredths)
+        self.shape = covariance.compress(features.profile_x100)
         self.shape -= self.shape.mean(axis=0)
         self.linear, self.complexity = covariance.linear_terms(features), covariance.complexity(features)
         fragments = features.fragments
@@ -63,7 +64,7 @@ class Search:
         tables = [counts[:, family(vocabulary) == number] for number in range(len(FAMILIES))]
         self.grams = np.stack([(table @ table.T).toarray() for table in tables], axis=-1)
 
-    def tune(self, values: np.ndarray, size: float) -> Kernel:
+    def tune(self, values: np.ndarray, size: float) -> DescriptorKernel:
         """Adam, from settings that suit a descriptor of that size."""
         constant = np.eye(self.complexity.shape[1])[0]
         start = {
@@ -89,7 +90,7 @@ class Search:
         smooth = np.median(np.exp(self.complexity @ settings.pop("amplitude")))
         settings["families"] += 2 * np.median(self.complexity @ settings.pop("fragment_amplitude"))
         rounded = {name: value.round(2).tolist() for name, value in settings.items()}
-        return Kernel(variance=round(float(smooth**2), 4), **rounded)
+        return DescriptorKernel(variance=round(float(smooth**2), 4), **rounded)
 
     def _gradient(self, settings: Settings, rows: np.ndarray, values: np.ndarray) -> Settings:
         """Of the negative log marginal likelihood of those rows."""
@@ -120,12 +121,12 @@ class Search:
         }
 
 
-def tune_log_kow(log_kow: pd.Series) -> Kernel:
+def tune_log_kow(log_kow: pd.Series) -> DescriptorKernel:
     sample = log_kow.sample(min(len(log_kow), MOST_LOG_KOW), random_state=0)
     return Search(featurise(sample.index.tolist())).tune(sample.to_numpy(), TYPICAL_SIZE[LOG_KOW])
 
 
-def tune(sets: pd.DataFrame, hydrophobicity: Hydrophobicity) -> dict[str, Kernel]:
+def tune(sets: pd.DataFrame, hydrophobicity: Hydrophobicity) -> dict[str, DescriptorKernel]:
     search = Search(informed(featurise(sets.index.tolist()), hydrophobicity))
     kernels = {name: search.tune(sets[name].to_numpy(), TYPICAL_SIZE[name]) for name in MODELLED}
     pooled = np.mean([kernel.relevance for kernel in kernels.values()], axis=0)

@@ -12,7 +12,7 @@ class CurationConfig(AppConfig):
         from curation.editing.bulk import announce_change
         from curation.editing.change_sets import join_change_set
         from curation.models import versioned_models
-        from curation.roles import admit_to_admin, create_groups
+        from curation.models.roles import admit_to_admin, create_groups
 
         for model in versioned_models():
             post_save.connect(announce_change, model)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from curation.readers import read_table
+from curation.tables import read_table
 from predictions.methods.catalogue import DEFAULT_METHOD
 from predictions.predictor.inputs import build
 from predictions.predictor.predicted import PredictionError
@@ -17,7 +17,7 @@ from predictions.predictor.predictor import Predictor
 from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
 from predictions.snapshots.parts import SnapshotError
-from predictions.snapshots.snapshot import STARTER_NUMBER, Snapshot, starter
+from predictions.snapshots.snapshot import Snapshot
 
 __all__ = ["PredictionError", "SnapshotError", "calculate", "dataset", "predict"]
 
@@ -52,7 +52,7 @@ def predict(
 
 def dataset(name: DatasetName, *, snapshot: SnapshotChoice = None) -> pd.DataFrame:
     """A data set, with the columns that `partdb export` writes."""
-    from predictions.datasets import catalogue
+    from predictions.exports import catalogue
 
     return catalogue.dataset(_open(snapshot), name)
 
@@ -93,15 +93,9 @@ def _of_site(number: int | None) -> Snapshot:
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "partdb.settings")
         settings.LOGGING_CONFIG = None  # The caller's logging is the caller's.
         django.setup()
-    from predictions.live import has_database, open_snapshot
+    from predictions.serving.live import open_snapshot_or_starter
 
     try:
-        if has_database():
-            return open_snapshot(number)
+        return open_snapshot_or_starter(number)
     finally:
         connection.close()
-    if number not in (None, STARTER_NUMBER):
-        raise SnapshotError(
-            f"There is no snapshot {number}: the site in {settings.PARTDB_HOME} has not been initialised."
-        )
-    return starter()

@@ -23,8 +23,6 @@ PARTDB_TIMER_SECONDS = number("PARTDB_TIMER_SECONDS", 10)
 PARTDB_PUBCHEM_URL = os.environ.get("PARTDB_PUBCHEM_URL", "https://pubchem.ncbi.nlm.nih.gov/rest/pug")
 PARTDB_CROSSREF_URL = os.environ.get("PARTDB_CROSSREF_URL", "https://api.crossref.org")
 PARTDB_CONTACT_EMAIL = os.environ.get("PARTDB_CONTACT_EMAIL", "")
-PARTDB_CELERY_APP = "partdb.celery.app"
-PARTDB_QUEUES = "partdb.operations.queues.QUEUES"
 
 ROOT_URLCONF = "partdb.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -44,6 +42,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
+    "django_filters",
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -101,9 +100,9 @@ _URL = os.environ.get("DATABASE_URL")
 DATABASES = {"default": dj_database_url.parse(_URL, conn_max_age=600, conn_health_checks=True) if _URL else _SQLITE}
 MEDIA_ROOT = PARTDB_HOME / "files"
 STORAGES = {
-    "default": {"BACKEND": "curation.storage.AtomicFileStorage"},
+    "default": {"BACKEND": "curation.models.storage.AtomicFileStorage"},
     "parts": {
-        "BACKEND": "curation.storage.AtomicFileStorage",
+        "BACKEND": "curation.models.storage.AtomicFileStorage",
         "OPTIONS": {"location": PARTDB_HOME / "parts", "allow_overwrite": True},
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
@@ -128,7 +127,6 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 if os.environ.get("REDIS_URL"):
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 10, "max_retries": 0}
-PARTDB_TIMED_TASKS = ["curation.tasks.run_imports", "predictions.tasks.run_checks", "predictions.tasks.run_batches"]
 """Each looks for waiting jobs of its kind. The timer sends them all at every tick."""
 
 # Access
@@ -185,7 +183,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["partdb.api.formats.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["partdb.api.formats.JsonRenderer"],
     "DEFAULT_METADATA_CLASS": None,
-    "DEFAULT_SCHEMA_CLASS": "partdb.api.schema.Schema",
+    "DEFAULT_SCHEMA_CLASS": "partdb.api.schema.SchemaWithRefusals",
     "EXCEPTION_HANDLER": "partdb.api.errors.respond",
     "URL_FORMAT_OVERRIDE": None,
 }

@@ -10,7 +10,7 @@ def _retrain(**_: Any) -> None:
 
 
 def _phases_with_equation(**_: Any) -> set[str]:
-    from predictions.live import open_predictor
+    from predictions.serving.live import open_predictor
 
     return {key for system in open_predictor().systems for key in (system.solvent, system.against)}
 
@@ -20,7 +20,7 @@ class PredictionsConfig(AppConfig):
 
     def ready(self) -> None:
         from curation.editing.bulk import records_changed
-        from curation.importing.wet_equations import equations_wanted
+        from curation.importing.parse.wet_equations import equations_wanted
 
         records_changed.connect(_retrain)
         equations_wanted.connect(_phases_with_equation)

@@ -2,9 +2,9 @@
 
 from celery import shared_task
 
-from predictions import checking
 from predictions.batches import work as batches
-from predictions.live import open_snapshot
+from predictions.checks import runs
+from predictions.serving.live import open_snapshot
 from predictions.snapshots.recipes import Stage
 from predictions.training.runs import work_through
 
@@ -29,4 +29,4 @@ def run_batches() -> None:
 
 @shared_task
 def run_checks() -> None:
-    checking.work_through()
+    runs.work_through()

@@ -10,8 +10,8 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 
 from curation.importing.loading import load_source
-from curation.roles import CONTRIBUTORS, CURATORS
-from predictions.live import open_snapshot
+from curation.models.roles import CONTRIBUTORS, CURATORS
+from predictions.serving.live import open_snapshot
 from predictions.snapshots.recipes import Stage
 from predictions.training.freezing import freeze
 from predictions.training.runs import train_now

@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from curation import builtin
 from curation.chemistry.mcgowan import mcgowan_volume
 from curation.chemistry.structures import standardise
 from curation.editing import bulk
+from curation.importing import builtin
 from curation.models import DescriptorSet, Measurement, Reference, Solute, Solvent, Status
 
 CITATION = "Made-up values for partdb's tests"

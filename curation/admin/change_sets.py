@@ -15,14 +15,15 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from curation.admin.display import Change, admin_url, changes, user_of
+from curation.admin.display import admin_url, changes, user_of
 from curation.admin.feedback import reason_given, refusals_shown, report_done
 from curation.admin.history import shown_values
 from curation.admin.read_only import ReadOnlyAdmin
+from curation.editing.queries import FieldChange
 from curation.editing.reversal import Reversal
 from curation.editing.undoing import may_apply, plan_undo, undo, visible_change_sets
 from curation.models import ChangeSet, Finding, Proposal, Versioned, versioned_models
-from curation.roles import is_curator
+from curation.models.roles import is_curator
 
 MOST_SHOWN = 50
 
@@ -31,7 +32,7 @@ MOST_SHOWN = 50
 class RecordChange:
     what: str
     url: str
-    changes: list[Change]
+    changes: list[FieldChange]
 
 
 @admin.register(ChangeSet)

@@ -1,21 +1,18 @@
 """Pieces of the admin's pages: drawings, links, and a field's value before and after."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.db.models import Model
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.cache import patch_cache_control
 from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 
-from curation.chemistry.drawing import draw
-from curation.chemistry.parsing import StructureError
+from curation.editing.queries import FieldChange
 from curation.models import Record, Versioned
 
 SIZES = {"small": (130, 70), "large": (360, 240)}
@@ -27,7 +24,7 @@ def user_of(request: HttpRequest) -> User:
 
 
 def picture(smiles: str, size: str = "large", marked: Sequence[int] = ()) -> SafeString:
-    query = urlencode([("smiles", smiles), ("size", size), *(("mark", str(atom)) for atom in marked)])
+    query = urlencode({"smiles": smiles, "size": "{}x{}".format(*SIZES[size]), "atoms": ",".join(map(str, marked))})
     return format_html(
         '<img class="structure" src="{}?{}" alt="{}" width="{}" height="{}" loading="lazy">',
         reverse("admin:curation_drawing"),
@@ -35,17 +32,6 @@ def picture(smiles: str, size: str = "large", marked: Sequence[int] = ()) -> Saf
         smiles,
         *SIZES[size],
     )
-
-
-def drawing_view(request: HttpRequest) -> HttpResponse:
-    try:
-        marked = [int(atom) for atom in request.GET.getlist("mark")]
-        svg = draw(request.GET["smiles"], marked, *SIZES[request.GET["size"]])
-    except (KeyError, ValueError, StructureError) as error:
-        raise Http404 from error
-    response = HttpResponse(svg, content_type="image/svg+xml")
-    patch_cache_control(response, private=True, max_age=86_400)
-    return response
 
 
 def admin_url(model: Model | type[Model], view: str, *arguments: object) -> str:
@@ -56,14 +42,9 @@ def link(record: Model, text: object = None) -> SafeString:
     return format_html('<a href="{}">{}</a>', admin_url(record, "change", record.pk), text or record)
 
 
-@dataclass(frozen=True)
-class Change:
-    field: str
-    before: object
-    after: object
-
-
-def changes(model: type[Versioned], before: Mapping[str, Any], after: Mapping[str, Any], user: User) -> list[Change]:
+def changes(
+    model: type[Versioned], before: Mapping[str, Any], after: Mapping[str, Any], user: User
+) -> list[FieldChange]:
     """The columns that differ, with a linked record's name in place of its id if the user may see it."""
 
     def shown(field: Any, value: Any) -> object:
@@ -73,12 +54,12 @@ def changes(model: type[Versioned], before: Mapping[str, Any], after: Mapping[st
             return field.related_model.objects.visible_to(user).filter(pk=value).first() or f"number {value}"
         return field.related_model.objects.filter(pk=value).first() or value if field.is_relation else value
 
-    def change(field: Any) -> Change:
+    def change(field: Any) -> FieldChange:
         keys = before.get(field.attname), after[field.attname]
         old, new = (shown(field, key) for key in keys)
         if field.is_relation and str(old) == str(new):
             old, new = (f"{old} (number {key})" for key in keys)
-        return Change(_label(field), old, new)
+        return FieldChange(_label(field), old, new)
 
     return [
         change(field)

@@ -15,19 +15,19 @@ from curation.admin.feedback import reason_given, refusals_shown, report_done
 from curation.admin.merging import is_merge_confirmed, merge_context
 from curation.admin.queues import QueueAdmin, state_filter
 from curation.admin.solutes import SEARCH_HELP, solutes_matching
+from curation.checks import decisions
+from curation.checks.runs import request_checks
 from curation.chemistry.comparison import differing_atoms
 from curation.editing.change_sets import change_set
-from curation.findings import decisions
-from curation.findings.runs import request_checks
+from curation.jobs.waiting import reason_for_waiting
 from curation.models import ChangeSet, CheckRun, Finding, Solute
-from curation.roles import is_curator, require_curator
-from curation.waiting import reason_for_waiting
+from curation.models.roles import is_curator, require_curator
 
 MOST_MEASUREMENTS_SHOWN = 200
 
 
 @dataclass(frozen=True)
-class Card:
+class StructureChoice:
     """A structure on a finding's page, with the decision that chooses it."""
 
     heading: str
@@ -40,7 +40,7 @@ class Card:
 class FindingAdmin(QueueAdmin):
     actions = ["keep", "take_suggestion"]
     change_list_template = "admin/curation/finding_list.html"
-    list_display = ["shown_gravity", "drawing", "title", "summary", "state"]
+    list_display = ["shown_severity", "drawing", "title", "summary", "state"]
     list_display_links = ["title"]
     list_title = "Findings, gravest first"
     list_filter = [state_filter(Finding.State), "kind"]
@@ -59,9 +59,9 @@ class FindingAdmin(QueueAdmin):
             queryset = queryset.filter(Q(solute__in=solutes) | Q(detail__icontains=term))
         return queryset, False
 
-    @admin.display(description="Gravity", ordering="gravity")
-    def shown_gravity(self, finding: Finding) -> str:
-        return f"{finding.gravity:.0f}"
+    @admin.display(description="Severity", ordering="severity")
+    def shown_severity(self, finding: Finding) -> str:
+        return f"{finding.severity:.0f}"
 
     @admin.display(description="Structure")
     def drawing(self, finding: Finding) -> str:
@@ -138,7 +138,7 @@ class FindingAdmin(QueueAdmin):
         report_done(request, f"Findings decided: {decided:,}.", changes)
 
 
-def _cards(finding: Finding, offered: dict[str, decisions.Option]) -> list[Card]:
+def _cards(finding: Finding, offered: dict[str, decisions.Option]) -> list[StructureChoice]:
     """Takes the decisions that belong under a drawing out of `offered`."""
     if not (solute := finding.solute):
         return []
@@ -153,9 +153,11 @@ def _cards(finding: Finding, offered: dict[str, decisions.Option]) -> list[Card]
     marks = [differing_atoms(solute.smiles, smiles) for _, smiles, _ in rivals]
     own_marks = sorted({atom for ours, _ in marks for atom in ours})
     return [
-        Card(_heading(solute), solute.smiles, picture(solute.smiles, marked=own_marks), offered.pop(own_choice, None)),
+        StructureChoice(
+            _heading(solute), solute.smiles, picture(solute.smiles, marked=own_marks), offered.pop(own_choice, None)
+        ),
         *(
-            Card(heading, smiles, picture(smiles, marked=theirs), offered.pop(choice, None))
+            StructureChoice(heading, smiles, picture(smiles, marked=theirs), offered.pop(choice, None))
             for (heading, smiles, choice), (_, theirs) in zip(rivals, marks, strict=True)
         ),
     ]

@@ -13,12 +13,13 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
-from curation.admin.display import Change, admin_url, changes, user_of
+from curation.admin.display import admin_url, changes, user_of
 from curation.admin.feedback import reason_given, refusals_shown, report_done
 from curation.editing.deleting import restore
 from curation.editing.handing_over import merge_of
+from curation.editing.queries import FieldChange
 from curation.models import Record, Status, Versioned
-from curation.roles import is_curator, require_curator
+from curation.models.roles import is_curator, require_curator
 
 PAGE = 50
 
@@ -26,7 +27,7 @@ PAGE = 50
 @dataclass(frozen=True)
 class Version:
     entry: Any
-    changes: list[Change]
+    changes: list[FieldChange]
 
 
 def shown_values(record: Versioned) -> dict[str, Any]:

@@ -6,9 +6,9 @@ from typing import Any
 from django import forms
 
 from curation.importing.options import Options
-from curation.readers import SUFFIXES, Column
-from curation.readers.columns import COEFFICIENTS, DESCRIPTORS
-from curation.readers.limits import MAX_BYTES, MAX_ROWS, MEGABYTE
+from curation.tables import SUFFIXES, Column
+from curation.tables.columns import COEFFICIENTS, DESCRIPTORS
+from curation.tables.limits import MAX_BYTES, MAX_ROWS, MEGABYTE
 
 _OTHERS = [column for column in Column if column not in (*DESCRIPTORS, *COEFFICIENTS)]
 MEANINGS = [

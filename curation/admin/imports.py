@@ -18,12 +18,12 @@ from curation.admin.import_forms import OptionsForm, UploadForm
 from curation.editing.proposals import visible_proposals
 from curation.editing.undoing import visible_change_sets
 from curation.importing import requests
+from curation.importing.commit.undoing import left_as_it_is, lost_edits, obstacle, plan_undo, records_of
 from curation.importing.options import Options
-from curation.importing.undoing import left_as_it_is, lost_edits, obstacle, plan_undo, records_of
+from curation.jobs.waiting import reason_for_waiting
 from curation.models import ImportBatch, Proposal, Status
-from curation.roles import is_contributor, is_curator
+from curation.models.roles import is_contributor, is_curator
 from curation.sources import SOURCES, get_source
-from curation.waiting import reason_for_waiting
 
 _BUSY = (ImportBatch.State.QUEUED, ImportBatch.State.RUNNING)
 

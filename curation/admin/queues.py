@@ -13,7 +13,7 @@ from django.template.response import TemplateResponse
 from curation.admin.feedback import ReasonedActionForm
 from curation.admin.read_only import ReadOnlyAdmin
 from curation.admin.records import RecordAdmin
-from curation.roles import is_curator
+from curation.models.roles import is_curator
 
 
 def state_filter(states: type[TextChoices]) -> type[admin.SimpleListFilter]:

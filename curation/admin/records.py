@@ -16,7 +16,7 @@ from curation.editing.approving import approve, reject
 from curation.editing.handing_over import merge_of
 from curation.editing.submitting import may_change
 from curation.models import Finding, ImportBatch, Record, Status
-from curation.roles import is_curator
+from curation.models.roles import is_curator
 
 
 class SourceFilter(admin.SimpleListFilter):

@@ -3,12 +3,12 @@ from typing import Any
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 
-from curation import crossref
 from curation.admin.records import RecordAdmin
 from curation.models import Reference
 from curation.models.references import normalise_doi
-from curation.roles import is_curator
-from curation.services import ServiceError
+from curation.models.roles import is_curator
+from curation.services import crossref
+from curation.services.client import ServiceError
 
 
 @admin.register(Reference)

@@ -10,18 +10,19 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html, format_html_join
 
-from curation.admin.display import admin_url, drawing_view, picture, user_of
+from curation import views
+from curation.admin.display import admin_url, picture, user_of
 from curation.admin.feedback import reason_given, refusals_shown, report_done
 from curation.admin.merging import is_merge_confirmed, merge_context
 from curation.admin.records import RecordAdmin
+from curation.checks.runs import request_checks
+from curation.checks.verification.checking import mark_verified
 from curation.chemistry.cas import looks_like_cas, normalise_cas
 from curation.chemistry.identifiers import INCHIKEY
 from curation.chemistry.structures import StructureError, standardise
 from curation.editing.merging import merge
-from curation.findings.runs import request_checks
 from curation.models import CheckRun, DescriptorSet, Measurement, Solute
-from curation.roles import is_curator
-from curation.verification.checking import mark_verified
+from curation.models.roles import is_curator
 
 SEARCH_HELP = "A solute's name, CAS number, InChIKey, SMILES or InChI."
 MOST_FOR_PUBCHEM = 2_000
@@ -73,7 +74,7 @@ class SoluteAdmin(RecordAdmin):
     search_help_text = SEARCH_HELP
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(drawing_view, cacheable=True)
+        view = self.admin_site.admin_view(views.drawing, cacheable=True)
         return [path("drawing.svg", view, name="curation_drawing"), *super().get_urls()]
 
     def get_fields(self, request: HttpRequest, obj: Solute | None = None) -> list[Any]:

@@ -19,7 +19,7 @@ from curation.editing.deleting import StillNeeded, delete, may_delete, plan_dele
 from curation.editing.freshness import require_unedited_since
 from curation.editing.submitting import UnlikelyValues, submit, validate
 from curation.models import EditConflict, Proposal, Versioned
-from curation.roles import is_curator
+from curation.models.roles import is_curator
 
 MOST_LISTED = 100
 

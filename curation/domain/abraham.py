@@ -8,6 +8,14 @@ DESCRIPTORS = ("E", "S", "A", "B", "V", "L")
 COEFFICIENTS = ("e", "s", "a", "b", "v", "l", "c")
 
 
+class DescriptorMethod(StrEnum):
+    """How a set of descriptors was obtained."""
+
+    EXPERIMENTAL = "experimental"
+    FITTED = "fitted"
+    PREDICTED = "predicted"
+
+
 class EquationType(StrEnum):
     """The descriptors that an equation reads (Brown 2022, equations 2–4)."""
 

@@ -26,7 +26,7 @@ LIQUID_KINDS = (PhaseKind.LIQUID, PhaseKind.IONIC_LIQUID, PhaseKind.MIXTURE)
 
 
 class State(StrEnum):
-    """Of matter."""
+    """A state of matter."""
 
     LIQUID = "liquid"
     SOLID = "solid"

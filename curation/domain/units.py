@@ -40,11 +40,11 @@ class ConversionInputs:
 
     temperature: float = STANDARD_TEMPERATURE
     molar_mass: float = math.nan
-    """Of the solute, g/mol."""
+    """The solute's molar mass, in g/mol."""
     vapour_pressure: float = math.nan
-    """Of the liquid or subcooled solute, Pa."""
+    """The vapour pressure of the liquid or subcooled solute, in Pa."""
     molar_volume: float = math.nan
-    """Of the solvent, cm³/mol."""
+    """The solvent's molar volume, in cm³/mol."""
 
 
 @dataclass(frozen=True)
@@ -168,3 +168,10 @@ def parse_unit(text: str, dimensions: Collection[Dimension]) -> Unit:
         examples = "; ".join(dimension.value for dimension in dimensions)
         raise ReadError(f"{quoted(text)} is not a unit that partdb knows for this quantity. Try {examples}.")
     return replace(units.pop(), scale=scale)
+
+
+def derivation_from_activity(conditions: ConversionInputs) -> str:
+    return (
+        f"From the activity coefficient at infinite dilution, as RT/(γ·p·V) with p = {conditions.vapour_pressure:.4g} "
+        f"Pa and V = {conditions.molar_volume:.1f} cm³/mol."
+    )

@@ -21,7 +21,7 @@ _AT_ONCE = 5_000
 @dataclass(frozen=True)
 class Approval:
     approved: int = 0
-    """Of the records asked for."""
+    """How many of the records asked for were approved."""
     linked: int = 0
     """The drafts that they point to, approved with them."""
     joined: int = 0

@@ -11,7 +11,7 @@ from curation.editing.bulk import create_records, delete_records
 from curation.editing.change_sets import Kind, change_set
 from curation.editing.submitting import edit, has_permission
 from curation.models import ChangeSet, Citation, Measurement, Property, Record, Solute, Status, Versioned
-from curation.roles import is_contributor, is_curator, require_curator
+from curation.models.roles import is_contributor, is_curator, require_curator
 
 
 class StillNeeded(ValidationError):
@@ -22,7 +22,7 @@ class StillNeeded(ValidationError):
 class Deletion:
     records: QuerySet
     citations: QuerySet[Citation]
-    """Those that came with the measurements, and go with them."""
+    """The citations that came with the measurements, and go with them."""
 
 
 def may_delete(record: Versioned, user: User) -> bool:

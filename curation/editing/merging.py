@@ -10,7 +10,7 @@ from curation.editing.change_sets import Kind, change_set
 from curation.editing.handing_over import move_pointers
 from curation.editing.submitting import edit
 from curation.models import Solute, Status
-from curation.roles import require_curator
+from curation.models.roles import require_curator
 
 
 def check_merge(duplicate: Solute, into: Solute) -> None:

@@ -9,7 +9,7 @@ from curation.editing.change_sets import Kind, change_set, set_state
 from curation.editing.handing_over import refuse_if_merged
 from curation.editing.submitting import edit
 from curation.models import EditConflict, Proposal, Record, Status
-from curation.roles import is_curator, require_curator
+from curation.models.roles import is_curator, require_curator
 
 State = Proposal.State
 

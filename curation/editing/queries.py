@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -36,3 +37,12 @@ def version_at(versions: Sequence[Version], moment: datetime) -> Version | None:
     """How the record stood then. None if it was not on record."""
     latest = next((version for version in reversed(versions) if version["history_date"] <= moment), None)
     return latest if latest and latest["history_type"] != "-" else None
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    """One column of a record, as it is shown before and after an edit."""
+
+    field: str
+    before: object
+    after: object

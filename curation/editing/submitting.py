@@ -25,7 +25,7 @@ from curation.models import (
     Status,
     Versioned,
 )
-from curation.roles import is_contributor, is_curator, require_curator
+from curation.models.roles import is_contributor, is_curator, require_curator
 
 V = TypeVar("V", bound=Versioned)
 

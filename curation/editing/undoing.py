@@ -14,7 +14,7 @@ from curation.editing.queries import among
 from curation.editing.reversal import Reversal, settle, trace
 from curation.editing.submitting import may_change
 from curation.models import ChangeSet, ImportBatch, Proposal, Record, Status, versioned_models
-from curation.roles import is_contributor, is_curator
+from curation.models.roles import is_contributor, is_curator
 
 
 def visible_change_sets(user: User) -> QuerySet[ChangeSet]:

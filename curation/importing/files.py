@@ -7,11 +7,11 @@ from typing import BinaryIO
 import pandas as pd
 
 from curation.importing.options import Options
+from curation.importing.parse.parse_table import Reading, mapped, read_entries
 from curation.importing.reports import Outcome, Report
-from curation.importing.storing import Progress
-from curation.importing.tabulated import Reading, mapped, read_entries
+from curation.jobs.progress import ProgressCallback
 from curation.models import ImportBatch
-from curation.readers import Table, read_table
+from curation.tables import Table, read_table
 
 REASON = "refused_because"
 
@@ -24,7 +24,7 @@ def open_table(batch: ImportBatch, file: BinaryIO) -> Table:
     return mapped(table, options)
 
 
-def read_batch(batch: ImportBatch, table: Table, progress: Progress) -> Reading:
+def read_batch(batch: ImportBatch, table: Table, progress: ProgressCallback) -> Reading:
     reading = read_entries(table, Options(**batch.options), batch, progress)
     batch.credit, batch.terms = reading.credit, reading.terms
     return reading

@@ -6,22 +6,23 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from curation.builtin import install
+from curation.importing.builtin import install
+from curation.importing.commit.storing import preview, store
 from curation.importing.files import open_table, read_batch
 from curation.importing.options import Options
+from curation.importing.parse.parse_table import Reading
 from curation.importing.reports import Report
-from curation.importing.storing import Progress, preview, silent, store
-from curation.importing.tabulated import Reading
+from curation.jobs.progress import ProgressCallback, silent
 from curation.models import ImportBatch
-from curation.readers import Table
 from curation.sources import get_source
 from curation.sources.source import DownloadError
+from curation.tables import Table
 
 RETRY_AFTER = timedelta(minutes=15)
 
 
 def load_source(
-    key: str, *, approve: bool = False, dry_run: bool = False, retry: bool = False, progress: Progress = silent
+    key: str, *, approve: bool = False, dry_run: bool = False, retry: bool = False, progress: ProgressCallback = silent
 ) -> Report | None:
     """Load a source, unless it is loaded already: then nothing changes, and None is returned.
 
@@ -63,7 +64,7 @@ class Loaded:
 
 
 def load_file(
-    path: Path, options: Options, *, approve: bool = False, dry_run: bool = False, progress: Progress = silent
+    path: Path, options: Options, *, approve: bool = False, dry_run: bool = False, progress: ProgressCallback = silent
 ) -> Loaded:
     """Raises ReadError if the file as a whole cannot be loaded."""
     install()

@@ -12,18 +12,17 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files import File
 from django.db.models import QuerySet
 
+from curation.importing.commit.undoing import obstacle, records_of
 from curation.importing.options import Options
-from curation.importing.undoing import obstacle, records_of
+from curation.jobs.waking import wake
 from curation.models import ImportBatch, Proposal, Status
-from curation.readers import ReadError
-from curation.readers.files import suffix_of
-from curation.readers.limits import check_size
-from curation.readers.tables import tidy
-from curation.roles import is_contributor, is_curator, require_curator
+from curation.models.roles import is_contributor, is_curator, require_curator
 from curation.sources import SOURCES, get_source
-from curation.waking import wake
+from curation.tables import ReadError
+from curation.tables.files import suffix_of
+from curation.tables.limits import check_size
+from curation.tables.tables import tidy
 
-TASK = "curation.tasks.run_imports"
 Action, State = ImportBatch.Action, ImportBatch.State
 
 
@@ -119,7 +118,7 @@ def _check_rights(user: User, approve: bool, batch: ImportBatch | None = None) -
 def _start(batch: ImportBatch, preview: bool) -> ImportBatch:
     batch.action, batch.action_by = Action.PREVIEW if preview else Action.IMPORT, batch.created_by
     batch.save()
-    wake(TASK)
+    wake(batch)
     return batch
 
 
@@ -133,7 +132,7 @@ def _queue(batch: ImportBatch, action: str, user: User, **values: Any) -> None:
     if not ready.update(action=action, action_by=user, **QUEUED_AFRESH, **values):
         raise ValidationError("This import is busy, or is past that step. Look at it again.")
     batch.refresh_from_db()
-    wake(TASK)
+    wake(batch)
 
 
 QUEUED_AFRESH = {"state": State.QUEUED, "attempts": 0, "progress": 0, "step": "", "error": "", "retry_at": None}

@@ -11,24 +11,24 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
-from curation.builtin import install
+from curation.domain.entries import Contents, Row, describe
 from curation.editing.approving import approve
 from curation.editing.change_sets import Kind, change_set, set_state
-from curation.importing.entries import Contents, Row, describe
+from curation.importing.builtin import install
+from curation.importing.commit.storing import preview, store
+from curation.importing.commit.undoing import records_of, undo
 from curation.importing.files import open_table, read_batch, refused_rows
 from curation.importing.loading import RETRY_AFTER, is_repeat
 from curation.importing.reports import Outcome, Report
 from curation.importing.requests import QUEUED_AFRESH
-from curation.importing.storing import preview, store
-from curation.importing.undoing import records_of, undo
-from curation.leases import JobError, Lease, run_next
+from curation.jobs.leases import JobError, Lease, run_next
 from curation.models import EditConflict, ImportBatch, Status
-from curation.readers import ReadError, Table
-from curation.readers.tables import tidy
-from curation.readers.writing import write_table
-from curation.roles import is_contributor, is_curator
+from curation.models.roles import is_contributor, is_curator
 from curation.sources import get_source
 from curation.sources.source import DownloadError
+from curation.tables import ReadError, Table
+from curation.tables.tables import tidy
+from curation.tables.writing import write_table
 
 EXAMPLES = 20
 """Rows of each outcome that a preview shows."""

@@ -13,7 +13,7 @@ from curation.models.solutes import Solute
 
 class ListingQuerySet(models.QuerySet):
     def loaded(self) -> Self:
-        """Those of the imports that have not been undone."""
+        """The listings of the imports that have not been undone."""
         return self.filter(batch__undone_at=None)
 
 
@@ -106,7 +106,7 @@ class Finding(models.Model):
         max_length=64, unique=True, help_text="A hash of the doubted values, so a decision holds until they change."
     )
     kind = models.CharField(max_length=30, choices=Kind)
-    gravity = models.FloatField(help_text="From 0 to 100.")
+    severity = models.FloatField(help_text="From 0 to 100.")
     detail = models.TextField()
     solute = models.ForeignKey(Solute, models.CASCADE, null=True, related_name="findings")
     other_solute = models.ForeignKey(Solute, models.CASCADE, null=True, related_name="+")
@@ -121,8 +121,8 @@ class Finding(models.Model):
     decided_at = models.DateTimeField(null=True)
 
     class Meta:
-        ordering = ["-gravity", "id"]
-        indexes = [models.Index(name="finding_queue", fields=["state", "-gravity", "id"])]
+        ordering = ["-severity", "id"]
+        indexes = [models.Index(name="finding_queue", fields=["state", "-severity", "id"])]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()}: {self.solute}" if self.solute_id else self.get_kind_display()

@@ -3,6 +3,7 @@ from collections.abc import Mapping
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from curation.domain.abraham import DescriptorMethod
 from curation.domain.ranges import DESCRIPTOR_RANGES, Range
 from curation.models.records import Record, Split, finite
 from curation.models.references import Reference
@@ -13,9 +14,9 @@ class DescriptorSet(Record):
     """One source's Abraham descriptors for a solute. Any of them may be absent."""
 
     class Method(models.TextChoices):
-        EXPERIMENTAL = "experimental"
-        FITTED = "fitted", "Fitted here to measured log K"
-        PREDICTED = "predicted", "Partly predicted by its source (never trained on or served)"
+        EXPERIMENTAL = DescriptorMethod.EXPERIMENTAL.value
+        FITTED = DescriptorMethod.FITTED.value, "Fitted here to measured log K"
+        PREDICTED = DescriptorMethod.PREDICTED.value, "Partly predicted by its source (never trained on or served)"
 
     solute = models.ForeignKey(Solute, models.PROTECT, related_name="descriptor_sets")
     E = models.FloatField("E", null=True, blank=True, help_text="Excess molar refraction.")

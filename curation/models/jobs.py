@@ -3,7 +3,7 @@ from django.db import models
 
 
 class Job(models.Model):
-    """Work for a worker. The row is the truth and a message only wakes a worker: see `curation.leases`."""
+    """Work for a worker. The row is the truth and a message only wakes a worker: see `curation.jobs.leases`."""
 
     class State(models.TextChoices):
         IDLE = "idle", "Not started"

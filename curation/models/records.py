@@ -11,8 +11,8 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from curation.domain.ranges import LARGEST, Range
+from curation.models.roles import is_curator
 from curation.models.versioned import Versioned
-from curation.roles import is_curator
 
 
 def finite(*fields: str) -> models.CheckConstraint:

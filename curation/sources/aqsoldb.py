@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from curation.importing.entries import Compound, Measured, Publication, Row
+from curation.domain.entries import CompoundEntry, MeasurementEntry, Publication, Row
 from curation.sources.source import GITHUB, PinnedFile, Source, csv_rows
 
 COMPILATION = Publication("Sorkun et al. (2019), the AqSolDB data set.", "10.1038/s41597-019-0151-1", 2019)
@@ -13,8 +13,8 @@ def read(path: Path) -> Iterator[Row]:
     for label, row in csv_rows(path):
         yield Row(
             label,
-            Measured(
-                Compound(row["SMILES"], row["Name"]),
+            MeasurementEntry(
+                CompoundEntry(row["SMILES"], row["Name"]),
                 float(row["Solubility"]),
                 COMPILATION,
                 property="log_s",

@@ -8,7 +8,7 @@ import csv
 from collections.abc import Iterator
 from importlib.resources import files
 
-from curation.importing.entries import Cited, Compound, Measured, Publication, Row
+from curation.domain.entries import CitationEntry, CompoundEntry, MeasurementEntry, Publication, Row
 from curation.sources.source import Source
 
 _DOI = "10.3390/molecules171214937"
@@ -27,15 +27,15 @@ def read() -> Iterator[Row]:
     for number, row in enumerate(csv.DictReader(lines), start=1):
         yield Row(
             f"Table 1, compound {number}",
-            Measured(
-                Compound(row["smiles"], row["name"]),
+            MeasurementEntry(
+                CompoundEntry(row["smiles"], row["name"]),
                 float(row["log_p_liver"]),
                 PAPER,
                 property="log_p_liver",
                 reported_value=row["log_p_liver"],
                 reported_unit="log P",
                 split=row["split_1"],
-                also_in={SECOND_SPLIT: Cited(row["split_2"])},
+                also_in={SECOND_SPLIT: CitationEntry(row["split_2"])},
             ),
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from curation.importing.entries import Compound, Measured, Publication, Row
+from curation.domain.entries import CompoundEntry, MeasurementEntry, Publication, Row
 from curation.sources.source import GITHUB, PinnedFile, Source, csv_rows
 
 COMPILATION = Publication("Bradley et al., Double Plus Good Melting Point Dataset.", "10.6084/m9.figshare.1031638")
@@ -13,8 +13,8 @@ def read(path: Path) -> Iterator[Row]:
     for label, row in csv_rows(path):
         yield Row(
             label,
-            Measured(
-                Compound(row["smiles"], row["name"]),
+            MeasurementEntry(
+                CompoundEntry(row["smiles"], row["name"]),
                 float(row["mpC"]),
                 COMPILATION,
                 property="mp",

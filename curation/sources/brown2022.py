@@ -7,7 +7,17 @@ from typing import Any
 
 from python_calamine import CalamineWorkbook
 
-from curation.importing.entries import AIR, Compound, Descriptors, Measured, Phase, Publication, Row, Skipped, System
+from curation.domain.entries import (
+    AIR,
+    CompoundEntry,
+    DescriptorsEntry,
+    MeasurementEntry,
+    PhaseEntry,
+    Publication,
+    Row,
+    Skipped,
+    SystemEntry,
+)
 from curation.models import Split, SystemParameters
 from curation.sources.source import GITHUB, PinnedFile, Source
 
@@ -31,25 +41,25 @@ def read(path: Path) -> Iterator[Row]:
     workbook = CalamineWorkbook.from_path(path)
     cited = cache(Publication.cited)
 
-    solutes: dict[str, Descriptors] = {}
+    solutes: dict[str, DescriptorsEntry] = {}
     for label, row in _sheet(workbook, "solutes"):
         chemid = row["chemid"]
         identifier = {"other_id": chemid} if chemid[0].isalpha() else {"cas": chemid}
-        solutes[chemid] = Descriptors(
-            Compound(row["smiles"], row["name"], **identifier),
+        solutes[chemid] = DescriptorsEntry(
+            CompoundEntry(row["smiles"], row["name"], **identifier),
             {name: row[name] for name in "ESABVL"},
             cited(row["reference"]) if row["reference"] else _database(row["ufz db list"]),
             split=_split(row["QSPR dataset"]),
         )
         yield Row(label, solutes[chemid])
 
-    systems: dict[str, System] = {}
+    systems: dict[str, SystemEntry] = {}
     for label, row in _sheet(workbook, "system"):
         if row["source"] != "experimental":
             yield Row(label, _PREDICTION)
             continue
-        systems[row["chemid"]] = System(
-            Phase(row["name"], compound=solutes[row["chemid"]].solute),
+        systems[row["chemid"]] = SystemEntry(
+            PhaseEntry(row["name"], compound=solutes[row["chemid"]].solute),
             AIR,
             SystemParameters.Form.GOSS,
             {name: row[name] for name in "sabvlc"},
@@ -66,7 +76,7 @@ def read(path: Path) -> Iterator[Row]:
         splits = {solute.split, system.split}
         yield Row(
             label,
-            Measured(
+            MeasurementEntry(
                 solute.solute,
                 row["logKs[a,w]"],
                 solute.reference if row["reference"] == "solute descriptor" else cited(row["reference"]),

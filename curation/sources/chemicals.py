@@ -11,9 +11,9 @@ from importlib.metadata import version
 from curation.chemistry import catalogue, opsin
 from curation.chemistry.cas import normalise_cas
 from curation.domain.conditions import ZERO_CELSIUS
-from curation.importing.entries import ON_RECORD, Compound, Measured, Publication, Refused, Row, Skipped
+from curation.domain.entries import ON_RECORD, CompoundEntry, MeasurementEntry, Publication, Refused, Row, Skipped
+from curation.domain.handbooks import ORGANIC, handbook_table
 from curation.models import Solute
-from curation.sources.handbooks import ORGANIC, handbook_table
 from curation.sources.source import Source
 
 _CRC = Publication("CRC Handbook of Chemistry and Physics, as tabulated in the chemicals package.")
@@ -59,7 +59,7 @@ def read() -> Iterator[Row]:
             in_kelvin = table.key != "log_kow"
             yield Row(
                 label,
-                Measured(
+                MeasurementEntry(
                     compounds[cas],
                     round(value - ZERO_CELSIUS, 9) if in_kelvin else value,
                     table.reference,
@@ -70,7 +70,7 @@ def read() -> Iterator[Row]:
             )
 
 
-def _compounds() -> dict[str, Compound]:
+def _compounds() -> dict[str, CompoundEntry]:
     """By CAS number: the solute on record, or else the package's structure, or else OPSIN's reading of the name."""
     names: dict[str, str] = {}
     for table in _TABLES:
@@ -79,17 +79,19 @@ def _compounds() -> dict[str, Compound]:
         names |= {cas: name.strip() for cas, name in listed.items() if name or cas not in names}
     known = catalogue.by_cas()
     compounds = {
-        cas: Compound(known[cas].smiles, name or known[cas].name, normalise_cas(cas) or "", looked_up_in=catalogue.NAME)
+        cas: CompoundEntry(
+            known[cas].smiles, name or known[cas].name, normalise_cas(cas) or "", looked_up_in=catalogue.NAME
+        )
         for cas, name in names.items()
         if cas in known
     }
     for cas, smiles, other_id in Solute.objects.approved().order_by("-pk").values_list("cas", "smiles", "other_id"):
         if cas in names:
-            compounds[cas] = Compound(smiles, "", cas, other_id, looked_up_in=ON_RECORD)
+            compounds[cas] = CompoundEntry(smiles, "", cas, other_id, looked_up_in=ON_RECORD)
     undrawn = {cas: name for cas, name in names.items() if name and cas not in compounds}
     parsed = opsin.parse_names(undrawn.values())
     return compounds | {
-        cas: Compound(parsed[name], name, normalise_cas(cas) or "", looked_up_in=opsin.NAME)
+        cas: CompoundEntry(parsed[name], name, normalise_cas(cas) or "", looked_up_in=opsin.NAME)
         for cas, name in undrawn.items()
         if name in parsed
     }

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from curation.domain.entries import AIR, CompoundEntry, MeasurementEntry, PhaseEntry, Publication, Row
 from curation.domain.units import PARTITIONING, parse_unit
-from curation.importing.entries import AIR, Compound, Measured, Phase, Publication, Row
 from curation.sources.source import GITHUB, PinnedFile, Source, csv_rows
 
 COMPILATION = Publication("Chung et al. (2022), the dGsolvDB1 data set.", "10.1021/acs.jcim.1c01103", 2022)
@@ -18,11 +18,11 @@ def read(path: Path) -> Iterator[Row]:
         mean, spread = row["dGsolv_avg [kcal/mol]"], float(row["dGsolv_std [kcal/mol]"] or 0)
         yield Row(
             label,
-            Measured(
-                Compound(row["Solute SMILES"]),
+            MeasurementEntry(
+                CompoundEntry(row["Solute SMILES"]),
                 unit.to_standard(float(mean)),
                 COMPILATION,
-                Phase("", compound=Compound(row["Solvent SMILES"])),
+                PhaseEntry("", compound=CompoundEntry(row["Solvent SMILES"])),
                 AIR,
                 reported_value=mean,
                 reported_unit="kcal/mol",

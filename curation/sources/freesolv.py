@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from curation.domain.entries import AIR, WATER, CompoundEntry, MeasurementEntry, Publication, Row
 from curation.domain.units import PARTITIONING, parse_unit
-from curation.importing.entries import AIR, WATER, Compound, Measured, Publication, Row
 from curation.sources.source import GITHUB, PinnedFile, Source
 
 _DOI = "10.1007/s10822-014-9747-x"
@@ -18,8 +18,8 @@ def read(path: Path) -> Iterator[Row]:
         _, smiles, name, measured, error, _computed, _, reference, _, notes = line.split("; ", 9)
         yield Row(
             f"Line {number}",
-            Measured(
-                Compound(smiles, name),
+            MeasurementEntry(
+                CompoundEntry(smiles, name),
                 unit.to_standard(float(measured)),
                 Publication.cited(f"doi:{reference}" if reference.startswith("10.") else reference),
                 WATER,

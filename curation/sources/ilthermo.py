@@ -15,12 +15,19 @@ from statistics import median
 import numpy as np
 
 from curation.chemistry.structures import standardise
+from curation.domain import handbooks
 from curation.domain.conditions import STANDARD_TEMPERATURE
-from curation.domain.units import PARTITIONING, ConversionInputs, parse_unit
-from curation.importing.entries import AIR, Compound, Measured, Phase, Publication, Refused, Row
-from curation.importing.measured import derivation_from_activity
-from curation.importing.naming import ionic_liquid
-from curation.sources import handbooks
+from curation.domain.entries import (
+    AIR,
+    CompoundEntry,
+    MeasurementEntry,
+    PhaseEntry,
+    Publication,
+    Refused,
+    Row,
+    ionic_liquid,
+)
+from curation.domain.units import PARTITIONING, ConversionInputs, derivation_from_activity, parse_unit
 from curation.sources.molar_volumes import MolarVolume, molar_volumes
 from curation.sources.source import GITHUB, PinnedFile, Source, csv_rows
 
@@ -37,7 +44,7 @@ class _Series:
     label: str
     liquid: str
     liquid_name: str
-    solute: Compound
+    solute: CompoundEntry
     reference: str
     points: set[tuple[float, float]] = field(default_factory=set)
     """Temperature and γ."""
@@ -51,7 +58,7 @@ def read(grouped: Path, single: Path, densities: Path) -> Iterator[Row]:
     series = _series(grouped, single)
     volumes = molar_volumes({each.liquid: each.liquid_name for each in series}, densities)
     phase, pressure = cache(ionic_liquid), cache(_vapour_pressure)
-    pairs: dict[tuple[Phase, Compound], list[tuple[str, Measured]]] = defaultdict(list)
+    pairs: dict[tuple[PhaseEntry, CompoundEntry], list[tuple[str, MeasurementEntry]]] = defaultdict(list)
     for each in series:
         liquid = phase(each.liquid, each.liquid_name)
         try:
@@ -82,7 +89,7 @@ def _series(grouped: Path, single: Path) -> list[_Series]:
     points += [(f"{single.name}, {label.lower()}", tuple(map(row.get, columns))) for label, row in csv_rows(single)]
     series: dict[tuple[str, str, str], _Series] = {}
     for label, (liquid, liquid_name, solute, solute_name, reference, temperature, gamma) in points:
-        first = _Series(label, liquid, liquid_name, Compound(solute, solute_name), reference)
+        first = _Series(label, liquid, liquid_name, CompoundEntry(solute, solute_name), reference)
         series.setdefault((liquid, solute, reference), first).points.add((float(temperature), float(gamma)))
     return list(series.values())
 
@@ -91,7 +98,9 @@ def _vapour_pressure(smiles: str) -> float | None:
     return handbooks.vapour_pressure(standardise(smiles).inchikey, STANDARD_TEMPERATURE)
 
 
-def _measured(series: _Series, liquid: Phase, volume: MolarVolume | None, pressure: float | None) -> Measured:
+def _measured(
+    series: _Series, liquid: PhaseEntry, volume: MolarVolume | None, pressure: float | None
+) -> MeasurementEntry:
     if pressure is None:
         raise Unusable(f"No vapour pressure at 25 °C is known for liquid {series.solute.name}.")
     if volume is None:
@@ -101,7 +110,7 @@ def _measured(series: _Series, liquid: Phase, volume: MolarVolume | None, pressu
     temperatures = [temperature for temperature, _ in series.points]
     cited = ast.literal_eval(series.reference)
     origin = f"is estimated from the structure (± {volume.error:.0%})" if volume.error else "is from a measured density"
-    return Measured(
+    return MeasurementEntry(
         series.solute,
         parse_unit("gamma", PARTITIONING).to_standard(gamma, conditions),
         Publication.cited(f"{cited['full']} {cited['title']}"),

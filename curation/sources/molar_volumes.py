@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from rdkit import Chem
-from rdkit.Chem import Descriptors
 
 from curation.chemistry.mcgowan import mcgowan_volume
 from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.handbooks import volumes_from_densities
 
 EXPANSION = 6e-4
 """Per kelvin, typical of ionic liquids. It moves a density by at most 1.5 % here."""
@@ -46,7 +46,7 @@ def molar_volumes(names: Mapping[str, str], densities: Path) -> dict[str, MolarV
         ]
     )
     density = _densities(densities).reindex([_name_key(name) for name in names.values()]).to_numpy()
-    measured = 1000 * np.array([Descriptors.MolWt(mol) for mol in mols]) / density
+    measured = volumes_from_densities(names, density)
     known = np.isfinite(measured) & np.isfinite(terms[:, 0])
     # Dividing each row by its volume makes the errors relative.
     scaled = terms[known] / measured[known, None]

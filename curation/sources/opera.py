@@ -8,11 +8,11 @@ from rdkit import Chem
 
 from curation.chemistry.cas import normalise_cas
 from curation.domain.conditions import ZERO_CELSIUS
+from curation.domain.entries import CitationEntry, CompoundEntry, MeasurementEntry, Publication, Row
 from curation.domain.units import Dimension, parse_unit
-from curation.importing.entries import Cited, Compound, Measured, Publication, Row
 from curation.models import Split
-from curation.readers.sdf import sdf_records
 from curation.sources.source import GITHUB, PinnedFile, Source
+from curation.tables.sdf import sdf_records
 
 COMPILATION = Publication("Mansouri et al. (2018), the data of the OPERA models.", "10.1186/s13321-018-0263-1", 2018)
 
@@ -47,7 +47,7 @@ def read(*paths: Path) -> Iterator[Row]:
             original = fields.get("WS Reference", "").strip("? ")
             yield Row(
                 f"{path.name}, record {number}",
-                Measured(
+                MeasurementEntry(
                     _compound(fields),
                     sign * unit.to_standard(float(fields[endpoint.field])),
                     COMPILATION,
@@ -56,12 +56,12 @@ def read(*paths: Path) -> Iterator[Row]:
                     reported_unit=endpoint.unit,
                     temperature=round(ZERO_CELSIUS + float(fields.get("WS Temperature") or 25), 2),
                     split=Split.TRAIN if side == "TR" else Split.VALIDATE,
-                    also_in={Publication.cited(original): Cited()} if original else {},
+                    also_in={Publication.cited(original): CitationEntry()} if original else {},
                 ),
             )
 
 
-def _compound(fields: dict[str, str]) -> Compound:
+def _compound(fields: dict[str, str]) -> CompoundEntry:
     """A record with several CAS numbers pools stereoisomers, so it is stored flat and under none of them."""
     pooled = any(mark in fields["CAS"] for mark in "|,")
     salt = fields.get("Salt_Solvent", "?") != "?"
@@ -70,7 +70,7 @@ def _compound(fields: dict[str, str]) -> Compound:
     if not salt and (pooled or " " in smiles or Chem.MolFromSmiles(smiles) is None):
         smiles = fields["Canonical_QSARr"]
     name = fields.get("preferred_name", "").strip("? ") or fields.get("NAME", "").strip("? ")
-    return Compound(smiles, "" if pooled else name, normalise_cas(fields["CAS"]) or "")
+    return CompoundEntry(smiles, "" if pooled else name, normalise_cas(fields["CAS"]) or "")
 
 
 _FOLDER = (

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from curation.importing.entries import AIR, Compound, Measured, Phase, Publication, Row
-from curation.readers.bibtex import read_citations
-from curation.readers.sdf import sdf_records
+from curation.domain.entries import AIR, CompoundEntry, MeasurementEntry, PhaseEntry, Publication, Row
 from curation.sources.source import GITHUB, PinnedFile, Source
+from curation.tables.bibtex import read_citations
+from curation.tables.sdf import sdf_records
 
 _DOI = "10.1063/1.5050938"
 COMPILATION = Publication("Hille et al., the Solv@TUM database.", _DOI)
@@ -16,32 +16,32 @@ _IDEAL = "Based on activity coefficient equal to unity"
 
 # A solvent's name, however cut short or ambiguous, is that of a record in the file, which draws it. These have none.
 _UNDRAWN = {
-    "1,5-DIMETHYL-2-PYRROLIDINONE": Compound("CC1CCC(=O)N1C", "1,5-dimethyl-2-pyrrolidinone"),
-    "1-ETHYL-2-PYRROLIDINONE": Compound("CCN1CCCC1=O", "1-ethyl-2-pyrrolidinone"),
-    "1-HEXADECENE": Compound("C=CCCCCCCCCCCCCCC", "1-hexadecene"),
-    "1-METHYL-2-PIPERIDINONE": Compound("CN1CCCCC1=O", "1-methyl-2-piperidinone"),
-    "5,8,11,14-TETRAOXAOCTADECANE": Compound("CCCCOCCOCCOCCOCCCC", "triethylene glycol dibutyl ether"),
-    "DIBENZYL ETHER": Compound("c1ccccc1COCc1ccccc1", "dibenzyl ether"),
-    "DIETHYLDIGLYCOL": Compound("CCOCCOCCOCC", "diethylene glycol diethyl ether"),
-    "DIETHYLENE GLYCOL DIBUTYL ETHER": Compound("CCCCOCCOCCOCCCC", "diethylene glycol dibutyl ether"),
-    "ETHYLBENZOATE": Compound("CCOC(=O)c1ccccc1", "ethyl benzoate"),
-    "ETHYLENE GLYCOL": Compound("OCCO", "ethylene glycol"),
-    "N,N-DIBUTYLFORMAMID": Compound("CCCCN(C=O)CCCC", "N,N-dibutylformamide"),
-    "N,N-DIETHYLACETAMIDE": Compound("CCN(CC)C(C)=O", "N,N-diethylacetamide"),
-    "N-ETHYLACETAMIDE": Compound("CCNC(C)=O", "N-ethylacetamide"),
-    "N-ETHYLFORMAMIDE": Compound("CCNC=O", "N-ethylformamide"),
-    "PENTAN-3-OL": Compound("CCC(O)CC", "3-pentanol"),
-    "SULFOLANE": Compound("O=S1(=O)CCCC1", "sulfolane"),
-    "TETRADECANE": Compound("CCCCCCCCCCCCCC", "tetradecane"),
-    "TETRAETHYLENE GLYCOL DIMETHYL ETHER": Compound("COCCOCCOCCOCCOC", "tetraethylene glycol dimethyl ether"),
+    "1,5-DIMETHYL-2-PYRROLIDINONE": CompoundEntry("CC1CCC(=O)N1C", "1,5-dimethyl-2-pyrrolidinone"),
+    "1-ETHYL-2-PYRROLIDINONE": CompoundEntry("CCN1CCCC1=O", "1-ethyl-2-pyrrolidinone"),
+    "1-HEXADECENE": CompoundEntry("C=CCCCCCCCCCCCCCC", "1-hexadecene"),
+    "1-METHYL-2-PIPERIDINONE": CompoundEntry("CN1CCCCC1=O", "1-methyl-2-piperidinone"),
+    "5,8,11,14-TETRAOXAOCTADECANE": CompoundEntry("CCCCOCCOCCOCCOCCCC", "triethylene glycol dibutyl ether"),
+    "DIBENZYL ETHER": CompoundEntry("c1ccccc1COCc1ccccc1", "dibenzyl ether"),
+    "DIETHYLDIGLYCOL": CompoundEntry("CCOCCOCCOCC", "diethylene glycol diethyl ether"),
+    "DIETHYLENE GLYCOL DIBUTYL ETHER": CompoundEntry("CCCCOCCOCCOCCCC", "diethylene glycol dibutyl ether"),
+    "ETHYLBENZOATE": CompoundEntry("CCOC(=O)c1ccccc1", "ethyl benzoate"),
+    "ETHYLENE GLYCOL": CompoundEntry("OCCO", "ethylene glycol"),
+    "N,N-DIBUTYLFORMAMID": CompoundEntry("CCCCN(C=O)CCCC", "N,N-dibutylformamide"),
+    "N,N-DIETHYLACETAMIDE": CompoundEntry("CCN(CC)C(C)=O", "N,N-diethylacetamide"),
+    "N-ETHYLACETAMIDE": CompoundEntry("CCNC(C)=O", "N-ethylacetamide"),
+    "N-ETHYLFORMAMIDE": CompoundEntry("CCNC=O", "N-ethylformamide"),
+    "PENTAN-3-OL": CompoundEntry("CCC(O)CC", "3-pentanol"),
+    "SULFOLANE": CompoundEntry("O=S1(=O)CCCC1", "sulfolane"),
+    "TETRADECANE": CompoundEntry("CCCCCCCCCCCCCC", "tetradecane"),
+    "TETRAETHYLENE GLYCOL DIMETHYL ETHER": CompoundEntry("COCCOCCOCCOCCOC", "tetraethylene glycol dimethyl ether"),
 }
 
 
 def read(structures: Path, bibliography: Path) -> Iterator[Row]:
     records = [record.fields for record in sdf_records(structures.read_text(encoding="utf-8").splitlines())]
     citations = read_citations(bibliography.read_text(encoding="utf-8"))
-    phases = {fields["Name"]: Phase("", compound=_compound(fields)) for fields in records}
-    phases |= {name: Phase("", compound=compound) for name, compound in _UNDRAWN.items()}
+    phases = {fields["Name"]: PhaseEntry("", compound=_compound(fields)) for fields in records}
+    phases |= {name: PhaseEntry("", compound=compound) for name, compound in _UNDRAWN.items()}
     papers = {fields["Name"]: fields.get("reference", "") for fields in records}
 
     @cache
@@ -59,7 +59,7 @@ def read(structures: Path, bibliography: Path) -> Iterator[Row]:
                 keys = papers.get(solvent[1], "")
                 yield Row(
                     f"Record {number}, {name}",
-                    Measured(
+                    MeasurementEntry(
                         solute,
                         float(value),
                         reference(keys),
@@ -72,8 +72,8 @@ def read(structures: Path, bibliography: Path) -> Iterator[Row]:
                 )
 
 
-def _compound(fields: dict[str, str]) -> Compound:
-    return Compound(fields["SMILES"], fields["Name"].replace(r"\xb1", "±").lower())
+def _compound(fields: dict[str, str]) -> CompoundEntry:
+    return CompoundEntry(fields["SMILES"], fields["Name"].replace(r"\xb1", "±").lower())
 
 
 _FOLDER = f"{GITHUB}/hille721/solvatum/711f195c6de5b64a1f62da8d8e525773841bf82a/solvatum/data"

@@ -9,7 +9,7 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from curation.importing.entries import Contents, Row
+from curation.domain.entries import Contents, Row
 from curation.models import ImportBatch
 
 GITHUB = "https://raw.githubusercontent.com"

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 from curation.models import Token
-from curation.roles import is_contributor
+from curation.models.roles import is_contributor
 from partdb.access import is_within_rate, seconds_to_wait
 
 

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from curation.models import Job
-from curation.readers.writing import FORMATS
+from curation.tables.writing import FORMATS
 from partdb.access import HEAVY
 from partdb.api.downloads import attachment, extension_parameter, file_responses
 from partdb.api.errors import Conflict

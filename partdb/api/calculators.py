@@ -14,15 +14,15 @@ from partdb.api.parameters import PredictorQuery, given, validated, with_query
 from partdb.api.record_fields import DescriptorSetSerializer, SystemSerializer
 from partdb.api.shapes import question_from, question_serializer, result_serializer
 from predictions.calculators.catalogue import CALCULATORS, Calculator
-from predictions.drafts import submit_fit
-from predictions.live import open_predictor
 from predictions.predictor.inputs import inputs
 from predictions.predictor.predictor import Predictor
+from predictions.serving.drafts import submit_fit
+from predictions.serving.live import open_predictor
 
 _DRAFTS: dict[str, Any] = {"fit-descriptors": DescriptorSetSerializer, "fit-system": SystemSerializer}
 
 
-class Cited(PredictorQuery):
+class SubmissionQuery(PredictorQuery):
     reference = serializers.CharField(max_length=2000, help_text="Where the measured values were published.")
 
 
@@ -63,7 +63,7 @@ def _calculate(calculator: Calculator) -> type[APIView]:
 
 
 def _submit(calculator: Calculator, shown: Any) -> type[APIView]:
-    asked = question_serializer(calculator.question, Cited, "Submission")
+    asked = question_serializer(calculator.question, SubmissionQuery, "Submission")
 
     class Submit(APIView):
         permission_classes = [MayContribute]

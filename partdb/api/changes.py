@@ -13,7 +13,8 @@ from rest_framework.response import Response
 from curation.editing import proposals, undoing
 from curation.models import ChangeSet, Proposal
 from partdb.api.access import MayContribute
-from partdb.api.listing import AfterId, Lookups
+from partdb.api.filters import FILTER_BACKENDS
+from partdb.api.listing import AfterId
 from partdb.api.parameters import Reasoned, validated
 
 
@@ -40,7 +41,7 @@ class ChangeSetSerializer(serializers.ModelSerializer):
 
 class _OwnOrAll(viewsets.ReadOnlyModelViewSet):
     permission_classes = [MayContribute]
-    filter_backends = [Lookups]
+    filter_backends = FILTER_BACKENDS
     pagination_class = AfterId
     lookup_value_converter = "int"
     own_parameters: dict[str, serializers.Field] = {}

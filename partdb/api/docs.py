@@ -15,7 +15,7 @@ from rest_framework.views import APIView
 from partdb.access import HEAVY
 
 
-class Schema(SpectacularAPIView):
+class SchemaView(SpectacularAPIView):
     renderer_classes = [OpenApiJsonRenderer2]
     cost = HEAVY
 

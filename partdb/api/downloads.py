@@ -16,12 +16,12 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from curation.readers.writing import FORMATS
+from curation.tables.writing import FORMATS
 from partdb.access import HEAVY
 from partdb.api.errors import Conflict
 from partdb.api.parameters import SnapshotQuery, validated
-from predictions.datasets.catalogue import BIBTEX, DATASETS, fingerprint, suffixes, write_dataset
-from predictions.live import open_snapshot
+from predictions.exports.catalogue import BIBTEX, DATASETS, fingerprint, suffixes, write_dataset
+from predictions.serving.live import open_snapshot
 from predictions.snapshots.snapshot import STARTER_NUMBER
 
 FOLDER, KEPT_FILES = "downloads", 20

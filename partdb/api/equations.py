@@ -11,10 +11,10 @@ from rest_framework.views import APIView
 from partdb.api.parameters import PredictorQuery, validated
 from partdb.api.shapes import result_serializer
 from predictions.calculators.results import Result
-from predictions.lfer.equations import Origin
-from predictions.lfer.shared_errors import summed_covariance
-from predictions.live import open_predictor
 from predictions.predictor.predicted import PredictionError
+from predictions.science.lfer.equations import Origin
+from predictions.science.lfer.shared_errors import summed_covariance
+from predictions.serving.live import open_predictor
 
 
 class PairQuery(PredictorQuery):
@@ -48,7 +48,7 @@ class NetEquation(Result):
     terms: list[Term]
 
 
-class Equation(APIView):
+class EquationView(APIView):
     @extend_schema(parameters=[PairQuery], responses=result_serializer(NetEquation))
     def get(self, request: Request) -> Response:
         """The coefficients e, s, a, b, v, l and c of log K between any two phases, and the equations behind them."""

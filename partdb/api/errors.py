@@ -10,11 +10,11 @@ from rest_framework.response import Response
 
 from curation.chemistry.structures import StructureError
 from curation.models import EditConflict
-from curation.readers import ReadError
-from curation.readers.writing import WriteError
-from predictions.live import NoSuchSnapshot
+from curation.tables import ReadError
+from curation.tables.writing import WriteError
 from predictions.predictor.predicted import PredictionError
 from predictions.search.engine import SearchError
+from predictions.serving.live import NoSuchSnapshot
 from predictions.snapshots.parts import SnapshotError
 
 _GENERAL = (django.NON_FIELD_ERRORS, "non_field_errors")

@@ -10,7 +10,7 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-from curation.readers.limits import MEGABYTE
+from curation.tables.limits import MEGABYTE
 
 MAX_BODY = 5 * MEGABYTE
 

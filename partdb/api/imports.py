@@ -13,8 +13,8 @@ from rest_framework.response import Response
 
 from curation.importing import requests
 from curation.importing.options import Options
+from curation.jobs.waiting import reason_for_waiting
 from curation.models import ImportBatch
-from curation.waiting import reason_for_waiting
 from partdb.api.access import MayContribute
 from partdb.api.downloads import attachment, file_responses
 from partdb.api.listing import AfterId

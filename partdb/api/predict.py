@@ -11,13 +11,13 @@ from rest_framework.views import APIView
 
 from partdb.api.parameters import Number, PredictorQuery, SnapshotQuery, given, validated, with_query
 from partdb.api.shapes import question_from, question_serializer, repeatable, result_serializer
-from predictions.estimates import Basis
-from predictions.live import open_predictor
 from predictions.predictor.answering import answer_one
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.properties import PropertyChoice, property_choices
 from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
+from predictions.science.estimates import Basis
+from predictions.serving.live import open_predictor
 
 MAX_ROWS, MAX_COLUMNS = 1000, 100
 
@@ -97,7 +97,7 @@ class Predict(APIView):
         return Response({"snapshot": predictor.snapshot.number, "results": records_of(answers)})
 
 
-class Properties(APIView):
+class PropertyList(APIView):
     @extend_schema(parameters=[SnapshotQuery], responses=result_serializer(PropertyChoice)(many=True))
     def get(self, request: Request) -> Response:
         """The properties and studies that `predict/` can be asked for."""

@@ -18,20 +18,21 @@ from curation.models import Property, Proposal, Record, Status
 from partdb.api import record_fields as fields
 from partdb.api.access import MayReadOrContribute
 from partdb.api.errors import Conflict
-from partdb.api.listing import AfterId, Lookups, read
+from partdb.api.filters import FILTER_BACKENDS
+from partdb.api.listing import AfterId, read
 from partdb.api.parameters import Reasoned, validated, with_query
 
 _SOLUTE = ("solute", "solute__name", "solute__cas", "solute__inchikey")
 _PHASES = ("solvent", "solvent__name", "solvent__wet", "against", "against__name")
 
 
-class Deletion(Reasoned):
+class DeletionQuery(Reasoned):
     version = serializers.IntegerField(required=False, min_value=1, help_text="Delete it only if it is still this one.")
 
 
-class Records(viewsets.GenericViewSet):
+class RecordViewSet(viewsets.GenericViewSet):
     permission_classes = [MayReadOrContribute]
-    filter_backends = [Lookups]
+    filter_backends = FILTER_BACKENDS
     pagination_class = AfterId
     lookup_value_converter = "int"
     cost = 1
@@ -90,11 +91,11 @@ class Records(viewsets.GenericViewSet):
             raise serializers.ValidationError({"version": "Send the version that you read, so that no edit is lost."})
         return self._submit(record, values)
 
-    @extend_schema(parameters=[Deletion])
+    @extend_schema(parameters=[DeletionQuery])
     def destroy(self, request: Request, pk: int) -> Response:
         """Delete a draft of your own. A curator may delete any record that no other points to."""
         record = get_object_or_404(self.get_queryset(), pk=pk)
-        asked = validated(Deletion, with_query(request))
+        asked = validated(DeletionQuery, with_query(request))
         record.version = asked.get("version", record.version)
         try:
             with transaction.atomic():
@@ -124,31 +125,31 @@ class Records(viewsets.GenericViewSet):
         return self.retrieve(self.request, result.pk)
 
 
-class Solutes(Records):
+class SoluteViewSet(RecordViewSet):
     serializer_class = fields.SoluteSerializer
     filters = ("id", "name", "synonyms", "cas", "other_id", "smiles", "inchikey", "is_salt", "verification")
 
 
-class DescriptorSets(Records):
+class DescriptorSetViewSet(RecordViewSet):
     serializer_class = fields.DescriptorSetSerializer
     filters = ("id", *_SOLUTE, "E", "S", "A", "B", "V", "L", "method", "split", "reference")
 
 
-class Solvents(Records):
+class SolventViewSet(RecordViewSet):
     serializer_class = fields.SolventSerializer
     filters = ("id", "name", "kind", "wet", "state", "compound", "compound__cas", "compound__inchikey")
 
 
-class Systems(Records):
+class SystemViewSet(RecordViewSet):
     serializer_class = fields.SystemSerializer
     filters = ("id", "name", *_PHASES, "form", "n", "rmse", "temperature", "reference")
 
 
-class Measurements(Records):
+class MeasurementViewSet(RecordViewSet):
     serializer_class = fields.MeasurementSerializer
     filters = ("id", *_SOLUTE, *_PHASES, "value", "temperature", "outlier", "split", "reference", "batch__source")
     own_parameters = {
-        **Records.own_parameters,
+        **RecordViewSet.own_parameters,
         "property": serializers.CharField(
             help_text="A key. log_kow and its like give their two phases, either way round."
         ),
@@ -165,6 +166,6 @@ class Measurements(Records):
         return super().listed().filter(Q(solvent=one, against=other) | Q(solvent=other, against=one), property=None)
 
 
-class References(Records):
+class ReferenceViewSet(RecordViewSet):
     serializer_class = fields.ReferenceSerializer
     filters = ("id", "citation", "doi", "year")

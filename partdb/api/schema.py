@@ -4,7 +4,6 @@ from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.utils import OpenApiResponse
 
 REFUSAL = (
     "400: a bad request. 401: no sign-in or token. 403: not allowed. 404: not found. "
@@ -12,13 +11,15 @@ REFUSAL = (
 )
 
 
-class Schema(AutoSchema):
-    def _get_response_bodies(self, direction: Any = "response") -> Any:
+class SchemaWithRefusals(AutoSchema):
+    def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         # Imported here, since DRF loads this class while it defines the views that `errors` needs.
         from partdb.api.errors import ErrorSerializer
 
-        refusal = OpenApiResponse(ErrorSerializer, REFUSAL)
-        return super()._get_response_bodies(direction) | {"4XX": self._get_response_for_code(refusal, "400")}
+        if operation := super().get_operation(*args, **kwargs):
+            content = {"application/json": {"schema": self.resolve_serializer(ErrorSerializer(), "response").ref}}
+            operation["responses"]["4XX"] = {"description": REFUSAL, "content": content}
+        return operation
 
 
 class TokenScheme(OpenApiAuthenticationExtension):

@@ -8,8 +8,8 @@ from curation.domain.abraham import DESCRIPTORS
 from partdb.api.listing import PAGE
 from partdb.api.parameters import Number, SnapshotQuery, validated
 from partdb.api.record_fields import SoluteSerializer
-from predictions.live import open_snapshot
 from predictions.search.engine import MAX_HITS, MIN_SIMILARITY, Mode, Query, search
+from predictions.serving.live import open_snapshot
 
 
 class SearchQuery(SnapshotQuery):

@@ -3,11 +3,11 @@
 from dataclasses import is_dataclass
 from enum import StrEnum
 from functools import cache
-from types import NoneType, UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from partdb.api.parameters import Number, Strict
 from predictions.predictor.inputs import Input, Kelvin, build, inputs
@@ -48,8 +48,7 @@ def question_from(question: type, validated: dict[str, Any]) -> Any:
 @cache
 def result_serializer(result: type) -> type[serializers.Serializer]:
     """Only for the schema: the renderer writes dataclasses itself."""
-    declared = {name: _result_field(kind) for name, kind in get_type_hints(result).items()}
-    return type(result.__name__, (serializers.Serializer,), declared)
+    return type(result.__name__, (DataclassSerializer,), {"Meta": type("Meta", (), {"dataclass": result})})
 
 
 def _input_field(asked: Input) -> serializers.Field:
@@ -67,15 +66,6 @@ def _input_field(asked: Input) -> serializers.Field:
     if asked.kind in (str, Kelvin):
         options |= {"allow_blank": not asked.required, "trim_whitespace": False}
     return _field(asked.kind, allow_null=not asked.required and asked.default is None, **options)
-
-
-def _result_field(kind: Any) -> serializers.Field:
-    if nullable := isinstance(kind, UnionType):
-        kind = next(part for part in get_args(kind) if part is not NoneType)
-    if get_origin(kind) in (list, tuple):
-        return serializers.ListField(child=_result_field(get_args(kind)[0]))
-    is_nested = is_dataclass(kind)
-    return result_serializer(kind)(allow_null=nullable) if is_nested else _field(kind, allow_null=nullable)
 
 
 def _field(kind: Any, **options: Any) -> serializers.Field:

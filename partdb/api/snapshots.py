@@ -8,10 +8,11 @@ from rest_framework import serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from partdb.api.listing import AfterId, Lookups, read
+from partdb.api.filters import FILTER_BACKENDS
+from partdb.api.listing import AfterId, read
 from partdb.api.parameters import Number
-from predictions.live import live_number
 from predictions.models import SnapshotEntry
+from predictions.serving.live import live_number
 
 _LISTED = ("number", "created_at", "frozen_at", "release", "held")
 
@@ -43,7 +44,7 @@ class SnapshotDetailSerializer(SnapshotSerializer):
 class Snapshots(viewsets.GenericViewSet):
     queryset = SnapshotEntry.objects.all()
     serializer_class = SnapshotSerializer
-    filter_backends = [Lookups]
+    filter_backends = FILTER_BACKENDS
     pagination_class = AfterId
     lookup_field, lookup_value_converter = "number", "int"
     filters = ("number", "release")

@@ -24,7 +24,7 @@ from partdb.operations.database_copy import (
 )
 from partdb.operations.schema import is_ahead
 from partdb.operations.sequences import advance_sequences, read_sequences
-from predictions.live import SiteStore
+from predictions.serving.live import SiteStore
 from predictions.snapshots.manifest import library_versions
 from predictions.snapshots.parts import DamagedPart
 

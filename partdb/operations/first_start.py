@@ -47,8 +47,8 @@ def create_admin() -> str | None:
 
 
 def install_built_ins() -> None:
-    from curation import builtin
-    from predictions import paper_studies
+    from curation.importing import builtin
+    from predictions.studies.site import paper_studies
 
     builtin.install()
     paper_studies.install()

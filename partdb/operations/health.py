@@ -13,8 +13,8 @@ from curation.models import Job
 from partdb.celery import app
 from partdb.operations.heartbeats import TIMER, heard_lately
 from partdb.operations.queues import QUEUES
-from predictions.live import live_number, open_snapshot
 from predictions.models import Run, SnapshotEntry
+from predictions.serving.live import live_number, open_snapshot
 from predictions.snapshots.snapshot import STARTER_NUMBER
 
 

@@ -43,7 +43,7 @@ from partdb.operations.schema import is_ahead, is_behind, models_as_migrated, up
 from partdb.operations.sequences import advance_past_every_id, read_sequences
 from partdb.operations.site_lock import sole_use
 from partdb.operations.sqlite_files import move_database
-from predictions.live import SiteStore
+from predictions.serving.live import SiteStore
 
 _SQLITE_FAULTS_OF_THE_MACHINE = (
     sqlite3.SQLITE_BUSY,

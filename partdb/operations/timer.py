@@ -3,17 +3,15 @@
 import itertools
 import logging
 import time
-from collections.abc import Iterator
 
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, close_old_connections
 
-from curation.leases import waiting
-from curation.waking import wake
+from curation.jobs.leases import waiting
 from partdb.operations.heartbeats import TIMER, start_heartbeat
+from partdb.operations.queues import TASKS, send, task_for
 from predictions.models import Run
-from predictions.snapshots.recipes import Stage
-from predictions.training.requests import request_run, task_for
+from predictions.training.requests import request_run
 
 logger = logging.getLogger(__name__)
 
@@ -29,16 +27,11 @@ def run_timer() -> None:
             if tick % TICKS_PER_CHECK == 0:
                 request_run(wake_worker=False)
                 _forget_delivered_messages()
-            for task in set(_tasks_due()):
-                wake(task)
+            for task in {*map(task_for, waiting(Run.objects.all())), *TASKS.values()}:
+                send(task)
         except (DatabaseError, InterfaceError) as error:
             logger.warning("The timer cannot reach the database: %s", error)
         time.sleep(settings.PARTDB_TIMER_SECONDS)
-
-
-def _tasks_due() -> Iterator[str]:
-    yield from (task_for(Stage(stage)) for stage in waiting(Run.objects.all()).values_list("stage", flat=True))
-    yield from settings.PARTDB_TIMED_TASKS
 
 
 def _forget_delivered_messages() -> None:

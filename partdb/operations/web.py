@@ -35,7 +35,7 @@ def _warm_up() -> None:
     """Import the views and read the live snapshot now, so that the first visitor does not wait for them."""
 
     def read() -> None:
-        from predictions.live import open_predictor
+        from predictions.serving.live import open_predictor
 
         try:
             predictor = open_predictor()

@@ -108,13 +108,17 @@ def celsius(kelvin: float | None) -> str:
 @register.simple_tag(takes_context=True)
 def link(context: Context, name: str, /, *args: object, **query: object) -> str:
     """Like `url`, but it takes query parameters and keeps to the page's snapshot."""
-    return context["visit"].link(name, *args, **query) if "visit" in context else reverse(name, args=args)
+    return (
+        context["snapshot_context"].link(name, *args, **query)
+        if "snapshot_context" in context
+        else reverse(name, args=args)
+    )
 
 
 @register.simple_tag(takes_context=True)
 def record(context: Context, kind: str, named: Any, length: int = 70) -> SafeString:
     """A link to a record that has an `id` and a `name`. A long name is cut short, and shows whole when pointed at."""
-    name, address = named.name, context["visit"].record_link(kind, named.id)
+    name, address = named.name, context["snapshot_context"].record_link(kind, named.id)
     if len(name) > length:
         return mark_safe(f'<a href="{address}" title="{escape(name)}">{escape(name[: length - 1].rstrip())}…</a>')
     return mark_safe(f'<a href="{address}">{escape(name)}</a>')
@@ -133,7 +137,7 @@ def drawing(smiles: str, width: int = 240, height: int = 160, atoms: Any = (), a
 @register.simple_tag(takes_context=True)
 def measurement_row(context: Context, row: Any, hide: str = "") -> SafeString:
     """A row of web/parts/measurements.html. A template would take five times as long over a page of them."""
-    own, address = row.record, context["visit"].record_link("measurement", row.record.id)
+    own, address = row.record, context["snapshot_context"].record_link("measurement", row.record.id)
     quantity = escape(row.quantity)
     if row.solvent:
         quantity += f"({' / '.join(record(context, 'solvent', end, 40) for end in (row.solvent, row.against) if end)})"
@@ -161,7 +165,7 @@ def measurement_row(context: Context, row: Any, hide: str = "") -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def turn_to(context: Context, number: int, parameter: str = "") -> str:
-    return context["visit"].here(**{parameter or "page": number})
+    return context["snapshot_context"].here(**{parameter or "page": number})
 
 
 @register.filter

@@ -10,11 +10,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from curation.models import Job
-from curation.readers import SUFFIXES, ReadError
-from curation.readers.writing import FORMATS
+from curation.tables import SUFFIXES, ReadError
+from curation.tables.writing import FORMATS
+from partdb.web.context import SnapshotContext, reads_snapshot
 from partdb.web.controls import VERBATIM
 from partdb.web.predict_forms import PredictionForm
-from partdb.web.visits import Visit, reads_snapshot
 from predictions.batches.results import answers_of, progress_of, reason_batch_waits
 from predictions.batches.submitting import pasted, submit
 from predictions.batches.work import discard
@@ -42,10 +42,10 @@ class BatchForm(PredictionForm):
     main = ("text", "file", "solvent", "against", "property")
     field_order = ["wet", "temperature", "ph", "pka_acid", "pka_base", "estimate"]
 
-    def __init__(self, visit: Visit) -> None:
-        request = visit.request
-        super().__init__(visit, request.POST if request.method == "POST" else None, request.FILES or None)
-        self.add_question(visit)
+    def __init__(self, context: SnapshotContext) -> None:
+        request = context.request
+        super().__init__(context, request.POST if request.method == "POST" else None, request.FILES or None)
+        self.add_question(context)
 
     def clean(self) -> None:
         super().clean()
@@ -55,18 +55,18 @@ class BatchForm(PredictionForm):
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @reads_snapshot
-def new_batch(visit: Visit) -> HttpResponse:
-    form, user = BatchForm(visit), visit.request.user
+def new_batch(context: SnapshotContext) -> HttpResponse:
+    form, user = BatchForm(context), context.request.user
     if form.is_valid():
         asked = form.cleaned_data
         options: dict[str, Any] = {name: asked[name] for name in ("method", "sheet", "encoding") if asked[name]}
         try:
             file = asked["file"] or pasted(asked["text"])
-            return redirect("batch", submit(file, form.question(), user, snapshot=visit.number, **options).key)
+            return redirect("batch", submit(file, form.question(), user, snapshot=context.number, **options).key)
         except (PredictionError, ReadError) as error:
             form.add_error(None, str(error))
     earlier = PredictionBatch.objects.owned_by(user).order_by("-pk").prefetch_related("chunks")[:LISTED]
-    return visit.render("new_batch", form=form, batches=[(each, progress_of(each)) for each in earlier])
+    return context.render("new_batch", form=form, batches=[(each, progress_of(each)) for each in earlier])
 
 
 @require_safe

@@ -12,16 +12,16 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from curation.chemistry.structures import StructureError
-from curation.roles import is_contributor
+from curation.models.roles import is_contributor
+from partdb.web.context import SnapshotContext, page, reads_snapshot
 from partdb.web.controls import QuestionForm
-from partdb.web.visits import Visit, page, reads_snapshot
 from predictions.calculators.catalogue import CALCULATORS, Calculator
 from predictions.calculators.results import Interval
 from predictions.calculators.system_fit import SystemFit, SystemQuestion
-from predictions.drafts import SUBMITTABLE, submit_fit
-from predictions.plots import Points, plot
 from predictions.predictor.inputs import inputs
 from predictions.predictor.predicted import PredictionError
+from predictions.reports.plots import Points, plot
+from predictions.serving.drafts import SUBMITTABLE, submit_fit
 
 
 def _scale(intervals: Iterable[Interval]) -> tuple[float, float]:
@@ -89,11 +89,11 @@ LAYOUTS = {
 
 
 class CalculatorForm(QuestionForm):
-    def __init__(self, visit: Visit, calculator: Calculator) -> None:
-        given = visit.request.GET.dict()
+    def __init__(self, context: SnapshotContext, calculator: Calculator) -> None:
+        given = context.request.GET.dict()
         required = {each.name for each in inputs(calculator.question) if each.required}
         is_asked = given.keys() - {"snapshot"} and required <= given.keys()
-        super().__init__(visit, visit.request.GET if is_asked else None)
+        super().__init__(context, context.request.GET if is_asked else None)
         self.initial = given | dict(self.initial)
         self.add_inputs(calculator.question)
         self.main = LAYOUTS[calculator.key].main.split()
@@ -104,52 +104,52 @@ class DraftForm(forms.Form):
 
 
 @page
-def calculators(visit: Visit) -> HttpResponse:
-    return visit.render("calculators", calculators=CALCULATORS.values())
+def calculators(context: SnapshotContext) -> HttpResponse:
+    return context.render("calculators", calculators=CALCULATORS.values())
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @reads_snapshot
-def calculator(visit: Visit, key: str) -> HttpResponse:
+def calculator(context: SnapshotContext, key: str) -> HttpResponse:
     """A POST to a fit's address submits that fit as a draft."""
     if key not in CALCULATORS:
         raise Http404
-    request, chosen, layout = visit.request, CALCULATORS[key], LAYOUTS[key]
+    request, chosen, layout = context.request, CALCULATORS[key], LAYOUTS[key]
     may_submit = key in SUBMITTABLE and is_contributor(request.user)
     if request.method == "POST" and not may_submit:
         raise PermissionDenied
-    form, draft = CalculatorForm(visit, chosen), DraftForm(request.POST if request.method == "POST" else None)
+    form, draft = CalculatorForm(context, chosen), DraftForm(request.POST if request.method == "POST" else None)
     shown: dict[str, object] = {}
     if form.is_valid():
-        predictor = visit.predictor(form.cleaned_data["method"])
+        predictor = context.predictor(form.cleaned_data["method"])
         try:
             question = form.answers_to(chosen.question)
             result = chosen.run(predictor, question)
             shown = {"question": question, "result": result, "method": predictor.method_name, **layout.extras(result)}
             if isinstance(result, SystemFit):
-                shown["use_it"] = _own_equation_link(visit, question, result)
+                shown["use_it"] = _own_equation_link(context, question, result)
             if draft.is_valid():
                 record = submit_fit(predictor, question, draft.cleaned_data["reference"], request.user)  # type: ignore[arg-type]
                 messages.success(request, f"“{record}” is now a draft. It will show here once a curator approves it.")
-                return redirect(visit.permalink)
+                return redirect(context.permalink)
         except (PredictionError, StructureError) as error:
             if shown:
                 draft.add_error(None, str(error))
             else:
                 shown = {"problem": error}
-    return visit.render(
+    return context.render(
         f"calculate/{key}",
         calculators=CALCULATORS.values(),
         calculator=chosen,
         form=form,
         draft=draft if may_submit else None,
-        example=layout.example and visit.link("calculator", key, **layout.example),
-        sources=visit.lookup.all_sources,
+        example=layout.example and context.link("calculator", key, **layout.example),
+        sources=context.lookup.all_sources,
         **shown,
     )
 
 
-def _own_equation_link(visit: Visit, question: SystemQuestion, fit: SystemFit) -> str:
+def _own_equation_link(context: SnapshotContext, question: SystemQuestion, fit: SystemFit) -> str:
     numbers = {each.name: each.estimate.value for each in fit.coefficients} | {"rmse": fit.rmse}
     rounded = {name: f"{number:.4f}" for name, number in numbers.items()}
-    return visit.link("own-equation", against=question.against, temperature=f"{question.temperature:g} K", **rounded)
+    return context.link("own-equation", against=question.against, temperature=f"{question.temperature:g} K", **rounded)

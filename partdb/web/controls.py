@@ -11,9 +11,9 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.http import QueryDict
 
 from curation.chemistry.parsing import MAX_LINE, MAX_MOLFILE
-from curation.readers import ReadError
-from curation.readers.numbers import parse_number, parse_temperature, parse_yes_no
-from partdb.web.visits import Visit
+from curation.tables import ReadError
+from curation.tables.numbers import parse_number, parse_temperature, parse_yes_no
+from partdb.web.context import SnapshotContext
 from predictions.methods.catalogue import DEFAULT_METHOD, METHODS
 from predictions.predictor.inputs import Input, Kelvin, build, inputs, read_list
 from predictions.predictor.predicted import PredictionError
@@ -145,13 +145,13 @@ class QuestionForm(forms.Form):
     """The fields in plain sight. The others fold away under “More options”."""
     use_required_attribute = False
 
-    def __init__(self, visit: Visit, data: QueryDict | None, files: Any = None) -> None:
-        pinned = {"snapshot": str(visit.number) if visit.is_past else ""}
+    def __init__(self, context: SnapshotContext, data: QueryDict | None, files: Any = None) -> None:
+        pinned = {"snapshot": str(context.number) if context.is_past else ""}
         if data is not None:
             data = data.copy()
             data["snapshot"] = pinned["snapshot"]
         super().__init__(data, files, initial=pinned)
-        self.fields["snapshot"].widget.attrs["placeholder"] = f"{visit.live}, the live one"
+        self.fields["snapshot"].widget.attrs["placeholder"] = f"{context.live}, the live one"
 
     def add_inputs(self, question: type, shown: Collection[str] | None = None) -> None:
         """Add a field for each input that the form has not declared itself.

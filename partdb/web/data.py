@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import pandas as pd
 from django.http import Http404, HttpResponse
 
+from partdb.web.context import SnapshotContext, page
 from partdb.web.parity import descriptor_plot
-from partdb.web.visits import Visit, page
-from predictions.datasets.catalogue import DATASETS, suffixes
-from predictions.lfer.equations import MODELLED
+from predictions.exports.catalogue import DATASETS, suffixes
 from predictions.models import SnapshotEntry
+from predictions.science.lfer.equations import MODELLED
 from predictions.snapshots.snapshot import BORROWED
 
 CONTENTS = {
@@ -31,26 +31,26 @@ class Download:
 
 
 @page
-def downloads(visit: Visit) -> HttpResponse:
+def downloads(context: SnapshotContext) -> HttpResponse:
     offered = [
         Download(name, name.replace("_", " "), CONTENTS.get(name, ""), [suffix[1:] for suffix in suffixes(name)])
         for name in DATASETS
     ]
-    return visit.render("data/downloads", downloads=offered, sources=visit.lookup.all_sources)
+    return context.render("data/downloads", downloads=offered, sources=context.lookup.all_sources)
 
 
 @page
-def solvents(visit: Visit) -> HttpResponse:
-    records = visit.snapshot.records
+def solvents(context: SnapshotContext) -> HttpResponse:
+    records = context.snapshot.records
     rows = _counted(records["solvents"], records["measurements"].solvent_id, records["measurements"].against_id)
-    return _listing(visit, "data/solvents", rows, rows.name + " " + rows.synonyms + " " + rows.kind)
+    return _listing(context, "data/solvents", rows, rows.name + " " + rows.synonyms + " " + rows.kind)
 
 
 @page
-def references(visit: Visit) -> HttpResponse:
-    records, citing = visit.snapshot.records, ("measurements", "citations", "descriptor_sets", "systems")
+def references(context: SnapshotContext) -> HttpResponse:
+    records, citing = context.snapshot.records, ("measurements", "citations", "descriptor_sets", "systems")
     rows = _counted(records["references"], *(records[table].reference_id for table in citing))
-    return _listing(visit, "data/references", rows, rows.citation + " " + rows.doi)
+    return _listing(context, "data/references", rows, rows.citation + " " + rows.doi)
 
 
 def _counted(rows: pd.DataFrame, *links: pd.Series) -> pd.DataFrame:
@@ -59,34 +59,34 @@ def _counted(rows: pd.DataFrame, *links: pd.Series) -> pd.DataFrame:
     return rows.assign(uses=uses).sort_values("uses", ascending=False, kind="stable")
 
 
-def _listing(visit: Visit, template: str, rows: pd.DataFrame, texts: pd.Series) -> HttpResponse:
-    wanted = visit.request.GET.get("q", "").strip()[:200]
+def _listing(context: SnapshotContext, template: str, rows: pd.DataFrame, texts: pd.Series) -> HttpResponse:
+    wanted = context.request.GET.get("q", "").strip()[:200]
     rows = rows[texts.str.lower().str.contains(wanted.lower(), regex=False)]
-    shown = visit.page_of(range(len(rows)))
-    return visit.render(template, wanted=wanted, page=shown, rows=list(rows.iloc[list(shown)].itertuples()))
+    shown = context.page_of(range(len(rows)))
+    return context.render(template, wanted=wanted, page=shown, rows=list(rows.iloc[list(shown)].itertuples()))
 
 
 @page
-def snapshots(visit: Visit) -> HttpResponse:
-    return visit.render("data/snapshots", page=visit.page_of(SnapshotEntry.objects.defer("manifest_json")))
+def snapshots(context: SnapshotContext) -> HttpResponse:
+    return context.render("data/snapshots", page=context.page_of(SnapshotEntry.objects.defer("manifest_json")))
 
 
 @page
-def snapshot(visit: Visit) -> HttpResponse:
-    manifest, name = visit.snapshot.manifest, visit.request.GET.get("plot", "S")
+def snapshot(context: SnapshotContext) -> HttpResponse:
+    manifest, name = context.snapshot.manifest, context.request.GET.get("plot", "S")
     if name not in MODELLED:
         raise Http404
     models = {name: entry for name, entry in sorted(manifest.models.items()) if not name.startswith(BORROWED)}
     versions = sorted({pair for entry in models.values() for pair in entry.libraries.items()})
-    return visit.render(
+    return context.render(
         "data/snapshot",
-        counts=visit.lookup.counts,
+        counts=context.lookup.counts,
         models=[(key, sorted(entry.figures.items())) for key, entry in models.items()],
         unfitted=sorted(manifest.failures),
         absences=sorted(manifest.absences.items()),
         libraries=versions,
-        plot=descriptor_plot(visit, name),
+        plot=descriptor_plot(context, name),
         plotted=name,
         descriptors=MODELLED,
-        sources=visit.lookup.all_sources,
+        sources=context.lookup.all_sources,
     )

@@ -9,10 +9,10 @@ from django.http import HttpResponse
 from django.views.decorators.vary import vary_on_headers
 
 from curation.domain.abraham import DESCRIPTORS
+from partdb.web.context import SnapshotContext, page
 from partdb.web.controls import NumberField, StructureField
 from partdb.web.lookup import Named
 from partdb.web.structures import recognise
-from partdb.web.visits import Visit, page
 from predictions.search.engine import MIN_SIMILARITY, Hits, Mode, Query, SearchError, search
 
 EXAMPLES = ("caffeine", "1912-24-9", "Clc1ccccc1Cl")
@@ -62,51 +62,51 @@ class Hit:
 
 @vary_on_headers("HX-Request")
 @page
-def find(visit: Visit) -> HttpResponse:
-    form, is_typing = FindForm(visit.request.GET.dict()), "HX-Request" in visit.request.headers
+def find(context: SnapshotContext) -> HttpResponse:
+    form, is_typing = FindForm(context.request.GET.dict()), "HX-Request" in context.request.headers
     shown: dict[str, object] = {}
     if not form.is_valid():
         shown = {"problem": " ".join(f"{field.label}: {error}" for field in form for error in field.errors)}
     elif (query := form.query()).text or query.ranges:
-        shown = _results(visit, query, is_typing)
+        shown = _results(context, query, is_typing)
     else:
-        shown = {"counts": visit.lookup.counts, "examples": EXAMPLES}
-    return visit.render("parts/found" if is_typing else "find", form=form, **shown)
+        shown = {"counts": context.lookup.counts, "examples": EXAMPLES}
+    return context.render("parts/found" if is_typing else "find", form=form, **shown)
 
 
-def _results(visit: Visit, query: Query, is_typing: bool) -> dict[str, object]:
-    compound = recognise(visit, query.text)
+def _results(context: SnapshotContext, query: Query, is_typing: bool) -> dict[str, object]:
+    compound = recognise(context, query.text)
     shown: dict[str, object] = {
         "query": query,
         "compound": compound,
-        "identifier": compound and visit.lookup.identifier(compound),
+        "identifier": compound and context.lookup.identifier(compound),
     }
     if is_typing and query.text and query.mode != Mode.TEXT and not compound:
         # Half a name would be looked up far and wide, at every key.
         return shown | {"is_unfinished": True}
     try:
-        hits = search(visit.snapshot, query)
+        hits = search(context.snapshot, query)
     except SearchError as error:
         return shown | {"problem": error}
-    places = visit.page_of(range(len(hits.ids)))
+    places = context.page_of(range(len(hits.ids)))
     wanted = query.text.casefold() if query.mode == Mode.TEXT and len(query.text) > 2 else None
     phases = [
         phase
-        for phase in visit.lookup.phases.values()
+        for phase in context.lookup.phases.values()
         if wanted and wanted in phase.name.casefold().removeprefix("dry ")
     ]
     return shown | {
         "hits": hits,
         "page": places,
-        "rows": _rows(visit, hits, list(places)),
+        "rows": _rows(context, hits, list(places)),
         "descriptors": DESCRIPTORS,
         "phases": sorted(phases, key=lambda phase: len(phase.name))[:PHASES_SHOWN],
     }
 
 
-def _rows(visit: Visit, hits: Hits, places: list[int]) -> list[Hit]:
-    lookup, ids = visit.lookup, [hits.ids[place] for place in places]
-    sets = visit.snapshot.records["descriptor_sets"]
+def _rows(context: SnapshotContext, hits: Hits, places: list[int]) -> list[Hit]:
+    lookup, ids = context.lookup, [hits.ids[place] for place in places]
+    sets = context.snapshot.records["descriptor_sets"]
     sets = sets[sets.preferred & sets.solute_id.isin(ids)].set_index("solute_id")
     return list(
         map(
@@ -120,10 +120,10 @@ def _rows(visit: Visit, hits: Hits, places: list[int]) -> list[Hit]:
     )
 
 
-def near_names(visit: Visit, text: str) -> list[str]:
+def near_names(context: SnapshotContext, text: str) -> list[str]:
     """What someone may have meant by a name that nothing knows."""
     with suppress(SearchError):
         return list(
-            dict.fromkeys(each.name for each in visit.lookup.solutes(search(visit.snapshot, Query(text), 3).ids))
+            dict.fromkeys(each.name for each in context.lookup.solutes(search(context.snapshot, Query(text), 3).ids))
         )
     return []

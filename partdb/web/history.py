@@ -6,15 +6,9 @@ from datetime import datetime
 from itertools import groupby, pairwise
 from typing import Any
 
+from curation.editing.queries import FieldChange
 from curation.models import Record, Reference, Solute, Solvent, Status
-from partdb.web.visits import Visit
-
-
-@dataclass(frozen=True)
-class Change:
-    field: str
-    before: str
-    after: str
+from partdb.web.context import SnapshotContext
 
 
 @dataclass(frozen=True)
@@ -24,21 +18,21 @@ class Event:
     who: str
     """Empty for a visitor who has not signed in."""
     why: str
-    changes: list[Change]
+    changes: list[FieldChange]
     """Empty for the first approved version."""
 
 
-def history(visit: Visit, records: dict[type[Record], Iterable[int]]) -> list[Event]:
-    """The events up to the visit's snapshot, newest first."""
-    if visit.entry is None:
+def history(context: SnapshotContext, records: dict[type[Record], Iterable[int]]) -> list[Event]:
+    """The events up to the page's snapshot, newest first."""
+    if context.entry is None:
         return []
     events = [
-        event for model, ids in records.items() for event in _events(visit, model, list(ids), visit.entry.frozen_at)
+        event for model, ids in records.items() for event in _events(context, model, list(ids), context.entry.frozen_at)
     ]
     return sorted(events, key=lambda event: event.when, reverse=True)
 
 
-def _events(visit: Visit, model: type[Record], ids: list[int], until: datetime) -> Iterator[Event]:
+def _events(context: SnapshotContext, model: type[Record], ids: list[int], until: datetime) -> Iterator[Event]:
     fields = [field for field in model._meta.fields if field.editable or field.name == "smiles"]
     versions = (
         model.history.filter(id__in=ids, status=Status.APPROVED, history_date__lte=until)
@@ -52,23 +46,23 @@ def _events(visit: Visit, model: type[Record], ids: list[int], until: datetime) 
         approved: list[Any] = [None, *own]
         for old, new in pairwise(approved):
             changes = [
-                Change(str(field.verbose_name), _shown(visit, field, before), _shown(visit, field, after))
+                FieldChange(str(field.verbose_name), _shown(context, field, before), _shown(context, field, after))
                 for field in (fields if old else ())
                 if (before := getattr(old, field.attname)) != (after := getattr(new, field.attname))
             ]
             if changes or old is None:
-                who = new.history_user__username if visit.request.user.is_authenticated else None
+                who = new.history_user__username if context.request.user.is_authenticated else None
                 subject = f"{model._meta.verbose_name} {key}"
                 yield Event(new.history_date, subject, who or "", new.history_change_reason or "", changes)
 
 
-def _shown(visit: Visit, field: Any, value: Any) -> str:
+def _shown(context: SnapshotContext, field: Any, value: Any) -> str:
     """A linked record is named from the snapshot, since the database may hold it as a draft."""
     if value is None or value == "":
         return "nothing"
     if not field.is_relation:
         return ("yes" if value else "no") if isinstance(value, bool) else str(value)
-    lookup, named = visit.lookup, None
+    lookup, named = context.lookup, None
     if field.related_model is Solute and len(lookup.rows("solutes", [value])):
         named = lookup.solutes([value])[0]
     elif field.related_model in (Solvent, Reference):

@@ -13,9 +13,9 @@ from django.utils.safestring import SafeString
 
 from curation.chemistry.cas import normalise_cas
 from curation.domain.records import Records
-from predictions.live import OPEN_SNAPSHOTS
 from predictions.predictor.phases import Phase
 from predictions.predictor.solutes import Compound
+from predictions.serving.live import OPEN_SNAPSHOTS
 
 SET_COLUMNS = ("E", "S", "A", "B", "B0", "V", "L")
 

@@ -10,6 +10,7 @@ from django import forms
 from curation.domain.abraham import COEFFICIENTS, EquationType
 from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.ranges import EQUATION_RANGES
+from partdb.web.context import SnapshotContext
 from partdb.web.controls import (
     NumberField,
     PhaseField,
@@ -19,13 +20,12 @@ from partdb.web.controls import (
     TemperatureField,
     YesNoField,
 )
-from partdb.web.visits import Visit
-from predictions.lfer.equations import Equation, Origin
 from predictions.methods.systems import ASSUMED_RMSE
 from predictions.predictor.phases import Phase, entered_phase
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.properties import property_choices
 from predictions.predictor.question import ALL_PROPERTIES, Question
+from predictions.science.lfer.equations import Equation, Origin
 
 _OWN_PHASE = "your phase"
 
@@ -39,14 +39,14 @@ class PredictionForm(QuestionForm):
     shown: Collection[str] | None = None
     """The inputs that the page offers, if not all."""
 
-    def add_question(self, visit: Visit) -> None:
+    def add_question(self, context: SnapshotContext) -> None:
         self.add_inputs(Question, self.shown)
         if "against" in self.fields:
             self.fields["against"].widget.attrs["placeholder"] = "air"
         if wet := self.fields.get("wet"):
             self.fields["wet"] = YesNoField("as is usual", "wet", "dry", label=wet.label)
         if "property" in self.fields:
-            keys = [(each.key, each.name) for each in property_choices(visit.predictor())]
+            keys = [(each.key, each.name) for each in property_choices(context.predictor())]
             first = [("", "None")] * ("solvent" in self.main) + [(ALL_PROPERTIES, "All properties")]
             self.fields["property"] = Repeatable(forms.ChoiceField(label="Property", choices=[*first, *keys]))
 
@@ -58,16 +58,16 @@ class PredictionForm(QuestionForm):
 class SoluteForm(PredictionForm):
     smiles = StructureField(label="Solute", help_text="A name, CAS number, SMILES, InChI, InChIKey or molfile.")
 
-    def __init__(self, visit: Visit) -> None:
-        super().__init__(visit, visit.request.GET if self.is_asked(visit.request.GET) else None)
-        self.initial = {**visit.request.GET.dict(), **self.initial}
+    def __init__(self, context: SnapshotContext) -> None:
+        super().__init__(context, context.request.GET if self.is_asked(context.request.GET) else None)
+        self.initial = {**context.request.GET.dict(), **self.initial}
         self.fields["smiles"].widget.attrs |= {
-            "hx-get": visit.link("preview"),
+            "hx-get": context.link("preview"),
             "hx-trigger": "input changed delay:200ms",
             "hx-target": "#preview",
             "hx-sync": "this:replace",
         }
-        self.add_question(visit)
+        self.add_question(context)
 
     def own_phases(self, predictor: Predictor) -> dict[str, Phase]:
         """The phases that the form itself defines, by the names that its question gives them."""
@@ -107,8 +107,8 @@ class EquationForm(SoluteForm):
     field_order = ["temperature", "answer_against", *_IONISATION, "estimate"]
     shown = (*_IONISATION, "estimate")
 
-    def __init__(self, visit: Visit) -> None:
-        super().__init__(visit)
+    def __init__(self, context: SnapshotContext) -> None:
+        super().__init__(context)
         for name in COEFFICIENTS:
             bounds = EQUATION_RANGES[name].possible
             widget = forms.TextInput({"placeholder": "0", "class": "short"})

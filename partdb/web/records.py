@@ -5,27 +5,28 @@ import pandas as pd
 from django.http import HttpResponse
 
 from curation.models import DescriptorSet, Measurement, Reference, Solute
+from partdb.web.context import SnapshotContext, page
 from partdb.web.history import history
 from partdb.web.lookup import SET_COLUMNS
-from partdb.web.parity import calibration_plots, fitted_ratios
-from partdb.web.visits import Visit, page
-from predictions.datasets.bibtex import entry
+from partdb.web.parity import calibration_plots
+from predictions.exports.bibtex import entry
 from predictions.predictor.explanation import descriptors_of
 from predictions.predictor.solutes import Compound
+from predictions.reports.parity import fitted_ratios
 from predictions.snapshots.parts import SnapshotError
 
 MIN_POINTS = 3
 
 
-def measurement_table(visit: Visit, ids: np.ndarray) -> dict[str, object]:
+def measurement_table(context: SnapshotContext, ids: np.ndarray) -> dict[str, object]:
     """One page of these measurements, for web/parts/measurement_list.html."""
-    shown = visit.page_of(ids)
-    return {"page": shown, "rows": visit.lookup.measurements(shown.object_list) if len(ids) else []}
+    shown = context.page_of(ids)
+    return {"page": shown, "rows": context.lookup.measurements(shown.object_list) if len(ids) else []}
 
 
 @page
-def solute(visit: Visit, key: int) -> HttpResponse:
-    lookup, predictor = visit.lookup, visit.predictor()
+def solute(context: SnapshotContext, key: int) -> HttpResponse:
+    lookup, predictor = context.lookup, context.predictor()
     record, compound = lookup.get("solutes", key), predictor.solutes.of_record(key)
     sets = lookup.where("descriptor_sets", solute_id=key)
     rows = lookup.rows("measurements", lookup.where("measurements", solute_id=key))
@@ -38,7 +39,7 @@ def solute(visit: Visit, key: int) -> HttpResponse:
     fitted = fitted_ratios(predictor)
     fitted = fitted[fitted.solute_id == key]
     isomers = [each for each in predictor.solutes.with_form(record.form) if each != key]
-    return visit.render(
+    return context.render(
         "solute",
         record=record,
         compound=compound,
@@ -46,19 +47,19 @@ def solute(visit: Visit, key: int) -> HttpResponse:
         synonyms=record.synonyms.splitlines(),
         isomers=lookup.solutes(isomers),
         phases=[lookup.phases[each] for each in lookup.where("solvents", compound_id=key).tolist()],
-        **_descriptors(visit, compound),
+        **_descriptors(context, compound),
         sets=lookup.descriptor_sets(sets),
         set_columns=SET_COLUMNS,
-        plots=calibration_plots(visit, fitted, by_solvent=True) if len(fitted) >= MIN_POINTS else [],
+        plots=calibration_plots(context, fitted, by_solvent=True) if len(fitted) >= MIN_POINTS else [],
         sources=lookup.sources(solutes=[key], descriptor_sets=sets, measurements=measured),
-        history=history(visit, {Solute: [key], DescriptorSet: sets.tolist()}),
-        **measurement_table(visit, measured),
+        history=history(context, {Solute: [key], DescriptorSet: sets.tolist()}),
+        **measurement_table(context, measured),
     )
 
 
-def _descriptors(visit: Visit, compound: Compound) -> dict[str, object]:
+def _descriptors(context: SnapshotContext, compound: Compound) -> dict[str, object]:
     """The records are served even when a model refuses to fill their gaps."""
-    predictor = visit.predictor()
+    predictor = context.predictor()
     try:
         solutes = predictor.describe([compound])
         descriptors = descriptors_of(predictor, solutes)
@@ -66,17 +67,17 @@ def _descriptors(visit: Visit, compound: Compound) -> dict[str, object]:
         return {"notes": [*compound.notes, error]}
     return {
         "descriptors": descriptors,
-        "used_sets": visit.lookup.descriptor_sets(solutes.set_ids.get(0, ())),
+        "used_sets": context.lookup.descriptor_sets(solutes.set_ids.get(0, ())),
         "notes": [*compound.notes, *solutes.refusals.values()],
     }
 
 
 @page
-def measurement(visit: Visit, key: int) -> HttpResponse:
-    lookup = visit.lookup
+def measurement(context: SnapshotContext, key: int) -> HttpResponse:
+    lookup = context.lookup
     record = lookup.get("measurements", key)
     solute = lookup.get("solutes", record.solute_id)
-    return visit.render(
+    return context.render(
         "measurement",
         row=lookup.measurements([key])[0],
         record=record,
@@ -84,20 +85,20 @@ def measurement(visit: Visit, key: int) -> HttpResponse:
         has_uncertainty=pd.notna(record.uncertainty),
         has_ph=pd.notna(record.ph),
         sources=lookup.sources(measurements=[key]),
-        history=history(visit, {Measurement: [key]}),
+        history=history(context, {Measurement: [key]}),
     )
 
 
 @page
-def reference(visit: Visit, key: int) -> HttpResponse:
-    lookup, citations = visit.lookup, visit.snapshot.records["citations"]
+def reference(context: SnapshotContext, key: int) -> HttpResponse:
+    lookup, citations = context.lookup, context.snapshot.records["citations"]
     record, sets = lookup.get("references", key), lookup.where("descriptor_sets", reference_id=key)
     measured = np.union1d(
         lookup.where("measurements", reference_id=key), citations.measurement_id[citations.reference_id == key]
     )
     systems = lookup.rows("systems", lookup.where("systems", reference_id=key))
-    set_page = visit.page_of(lookup.by_solute_name("descriptor_sets", sets), "sets")
-    return visit.render(
+    set_page = context.page_of(lookup.by_solute_name("descriptor_sets", sets), "sets")
+    return context.render(
         "reference",
         record=record,
         bibtex=entry(record.id, record.citation, record.doi, record.year),
@@ -106,6 +107,6 @@ def reference(visit: Visit, key: int) -> HttpResponse:
         set_columns=SET_COLUMNS,
         systems=[(lookup.phases[row.solvent_id], lookup.phases[row.against_id]) for row in systems.itertuples()],
         sources=lookup.sources(descriptor_sets=sets, measurements=measured, systems=systems.id),
-        history=history(visit, {Reference: [key]}),
-        **measurement_table(visit, lookup.by_solute_name("measurements", measured)),
+        history=history(context, {Reference: [key]}),
+        **measurement_table(context, lookup.by_solute_name("measurements", measured)),
     )

@@ -10,48 +10,48 @@ from django.utils.http import content_disposition_header
 from rdkit import Chem
 from rdkit.Chem import Descriptors, rdMolDescriptors
 
+from partdb.web.context import SnapshotContext, page
 from partdb.web.predict import answered
-from partdb.web.visits import Visit, page
-from predictions.estimates import Basis
-from predictions.lfer.equations import Origin as EquationOrigin
 from predictions.methods.systems import SYSTEMS
 from predictions.predictor.properties import quantity
-from predictions.reports.catalogue import SOLUTES, SOLVENTS, Reported, reported_models
-from predictions.reports.qmrf import Chapter, Origin, as_xml, chapters
+from predictions.reports.catalogue import SOLUTES, SOLVENTS, ReportedModel, reported_models
+from predictions.reports.qmrf import Chapter, ReportOrigin, as_xml, chapters
+from predictions.science.estimates import Basis
+from predictions.science.lfer.equations import Origin
 
 
 @page
-def models(visit: Visit) -> HttpResponse:
-    groups = groupby(reported_models(visit.snapshot).values(), lambda model: model.group)
-    return visit.render("reports/models", groups=[(group, list(members)) for group, members in groups])
+def models(context: SnapshotContext) -> HttpResponse:
+    groups = groupby(reported_models(context.snapshot).values(), lambda model: model.group)
+    return context.render("reports/models", groups=[(group, list(members)) for group, members in groups])
 
 
 @page
-def qmrf(visit: Visit, name: str) -> HttpResponse:
-    model, report = _qmrf(visit, name)
-    return visit.render("reports/qmrf", model=model, chapters=report)
+def qmrf(context: SnapshotContext, name: str) -> HttpResponse:
+    model, report = _qmrf(context, name)
+    return context.render("reports/qmrf", model=model, chapters=report)
 
 
 @page
-def qmrf_xml(visit: Visit, name: str) -> HttpResponse:
-    file = f"qmrf-{name.replace('/', '-')}-{visit.number}.xml"
+def qmrf_xml(context: SnapshotContext, name: str) -> HttpResponse:
+    file = f"qmrf-{name.replace('/', '-')}-{context.number}.xml"
     headers = {"Content-Disposition": content_disposition_header(True, file)}
-    return HttpResponse(as_xml(_qmrf(visit, name)[1]), "application/xml", headers=headers)
+    return HttpResponse(as_xml(_qmrf(context, name)[1]), "application/xml", headers=headers)
 
 
 @page
-def qprf(visit: Visit) -> HttpResponse:
-    shown = answered(visit)
+def qprf(context: SnapshotContext) -> HttpResponse:
+    shown = answered(context)
     if "values" in shown or "compound" not in shown:
-        return visit.render("predict", **shown)
+        return context.render("predict", **shown)
     molecule = Chem.MolFromSmiles(shown["compound"].structure.smiles)
     worked = shown.get("ratio") or shown.get("single")
-    behind = [(model, model.card()) for model in _models_behind(visit, shown)]
-    solutes, tiers = visit.snapshot.records["solutes"], shown["compound"].tiers
+    behind = [(model, model.card()) for model in _models_behind(context, shown)]
+    solutes, tiers = context.snapshot.records["solutes"], shown["compound"].tiers
     own = solutes[
         solutes.id.isin(tiers[0] if tiers else ()) & (solutes.inchikey == shown["compound"].structure.inchikey)
     ]
-    return visit.render(
+    return context.render(
         "reports/qprf",
         **shown,
         answer=worked and worked.answer,
@@ -64,29 +64,29 @@ def qprf(visit: Visit) -> HttpResponse:
     )
 
 
-def _qmrf(visit: Visit, name: str) -> tuple[Reported, list[Chapter]]:
-    if not (model := reported_models(visit.snapshot).get(name)):
+def _qmrf(context: SnapshotContext, name: str) -> tuple[ReportedModel, list[Chapter]]:
+    if not (model := reported_models(context.snapshot).get(name)):
         raise Http404
-    card, absolute = model.card(), visit.request.build_absolute_uri
+    card, absolute = model.card(), context.request.build_absolute_uri
     data = card.dataset and absolute(
-        reverse("api-dataset", args=[card.dataset, "csv"], query={"snapshot": visit.number})
+        reverse("api-dataset", args=[card.dataset, "csv"], query={"snapshot": context.number})
     )
-    day = visit.entry.created_at.date() if visit.entry and not model.is_starters else None
-    return model, chapters(model, card, Origin(absolute("/"), day, data))
+    day = context.entry.created_at.date() if context.entry and not model.is_starters else None
+    return model, chapters(model, card, ReportOrigin(absolute("/"), day, data))
 
 
-def _models_behind(visit: Visit, shown: dict[str, Any]) -> list[Reported]:
+def _models_behind(context: SnapshotContext, shown: dict[str, Any]) -> list[ReportedModel]:
     """The models that had a part in the answer. A measurement needs none."""
-    reported, method = reported_models(visit.snapshot), shown["method"]
+    reported, method = reported_models(context.snapshot), shown["method"]
     single, ratio = shown.get("single"), shown.get("ratio")
     if (worked := single or ratio) and worked.answer.basis is Basis.MEASURED:
         return []
     if single and single.answer.basis is Basis.ESTIMATED:
-        name = quantity(visit.predictor(method), single.choice.key).model_name
+        name = quantity(context.predictor(method), single.choice.key).model.name
         if name in reported:
             return [reported[name]]
     groups = {SOLUTES} if any(each.answer.basis is Basis.ESTIMATED for each in shown["descriptors"]) else set()
-    if ratio and any(step.equation.origin is EquationOrigin.ESTIMATED for step in shown["steps"]):
+    if ratio and any(step.equation.origin is Origin.ESTIMATED for step in shown["steps"]):
         groups.add(SOLVENTS)
     return [
         model

@@ -11,17 +11,18 @@ from curation.domain.abraham import COEFFICIENTS
 from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.phases import AIR
 from curation.models import Solvent, SystemParameters
+from partdb.web.context import SnapshotContext, page
 from partdb.web.evidence import steps_of
 from partdb.web.history import history
 from partdb.web.lookup import Named
-from partdb.web.parity import calibration_plots, fitted_ratios
+from partdb.web.parity import calibration_plots
 from partdb.web.records import measurement_table
-from partdb.web.visits import Visit, page
 from predictions.calculators.results import Interval
-from predictions.lfer.equations import Equation
-from predictions.lfer.shared_errors import summed_covariance
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
+from predictions.reports.parity import fitted_ratios
+from predictions.science.lfer.equations import Equation
+from predictions.science.lfer.shared_errors import summed_covariance
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,15 @@ class EquationRow:
 
 
 @page
-def solvent(visit: Visit, key: int) -> HttpResponse:
-    lookup, predictor = visit.lookup, visit.predictor()
+def solvent(context: SnapshotContext, key: int) -> HttpResponse:
+    lookup, predictor = context.lookup, context.predictor()
     record, phase = lookup.get("solvents", key), predictor.phases.on_record[key]
     others = [other for other in (predictor.phases.air, predictor.phases.water) if other.record_id not in (None, key)]
     routes = [route for other in others if (route := predictor.exact_routes([phase], other)[0]).legs]
     measured = lookup.where("measurements", solvent_id=key, against_id=key)
     published, fitted = lookup.where("systems", solvent_id=key), fitted_ratios(predictor)
     twins = [each for each in lookup.where("solvents", compound_id=record.compound_id).tolist() if each != key]
-    return visit.render(
+    return context.render(
         "solvent",
         record=record,
         name=lookup.phases[key].name,
@@ -61,21 +62,21 @@ def solvent(visit: Visit, key: int) -> HttpResponse:
         else record.cation and f"{record.cation}.{record.anion}",
         synonyms=record.synonyms.splitlines(),
         twins=[lookup.phases[each] for each in twins] if record.compound_id else [],
-        used=[_used(visit, route) for route in routes],
+        used=[_used(context, route) for route in routes],
         uncalibrated=predictor.why_uncalibrated(phase, predictor.phases.air, STANDARD_TEMPERATURE if routes else None),
         notes=list(dict.fromkeys(note for route in routes for note in route.notes)),
-        published=_published(visit, predictor, published),
+        published=_published(context, predictor, published),
         coefficients=COEFFICIENTS,
-        plots=calibration_plots(visit, fitted[fitted.solvent_id == key]),
+        plots=calibration_plots(context, fitted[fitted.solvent_id == key]),
         sources=lookup.sources(solvents=[key], measurements=measured, systems=published),
-        history=history(visit, {Solvent: [key]}),
-        **measurement_table(visit, lookup.by_solute_name("measurements", measured)),
+        history=history(context, {Solvent: [key]}),
+        **measurement_table(context, lookup.by_solute_name("measurements", measured)),
     )
 
 
 @page
-def system(visit: Visit, solvent: int, against: int) -> HttpResponse:
-    lookup, predictor = visit.lookup, visit.predictor()
+def system(context: SnapshotContext, solvent: int, against: int) -> HttpResponse:
+    lookup, predictor = context.lookup, context.predictor()
     phases = predictor.phases.on_record
     if solvent == against or solvent not in phases or against not in phases:
         raise Http404
@@ -88,28 +89,28 @@ def system(visit: Visit, solvent: int, against: int) -> HttpResponse:
     # A dry liquid's equation against air is calibrated on its values against water too.
     is_pooled = route.against.key == AIR and route.solvent.can_be_wet and not route.wet
     fitted = fitted[fitted.solvent_id == solvent if is_pooled else fitted.id.isin(measured)]
-    steps = steps_of(visit, predictor, route)
-    return visit.render(
+    steps = steps_of(context, predictor, route)
+    return context.render(
         "system",
         solvent=lookup.phases[solvent],
         against=lookup.phases[against],
         route=route,
         steps=steps,
-        used=[_used(visit, route)] if route.legs else [],
+        used=[_used(context, route)] if route.legs else [],
         notes=route.notes,
-        published=_published(visit, predictor, published),
+        published=_published(context, predictor, published),
         coefficients=COEFFICIENTS,
-        plots=calibration_plots(visit, fitted),
+        plots=calibration_plots(context, fitted),
         plotted=len(fitted),
         scatter=float(np.sqrt(np.mean((fitted.value - fitted.fitted) ** 2))) if len(fitted) else None,
         sources=lookup.sources(measurements=measured, systems=published),
-        history=history(visit, {SystemParameters: published.tolist()}),
-        **measurement_table(visit, lookup.by_solute_name("measurements", measured)),
+        history=history(context, {SystemParameters: published.tolist()}),
+        **measurement_table(context, lookup.by_solute_name("measurements", measured)),
     )
 
 
-def _used(visit: Visit, route: Route) -> EquationRow:
-    solvent, against = (visit.lookup.phases[phase.record_id or 0] for phase in (route.solvent, route.against))
+def _used(context: SnapshotContext, route: Route) -> EquationRow:
+    solvent, against = (context.lookup.phases[phase.record_id or 0] for phase in (route.solvent, route.against))
     equations = [leg.system.equation for leg in route.legs]
     terms = np.any([equation.form.terms for equation in equations], axis=0)
     coefficients = _intervals(route.coefficients, summed_covariance(route.legs), terms)
@@ -119,8 +120,8 @@ def _used(visit: Visit, route: Route) -> EquationRow:
     return row if others else replace(row, origin=own.origin, n=own.n, rmse=own.rmse)
 
 
-def _published(visit: Visit, predictor: Predictor, ids: np.ndarray) -> list[EquationRow]:
-    lookup, rows = visit.lookup, []
+def _published(context: SnapshotContext, predictor: Predictor, ids: np.ndarray) -> list[EquationRow]:
+    lookup, rows = context.lookup, []
     equations: dict[int, Equation] = {system.record_id: system.equation for system in predictor.systems}
     for row in lookup.rows("systems", ids).itertuples():
         if equation := equations.get(row.id):

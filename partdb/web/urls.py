@@ -1,11 +1,12 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
+from curation.views import drawing
 from partdb.web import batches, calculate, data, find, predict, records, reports, solvents, structures
 
 urlpatterns = [
     path("", find.find, name="find"),
-    path("structure.svg", structures.drawing, name="drawing"),
+    path("structure.svg", drawing, name="drawing"),
     path("preview/", structures.preview, name="preview"),
     path("solutes/<int:key>/", records.solute, name="solute"),
     path("measurements/<int:key>/", records.measurement, name="measurement"),

@@ -12,9 +12,9 @@ from django.contrib import admin
 
 from curation.admin.display import admin_url
 from curation.models import Record, Status
-from predictions.lfer.cycles import System
-from predictions.lfer.equations import MODELLED, design_matrix
 from predictions.predictor.predictor import Predictor
+from predictions.science.lfer.cycles import System
+from predictions.science.lfer.equations import MODELLED, design_matrix
 from predictions.snapshots.snapshot import BORROWED, Snapshot
 
 COMPARED_TABLES = ("solutes", "descriptor_sets", "solvents", "systems", "measurements", "references")
@@ -24,7 +24,7 @@ TYPICAL_SOLUTES = np.array([[0, 0, 0, 0, 0.95, 2.7], [0.2, 0.4, 0.4, 0.5, 0.7, 2
 
 
 @dataclass(frozen=True)
-class Change:
+class ValueChange:
     subject: str
     quantity: str
     before: object
@@ -41,7 +41,7 @@ class TableChanges:
     added: int
     removed: int
     changed: int
-    examples: list[Change]
+    examples: list[ValueChange]
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Edit:
     what: str
     why: str
     url: str
-    """Of the record's history in admin, unless it was deleted."""
+    """The address of the record's history in admin, unless it was deleted."""
 
 
 def changed_records(old: Snapshot, new: Snapshot) -> Iterator[TableChanges]:
@@ -65,7 +65,7 @@ def changed_records(old: Snapshot, new: Snapshot) -> Iterator[TableChanges]:
         names = after.solute_id.map(new.records["solutes"].set_index("id").name) if "solute_id" in after else None
         names = after.get("name", names)
         examples = [
-            Change(
+            ValueChange(
                 f"{'' if names is None else names[key]} (number {key})".strip(),
                 column,
                 before.at[key, column],
@@ -79,7 +79,7 @@ def changed_records(old: Snapshot, new: Snapshot) -> Iterator[TableChanges]:
         )
 
 
-def changed_figures(old: Snapshot, new: Snapshot) -> list[Change]:
+def changed_figures(old: Snapshot, new: Snapshot) -> list[ValueChange]:
     before, after = (
         {
             (name, figure): value
@@ -90,10 +90,10 @@ def changed_figures(old: Snapshot, new: Snapshot) -> list[Change]:
         for snapshot in (old, new)
     )
     pairs = ((key, before.get(key), after.get(key)) for key in sorted({*before, *after}))
-    return [Change(*key, first, second) for key, first, second in pairs if first != second]
+    return [ValueChange(*key, first, second) for key, first, second in pairs if first != second]
 
 
-def moved_descriptors(old: Predictor, new: Predictor) -> list[Change]:
+def moved_descriptors(old: Predictor, new: Predictor) -> list[ValueChange]:
     """The estimates that moved most, in standard errors, among the solutes that both have on record."""
     solutes = new.records.neutral_solutes.drop_duplicates("form")
     solutes = solutes[solutes.form.isin(old.records.neutral_solutes.form)]
@@ -104,13 +104,13 @@ def moved_descriptors(old: Predictor, new: Predictor) -> list[Change]:
     names = solutes.name.mask(solutes.name == "", solutes.smiles).tolist()
     largest = zip(*np.unravel_index(np.argsort(-moves, axis=None)[:SHOWN], moves.shape), strict=True)
     return [
-        Change(names[row], MODELLED[column], float(before.values[row, column]), float(after.values[row, column]))
+        ValueChange(names[row], MODELLED[column], float(before.values[row, column]), float(after.values[row, column]))
         for row, column in largest
         if moves[row, column] > 0.001
     ]
 
 
-def moved_equations(old: Predictor, new: Predictor) -> list[Change]:
+def moved_equations(old: Predictor, new: Predictor) -> list[ValueChange]:
     """The equations whose log K moved most for a typical solute."""
 
     def by_phases(systems: tuple[System, ...]) -> dict[tuple, np.ndarray]:
@@ -128,7 +128,7 @@ def moved_equations(old: Predictor, new: Predictor) -> list[Change]:
         worst = np.abs(after[key] - before[key]).argmax()
         label = " / ".join(phase.label if (phase := new.phases.with_key(each)) else each for each in key[:2])
         solute = ("an alkane", "an alcohol", "an arene")[worst]
-        changes.append(Change(label, f"log K of {solute}", float(before[key][worst]), float(after[key][worst])))
+        changes.append(ValueChange(label, f"log K of {solute}", float(before[key][worst]), float(after[key][worst])))
     return changes
 
 

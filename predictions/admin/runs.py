@@ -2,8 +2,8 @@ from django.contrib import admin
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from curation.jobs.waiting import reason_for_waiting
 from curation.models import Job
-from curation.waiting import reason_for_waiting
 from predictions.admin.snapshots import TrainingAdmin
 from predictions.models import Run
 

@@ -14,13 +14,13 @@ from django.urls import URLPattern, path
 from curation.admin.display import admin_url, user_of
 from curation.admin.feedback import refusals_shown
 from curation.admin.read_only import ReadOnlyAdmin
-from curation.roles import is_curator
+from curation.models.roles import is_curator
 from predictions.admin import comparing
-from predictions.live import SiteStore, open_predictor
 from predictions.methods.system_names import SystemNames
 from predictions.methods.systems import SYSTEMS, Systems
 from predictions.models import LivePointer, SnapshotEntry
-from predictions.releases import bundle, name_release
+from predictions.serving.live import SiteStore, open_predictor
+from predictions.serving.releases import bundle, name_release
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import BORROWED, Snapshot
 from predictions.training.publishing import make_live, resume

@@ -20,14 +20,14 @@ from curation.editing.bulk import update_records
 from curation.editing.change_sets import Kind, change_set
 from predictions.admin.study_form import StudyForm
 from predictions.admin.study_results import Results, Standing, standing
-from predictions.live import open_snapshot
 from predictions.methods.endpoints import STUDY_PREFIX
-from predictions.methods.studies.model import StudyModel
 from predictions.models import Study
 from predictions.reports.qsardb import write_archive
 from predictions.reports.stored import stored_model
+from predictions.serving.live import open_snapshot
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import Snapshot
+from predictions.studies.fitted.estimator import StudyModel
 
 
 class SnapshotForm(forms.Form):

@@ -11,9 +11,9 @@ from curation.admin.versioned import VersionedForm
 from curation.domain.abraham import DESCRIPTORS
 from curation.models import ImportBatch, Property
 from predictions.models import Study
-from predictions.qspr.features import feature_sets
-from predictions.qspr.learners import learners
 from predictions.reports.property_cards import SELECTIONS, SPLITS
+from predictions.science.features.sets import feature_sets
+from predictions.science.learners import learners
 
 
 class LinesField(forms.CharField):

@@ -11,14 +11,15 @@ from django.utils.safestring import SafeString
 
 from curation.domain.records import Records
 from predictions.methods.endpoints import PROPERTY_PREFIX, STUDY_PREFIX, weakness
-from predictions.methods.studies.model import Member, StudyModel
-from predictions.methods.studies.plans import Plan, listings
 from predictions.models import Run, Study
-from predictions.plots import Guide, Points, plot
-from predictions.qspr.study.compounds import FEWEST
-from predictions.qspr.study.description import TreeNode
 from predictions.reports.figures import PARTS, STATISTICS, number
+from predictions.reports.plots import Guide, Points, plot
 from predictions.snapshots.snapshot import Snapshot
+from predictions.studies.definition.specification import StudySpec, frozen_studies
+from predictions.studies.fitted.description import TreeNode
+from predictions.studies.fitted.estimator import Member, StudyModel
+from predictions.studies.fitting.compounds import FEWEST
+from predictions.studies.site.checking import as_frozen
 
 OUTLYING = 3.0
 """Standardised residuals beyond this are outliers."""
@@ -36,15 +37,15 @@ class Standing:
 
 def standing(study: Study, snapshot: Snapshot, explain: bool = True) -> Standing:
     """How the study, as it is now defined, stands in that snapshot."""
-    name, plan = STUDY_PREFIX + study.key, study.listing().plan
-    entry, frozen = snapshot.manifest.models.get(name), listings(snapshot.records).get(study.key)
+    name, plan = STUDY_PREFIX + study.key, as_frozen(study).plan
+    entry, frozen = snapshot.manifest.models.get(name), frozen_studies(snapshot.records).get(study.key)
     earlier = " The results below are of an earlier fit." if entry else ""
     if not study.enabled:
         return Standing("switched off", "Switch it on to have it trained.")
     failure = snapshot.manifest.failures.get(name)
     if frozen and frozen.plan == plan and plan and (reason := plan.target.why_withdrawn(snapshot.records)):
         return Standing("no model", f"{reason}{earlier}")
-    if entry and not failure and plan == msgspec.convert(entry.settings["plan"], Plan):
+    if entry and not failure and plan == msgspec.convert(entry.settings["plan"], StudySpec):
         return Standing("fitted", weakness(entry.figures))
     if Run.objects.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING]).exists():
         return Standing("training", f"A worker trains it; without one, run partdb train.{earlier}", is_training=True)
@@ -55,7 +56,7 @@ def standing(study: Study, snapshot: Snapshot, explain: bool = True) -> Standing
     return Standing("no model", _what_is_missing(name, plan, snapshot) if explain else "")
 
 
-def _what_is_missing(model_name: str, plan: Plan, snapshot: Snapshot) -> str:
+def _what_is_missing(model_name: str, plan: StudySpec, snapshot: Snapshot) -> str:
     properties = set(snapshot.records["properties"].key)
     needed = [PROPERTY_PREFIX + key for key in plan.method.predicted if key in properties]
     if missing := [name for name in (*needed, *(STUDY_PREFIX + key for key in plan.members)) if name not in snapshot]:
@@ -73,7 +74,7 @@ class DrawnNode:
     label: str
     compounds: int
     equation: str
-    """Of a leaf."""
+    """Only a leaf has this."""
     branches: tuple[tuple[str, float, float], ...]
     """"yes" or "no", with the child's x and the x half way there."""
 

@@ -9,9 +9,9 @@ import pandas as pd
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from curation.jobs.waiting import reason_for_waiting
 from curation.models import Job
-from curation.readers.writing import TableWriter
-from curation.waiting import reason_for_waiting
+from curation.tables.writing import TableWriter
 from predictions.models import PredictionBatch
 from predictions.predictor.predicted import PredictionError
 

@@ -12,7 +12,7 @@ import pandas as pd
 from django.db import connections
 from threadpoolctl import threadpool_limits
 
-from curation.readers import Table
+from curation.tables import Table
 from predictions.predictor.answering import answer
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.question import Question
@@ -20,7 +20,7 @@ from predictions.predictor.rows import QuestionRows, read_rows
 from predictions.predictor.tables import side_by_side
 
 ROWS_AT_ONCE = 250_000
-"""Of the output. Within these, a structure that recurs is worked out once."""
+"""The rows of output that are made at once. Within these, a structure that recurs is worked out once."""
 STRUCTURES_PER_PART = 2500
 MIN_STRUCTURES_PER_PROCESS = 1000
 MAX_PROCESSES = 8
@@ -73,7 +73,7 @@ def _pool(processes: int) -> ProcessPoolExecutor:
 
 
 def _answer(number: int, method: str, rows: QuestionRows) -> pd.DataFrame:
-    from predictions.live import open_predictor
+    from predictions.serving.live import open_predictor
 
     with threadpool_limits(1):
         return answer(open_predictor(number, method), rows).table()

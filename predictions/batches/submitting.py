@@ -13,17 +13,16 @@ from django.db.models import Q
 
 from curation.chemistry.parsing import is_molfile
 from curation.domain.errors import quoted
-from curation.readers import SUFFIXES, ReadError, Table
-from curation.readers.limits import check_size
-from curation.waking import wake
-from predictions.live import open_predictor
+from curation.jobs.waking import wake
+from curation.tables import SUFFIXES, ReadError, Table
+from curation.tables.limits import check_size
 from predictions.methods.catalogue import DEFAULT_METHOD
 from predictions.models import PredictionBatch
 from predictions.predictor.honouring import check_question
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.question import Question
+from predictions.serving.live import open_predictor
 
-TASK = "predictions.tasks.run_batches"
 MAX_WAITING = 20
 """Unfinished batches of one user, or of all anonymous users together."""
 
@@ -73,7 +72,7 @@ def submit(
     )
     default_storage.save(f"{batch.folder}/upload", file)
     batch.save()
-    wake(TASK)
+    wake(batch)
     return batch
 
 

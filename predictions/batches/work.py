@@ -12,16 +12,15 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from curation.leases import JobError, Lease, run_next
-from curation.readers import ReadError, Table, read_chunks
-from curation.readers.limits import check_shape
-from curation.waking import wake
-from predictions.batches.submitting import TASK
-from predictions.live import open_predictor
+from curation.jobs.leases import JobError, Lease, run_next
+from curation.jobs.waking import wake
+from curation.tables import ReadError, Table, read_chunks
+from curation.tables.limits import check_shape
 from predictions.models import BatchChunk, PredictionBatch
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
+from predictions.serving.live import open_predictor
 from predictions.snapshots.parts import SnapshotError
 
 CHUNK_ROWS = 1000
@@ -91,8 +90,8 @@ def _split(lease: Lease[PredictionBatch]) -> None:
         PredictionBatch.objects.filter(pk=batch.pk).update(notes=list(table.notes))
         BatchChunk.objects.bulk_create(chunks)
         lease.finish()
-        for _ in chunks[1:WORKERS_WOKEN]:
-            wake(TASK)
+        for chunk in chunks[1:WORKERS_WOKEN]:
+            wake(chunk)
 
 
 def _answer(lease: Lease[BatchChunk]) -> None:

@@ -8,12 +8,12 @@ from curation.chemistry.mcgowan import mcgowan_volume
 from curation.domain.abraham import DESCRIPTORS
 from predictions.calculators.pairs import find_all
 from predictions.calculators.results import Interval, Result, distinct
-from predictions.lfer.calibration import OUTLIER_RESIDUAL
-from predictions.lfer.inversion import Undetermined, fit_descriptors
 from predictions.predictor.inputs import InputSchema, input_field
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
+from predictions.science.lfer.calibration import OUTLIER_RESIDUAL
+from predictions.science.lfer.inversion import Undetermined, fit_descriptors
 
 LOG_K = (-50, 50)
 
@@ -50,7 +50,7 @@ class FittedDescriptor:
 
 @dataclass(frozen=True)
 class Residual:
-    """Of one value, named by its pair of phases or its solute."""
+    """How far the fit misses one value, which is named by its pair of phases or its solute."""
 
     name: str
     measured: float

@@ -7,11 +7,11 @@ import numpy as np
 from curation.domain.phases import WATER
 from predictions.calculators.miscibility import require_two_phases
 from predictions.calculators.results import Interval, Result, distinct, solute_notes
-from predictions.lfer.equilibrium import recovery
 from predictions.predictor.inputs import input_field
 from predictions.predictor.log_d import Ionisation
-from predictions.predictor.predicted import Prediction, PredictionError
+from predictions.predictor.predicted import PredictedValue, PredictionError
 from predictions.predictor.predictor import Predictor
+from predictions.science.lfer.equilibrium import recovery
 
 AMOUNTS = (1e-15, 1e15)
 DRY_NOTE = "The equations are for pure liquids. Where the two dissolve much of each other, K is nearer to 1."
@@ -33,8 +33,8 @@ class Extraction(Result):
     solvent: str
     against: str
     temperature_k: float | None
-    log_k: Prediction
-    log_d: Prediction | None
+    log_k: PredictedValue
+    log_d: PredictedValue | None
     recovery: Interval
     """The share of the solute in all portions together, from 0 to 1."""
     steps: list[Interval]

@@ -28,7 +28,7 @@ class Miscibility(StrEnum):
 
 
 def miscibilities(predictor: Predictor, liquids: Sequence[Phase], other: Phase) -> list[Miscibility]:
-    """Of each liquid with the other, at 25 °C."""
+    """Whether each pair of liquids mixes at 25 °C."""
     values, errors = self_preferences(predictor, liquids, other)
     verdicts = np.select(
         [(values + errors < MISCIBLE_LOG_K).any(axis=1), (values - errors > CRITICAL_LOG_K).all(axis=1)],

@@ -9,17 +9,17 @@ from curation.domain.abraham import DESCRIPTORS
 from curation.domain.conditions import ROOM_TEMPERATURE, STANDARD_TEMPERATURE
 from curation.domain.phases import AIR, WATER
 from curation.domain.records import at_temperature
+from predictions.calculators.candidates import ORGANIC
 from predictions.calculators.descriptor_fit import LOG_K
 from predictions.calculators.pairs import describe_all
 from predictions.calculators.results import Result, distinct
-from predictions.calculators.shelf import ORGANIC
-from predictions.lfer.calibration import MIN_SOLUTES
-from predictions.lfer.liquids import BOILING_MARGIN, boiling_point
-from predictions.lfer.planning import plan
 from predictions.predictor.inputs import InputSchema, input_field
-from predictions.predictor.predicted import Prediction, PredictionError
+from predictions.predictor.predicted import PredictedValue, PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
+from predictions.science.lfer.calibration import MIN_SOLUTES
+from predictions.science.lfer.liquids import BOILING_MARGIN, boiling_point
+from predictions.science.lfer.planning import plan
 
 WELL_STUDIED = 10
 """A solute that was measured in this many phases has well-tried descriptors, and is easy to come by."""
@@ -46,7 +46,7 @@ class Suggestion:
     name: str
     smiles: str
     solute_id: int | None
-    expected_log_k: Prediction | None
+    expected_log_k: PredictedValue | None
     error_after: float
 
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from predictions.calculators.candidates import Filters, Liquid, candidates_of
 from predictions.calculators.pairs import log_k_of_pairs
 from predictions.calculators.results import Interval, Result, distinct, solute_notes
-from predictions.calculators.shelf import Filters, Liquid, shelf_of
-from predictions.estimates import Z95
-from predictions.lfer.equations import design_matrix
-from predictions.lfer.shared_errors import summed_covariance
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.inputs import input_field
-from predictions.predictor.predicted import BASES, Prediction, PredictionError, Predictions
+from predictions.predictor.predicted import BASES, PredictedValue, PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
+from predictions.science.estimates import Z95
+from predictions.science.lfer.equations import design_matrix
+from predictions.science.lfer.shared_errors import summed_covariance
 
 DILUTE_NOTE = "log K holds at infinite dilution. It orders solubilities well where they are low."
 ORDER_NOTE = "The order is by the low end of each interval, so that a poorly known solvent cannot lead by luck."
@@ -35,8 +35,8 @@ class RankingQuestion(Filters):
 class Ranked:
     solvent: Liquid
     wet: bool
-    log_k: Prediction
-    second_log_k: Prediction | None
+    log_k: PredictedValue
+    second_log_k: PredictedValue | None
     log_selectivity: Interval | None
     """log K of the solute less that of the second."""
 
@@ -56,9 +56,9 @@ def rank(predictor: Predictor, question: RankingQuestion) -> Ranking:
     )
     if not len(solutes) or len({compound.form for compound in solutes.compounds}) < len(solutes):
         raise PredictionError("Give one solute, or two that differ in more than stereochemistry.")
-    against, shelf = predictor.phase(question.against or "air"), shelf_of(predictor)
-    every = shelf.routes(predictor, against)
-    admitted = [row for row, liquid in enumerate(shelf.liquids) if question.admits(liquid)]
+    against, candidates = predictor.phase(question.against or "air"), candidates_of(predictor)
+    every = candidates.routes(predictor, against)
+    admitted = [row for row, liquid in enumerate(candidates.liquids) if question.admits(liquid)]
     routes = [every[row] for row in admitted]
     answers = [log_k_of_pairs(predictor, solutes, [row] * len(routes), routes) for row in range(len(solutes))]
     for each in answers:
@@ -74,7 +74,7 @@ def rank(predictor: Predictor, question: RankingQuestion) -> Ranking:
     order = [row for row in np.argsort(-scores, kind="stable").tolist() if matches[row] and np.isfinite(scores[row])]
     ranked = [
         Ranked(
-            shelf.liquids[admitted[row]],
+            candidates.liquids[admitted[row]],
             routes[row].wet,
             answers[0][row],
             answers[1][row] if is_separation else None,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from predictions.estimates import Z95
 from predictions.predictor.descriptors import DescribedSolutes
+from predictions.science.estimates import Z95
 
 
 @dataclass(frozen=True)

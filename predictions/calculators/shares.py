@@ -10,15 +10,15 @@ from predictions.calculators.extraction import AMOUNTS
 from predictions.calculators.miscibility import require_two_phases
 from predictions.calculators.pairs import find_all, log_k_of_pairs
 from predictions.calculators.results import Interval, Result, distinct, solute_notes
-from predictions.lfer import equilibrium
-from predictions.lfer.shared_errors import correlation
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.inputs import InputSchema, input_field
 from predictions.predictor.log_d import Ionisation
 from predictions.predictor.phases import Phase
-from predictions.predictor.predicted import Prediction, PredictionError, Predictions
+from predictions.predictor.predicted import PredictedValue, PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
+from predictions.science.lfer import equilibrium
+from predictions.science.lfer.shared_errors import correlation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,7 @@ class Share:
     phase: str
     amount: float
     unit: str
-    log_k: Prediction | None
+    log_k: PredictedValue | None
     """Against the reference phase, which itself has none."""
     share: Interval
     """From 0 to 1."""
@@ -73,7 +73,7 @@ def divide(predictor: Predictor, question: SharesQuestion) -> Shares:
 
     solutes = predictor.describe([predictor.compound(question.solute)])
     answers = log_k_of_pairs(predictor, solutes, [0] * len(routes), routes)
-    ratios: list[Prediction | None] = [answers[row] for row in range(len(routes))]
+    ratios: list[PredictedValue | None] = [answers[row] for row in range(len(routes))]
     ratios.insert(at, None)
     samples = equilibrium.draws(answers.values, _covariance(solutes, routes, answers))
     # The first row is the answer itself. The reference has log K = 0, and ions stay in it.

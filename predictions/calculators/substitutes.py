@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from curation.chemistry.structures import standardise
+from predictions.calculators.candidates import Filters, Liquid, candidates_of
 from predictions.calculators.results import Interval, Result, distinct
-from predictions.calculators.shelf import Filters, Liquid, shelf_of
-from predictions.estimates import Basis
-from predictions.lfer.cycles import join, reverse
-from predictions.lfer.likeness import distance_draws, distances
 from predictions.predictor.inputs import input_field
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
+from predictions.science.estimates import Basis
+from predictions.science.lfer.cycles import join, reverse
+from predictions.science.lfer.likeness import distance_draws, distances
 
 # fmt: off
 PANEL = (
@@ -50,12 +50,12 @@ class Substitutes(Result):
 
 
 def find_substitutes(predictor: Predictor, question: SubstitutesQuestion) -> Substitutes:
-    air, shelf = predictor.phases.air, shelf_of(predictor)
+    air, candidates = predictor.phases.air, candidates_of(predictor)
     own = predictor.routes([predictor.phase(question.solvent)], air)[0]
     if own.problem:
         raise PredictionError(own.problem)
     matches = []
-    for liquid, route in zip(shelf.liquids, shelf.routes(predictor, air), strict=True):
+    for liquid, route in zip(candidates.liquids, candidates.routes(predictor, air), strict=True):
         if route.legs and route.solvent.key != own.solvent.key and question.admits(liquid):
             basis = Basis.ESTIMATED if route.is_estimated else Basis.CALCULATED
             level = max(leg.system.equation.level for leg in route.legs)
@@ -71,4 +71,6 @@ def find_substitutes(predictor: Predictor, question: SubstitutesQuestion) -> Sub
         liquid, path, level, basis = matches[row]
         nearest.append(Substitute(liquid, Interval.of_draws(apart[row], distance_draws(path, panel)), level, basis))
     notes = distinct(predictor.notes, own.notes, [DISTANCE_NOTE])
-    return Substitutes(predictor.snapshot.number, notes, own.solvent.label, len(shelf.liquids), len(matches), nearest)
+    return Substitutes(
+        predictor.snapshot.number, notes, own.solvent.label, len(candidates.liquids), len(matches), nearest
+    )

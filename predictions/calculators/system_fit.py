@@ -9,10 +9,10 @@ from curation.domain.conditions import STANDARD_TEMPERATURE
 from predictions.calculators.descriptor_fit import LOG_K, Residual
 from predictions.calculators.pairs import describe_all
 from predictions.calculators.results import Interval, Result, distinct
-from predictions.lfer.calibration import CannotCalibrate, calibrate
 from predictions.predictor.inputs import InputSchema, input_field
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
+from predictions.science.lfer.calibration import CannotCalibrate, calibrate
 
 
 @dataclass(frozen=True, kw_only=True)

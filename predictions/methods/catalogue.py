@@ -1,35 +1,19 @@
-"""Every method, and every recipe that a site keeps fitted."""
+"""The methods by which descriptors, equations and log K can be estimated."""
 
-from collections.abc import Callable, Mapping
-from pkgutil import resolve_name
-
-from curation.domain.records import Records
 from predictions.methods.method import Method
-from predictions.snapshots.recipes import Recipe, Stage
 
 DEFAULT_METHOD = "best"
-METHODS: Mapping[str, str] = {
-    "best": "predictions.methods.best:Best",
-    "brown2022": "predictions.methods.brown2022:Brown2022",
-}
-"""By import path, so that a prediction imports only the method that it uses."""
-
-_RECIPE_MODULES: tuple[str, ...] = (
-    "predictions.methods.systems",
-    "predictions.methods.brown2022.training",
-    "predictions.methods.best",
-    "predictions.methods.properties",
-    "predictions.training.studies",
-)
-"""Each has a function `recipes(records)`."""
+METHODS = (DEFAULT_METHOD, "brown2022")
 
 
 def method_named(name: str) -> type[Method]:
+    """Return the method's class. A prediction imports only the one that it uses."""
     if name not in METHODS:
         raise ValueError(f"There is no method “{name}”. Choose from: {', '.join(METHODS)}.")
-    return resolve_name(METHODS[name])
+    if name == DEFAULT_METHOD:
+        from predictions.methods.best import Best
 
+        return Best
+    from predictions.methods.brown2022 import Brown2022
 
-def all_recipes(records: Records, up_to: Stage = Stage.STUDIES) -> list[Recipe]:
-    sources: list[Callable[[Records], list[Recipe]]] = [resolve_name(f"{name}:recipes") for name in _RECIPE_MODULES]
-    return [recipe for source in sources for recipe in source(records) if recipe.stage <= up_to]
+    return Brown2022

@@ -1,6 +1,6 @@
 """What a property's key stands for in a snapshot: its measurements, their error, and the name of its model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,25 +19,10 @@ ERROR_SHARE = 0.1
 ENOUGH_REPLICATES = 5
 
 
-@dataclass(frozen=True)
-class Analogue:
-    """A training compound like the one asked about."""
-
-    form: str
-    similarity: float
-    value: float
-    """The median of its measurements."""
-
-
 def weakness(figures: Mapping[str, float]) -> str:
     """A warning for a model that fails Golbraikh and Tropsha's first criterion. Its intervals hold all the same."""
     q2 = figures.get("q2_cv", 1)
     return "" if q2 > 0.5 else f"The model is weak: its cross-validated Q² is {q2:.2f}."
-
-
-def nearest_analogues(similarity: np.ndarray, forms: Sequence[str], values: np.ndarray, count: int) -> list[Analogue]:
-    nearest = np.argsort(-similarity, kind="stable")[:count]
-    return [Analogue(forms[row], float(similarity[row]), float(values[row])) for row in nearest]
 
 
 @dataclass(frozen=True)

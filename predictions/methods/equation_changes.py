@@ -7,10 +7,10 @@ import numpy as np
 
 from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.records import Records
-from predictions.lfer.cycles import System
-from predictions.lfer.equations import Equation, Origin
-from predictions.lfer.typical import TYPICAL_DESCRIPTORS
 from predictions.methods.system_names import SystemNames
+from predictions.science.lfer.cycles import System
+from predictions.science.lfer.equations import Equation, Origin
+from predictions.science.lfer.typical import TYPICAL_DESCRIPTORS
 from predictions.snapshots.guards import Margin
 
 SCATTERED = Margin(2, 0.2)

@@ -6,15 +6,16 @@ from typing import Protocol
 
 import numpy as np
 
-from predictions.estimates import Estimates
-from predictions.lfer.cycles import Leg
-from predictions.lfer.equations import Equation
-from predictions.lfer.typical import TYPICAL_DESCRIPTORS, TYPICAL_FORMS
+from predictions.science.estimates import Estimates
+from predictions.science.lfer.cycles import Leg
+from predictions.science.lfer.equations import Equation
+from predictions.science.lfer.typical import TYPICAL_DESCRIPTORS, TYPICAL_FORMS
+from predictions.science.neighbours import Neighbour
 from predictions.snapshots.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
-class Described:
+class DescriptorTable:
     """The descriptors E, S, A, B, V and L of n compounds, measured where possible."""
 
     forms: Sequence[str]
@@ -22,22 +23,16 @@ class Described:
     """A measured value has level 0 and the standard error of Brown 2022, section 2.2.6."""
     measured: np.ndarray  # (n, 6). V counts as measured, since it is exact.
 
-    def take(self, rows: np.ndarray | list[int]) -> "Described":
-        return Described([self.forms[row] for row in rows], self.estimates.take(rows), self.measured[rows])
+    def take(self, rows: np.ndarray | list[int]) -> "DescriptorTable":
+        return DescriptorTable([self.forms[row] for row in rows], self.estimates.take(rows), self.measured[rows])
 
 
-def typical_compounds(measured: bool) -> Described:
+def typical_compounds(measured: bool) -> DescriptorTable:
     """Return the typical liquids for a model's `probe()`, as if measured or as if estimated to within 0.1."""
     count, width = TYPICAL_DESCRIPTORS.shape
     covariance = np.tile(np.diag([0.01, 0.01, 0.01, 0.01, 0, 0.01]), (count, 1, 1))
     estimates = Estimates(TYPICAL_DESCRIPTORS, covariance, np.zeros((count, width), np.int8))
-    return Described(TYPICAL_FORMS, estimates, np.full((count, width), measured))
-
-
-@dataclass(frozen=True)
-class Neighbour:
-    form: str
-    similarity: float
+    return DescriptorTable(TYPICAL_FORMS, estimates, np.full((count, width), measured))
 
 
 @dataclass(frozen=True)
@@ -63,10 +58,10 @@ class Method(Protocol):
     def descriptors(self, forms: Sequence[str]) -> Estimates:
         """E, S, A, B and L."""
 
-    def solvents(self, solvents: Described, calibrated: Sequence[Equation | None]) -> list[Equation]:
+    def solvents(self, solvents: DescriptorTable, calibrated: Sequence[Equation | None]) -> list[Equation]:
         """Each dry liquid's equation against air, given the one calibrated from its measurements, if any."""
 
-    def log_k(self, legs: Sequence[Leg], solutes: Described) -> Estimates:
+    def log_k(self, legs: Sequence[Leg], solutes: DescriptorTable) -> Estimates:
         """log K along the legs, as one quantity."""
 
     def neighbours(self, forms: Sequence[str], count: int) -> list[list[Neighbour]]:

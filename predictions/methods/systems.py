@@ -13,12 +13,13 @@ from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
 from curation.domain.directions import between, towards
 from curation.domain.phases import AIR, LIQUID_KINDS, WATER
 from curation.domain.records import Records, at_temperature
-from predictions.lfer.calibration import MIN_SOLUTES, OUTLIER_RESIDUAL, CannotCalibrate, calibrate
-from predictions.lfer.cycles import System
-from predictions.lfer.equations import Equation, Origin
 from predictions.methods.equation_changes import wrecked_equations
+from predictions.science.estimator import FitResult
+from predictions.science.lfer.calibration import MIN_SOLUTES, OUTLIER_RESIDUAL, CannotCalibrate, calibrate
+from predictions.science.lfer.cycles import System
+from predictions.science.lfer.equations import Equation, Origin
 from predictions.snapshots.guards import CLEARLY_WORSE, Figures, Guard
-from predictions.snapshots.recipes import Fitted, Recipe, Rows
+from predictions.snapshots.recipes import Recipe, Rows
 
 ASSUMED_RMSE = 0.45
 """For a published equation with no stated RMSE and no measurements to check it against: about what the published
@@ -91,7 +92,7 @@ def _rows(records: Records) -> Rows:
     }
 
 
-def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Systems]:
+def _fit(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[Systems]:
     ratios, published = rows["ratios"], rows["published"]
     literature = [_checked(_published(row), ratios) for row in published.itertuples()]
     pinned = [system for system, is_pinned in zip(literature, published.pinned, strict=True) if is_pinned]
@@ -104,7 +105,7 @@ def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Systems]:
     calibrated = [*of_water, *of_others]
     errors = [system.equation.rmse for system in calibrated]
     figures = {"calibrated": len(errors), "median_rmse": float(np.median(errors))} if errors else {}
-    return Fitted(Systems((*pinned, *calibrated, *others), (*water_gaps, *gaps)), figures)
+    return FitResult(Systems((*pinned, *calibrated, *others), (*water_gaps, *gaps)), figures)
 
 
 def water_equation(systems: list[System] | tuple[System, ...]) -> Equation | None:

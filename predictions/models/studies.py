@@ -1,15 +1,11 @@
 import json
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from curation.models import Property, Reference, Versioned
-
-if TYPE_CHECKING:
-    from predictions.methods.studies.plans import Listing
+from predictions.studies.definition import options
 
 METHOD_FIELDS = (
     *("features", "predicted", "optimal_descriptor", "collinear", "selection", "nominations", "pins", "bans"),
@@ -66,18 +62,24 @@ class Study(Versioned):
     optimal_descriptor = models.BooleanField(
         default=False, help_text="Add CORAL's optimal descriptor, fitted inside each fold, as optimal:DCW."
     )
-    collinear = models.FloatField(default=0.99, help_text="Of two descriptors with this |r| or more, one is removed.")
-    selection = models.CharField(max_length=10, default="all")
-    nominations = models.PositiveIntegerField(default=12, help_text="The most descriptors that one fold votes for.")
+    collinear = models.FloatField(
+        default=options.DEFAULT_COLLINEAR, help_text="Of two descriptors with this |r| or more, one is removed."
+    )
+    selection = models.CharField(max_length=10, default=options.DEFAULT_SELECTION.value)
+    nominations = models.PositiveIntegerField(
+        default=options.DEFAULT_NOMINATIONS, help_text="The most descriptors that one fold votes for."
+    )
     pins = models.JSONField(default=list, blank=True, help_text="Descriptors to keep, one on each line.")
     bans = models.JSONField(default=list, blank=True, help_text="Descriptors never to use, one on each line.")
 
-    learner = models.CharField(max_length=50, default="replacement")
+    learner = models.CharField(max_length=50, default=options.DEFAULT_LEARNER)
     settings = models.JSONField(default=dict, blank=True, help_text="One on each line, as name = value.")
 
-    split = models.CharField("test set", max_length=10, default="rank")
-    test_share = models.FloatField(default=0.25)
-    folds = models.PositiveIntegerField(default=10, help_text="Of the cross-validation. 0 leaves out one at a time.")
+    split = models.CharField("test set", max_length=10, default=options.DEFAULT_SPLIT.value)
+    test_share = models.FloatField(default=options.DEFAULT_TEST_SHARE)
+    folds = models.PositiveIntegerField(
+        default=options.DEFAULT_FOLDS, help_text="Of the cross-validation. 0 leaves out one at a time."
+    )
     scrambles = models.PositiveIntegerField(
         default=0, help_text="Times to repeat the whole fit, selection included, on shuffled values."
     )
@@ -112,7 +114,7 @@ class Study(Versioned):
         return self.title
 
     def as_json(self) -> str:
-        """Its `Listing`, for the studies table. This checks nothing, so that no study can stop a freeze."""
+        """Its `FrozenStudy`, for the studies table. This checks nothing, so that no study can stop a freeze."""
 
         def values(*names: str) -> dict[str, Any]:
             return {name: getattr(self, name) for name in names}
@@ -124,76 +126,7 @@ class Study(Versioned):
             plan |= {"subset": subset, "method": values(*METHOD_FIELDS), **values("local")}
         return json.dumps({**values("key", "title"), "plan": plan})
 
-    def listing(self) -> "Listing":
-        from predictions.methods.studies.plans import read_listing
-
-        return read_listing(self.key, self.as_json())
-
     def clean(self) -> None:
-        from curation.chemistry.structures import standardise_ion
-        from predictions.methods.studies.subsets import pattern
+        from predictions.studies.site.checking import check_study  # It loads RDKit and every learner.
 
-        if self.key and Property.objects.filter(key=self.key).exists():
-            raise ValidationError({"key": "A property has this key. Choose another."})
-        self.solute = self._read("solute", _solute_form)
-        self.anion = self._read("anion", lambda text: _negative(standardise_ion(text)))
-        for name in ("substructure", "local"):
-            self._read(name, pattern)
-        if bool(self.property) == bool(self.solute):
-            return  # The constraint says so.
-        listing = self.listing()
-        if listing.plan is None:
-            raise ValidationError(listing.problem)
-        if self.members:
-            self._check_members(listing)
-        else:
-            self._check_method(listing)
-
-    def _read(self, field: str, read: Callable[[str], Any]) -> Any:
-        try:
-            return getattr(self, field) and read(getattr(self, field))
-        except ValueError as error:
-            raise ValidationError({field: str(error)}) from None
-
-    def _check_members(self, listing: "Listing") -> None:
-        from predictions.methods.studies.recipes import consensus_problem
-
-        others = Study.objects.exclude(key=self.key).select_related("property")
-        known = {other.key: other.listing() for other in others if other.enabled or not self.enabled}
-        if listing.plan and (problem := consensus_problem(listing.plan, known)):
-            raise ValidationError({"members": problem})
-
-    def _check_method(self, listing: "Listing") -> None:
-        from curation.domain.abraham import DESCRIPTORS
-        from predictions.qspr.study.definition import DefinitionError
-
-        known = {*DESCRIPTORS, *Property.objects.values_list("key", flat=True)}
-        if unknown := [name for name in self.predicted if name not in known]:
-            raise ValidationError({"predicted": f"There is no descriptor or property “{unknown[0]}”."})
-        if self.property and self.property.key in self.predicted:
-            raise ValidationError({"predicted": "The property's own model has seen the test set. Take it out."})
-        if self.anion and self.predicted:
-            raise ValidationError({"predicted": "The other models are for neutral compounds, not ionic liquids."})
-        if "cation" in self.features and not self.anion:
-            raise ValidationError({"features": "A cation's descriptors need a fixed solute and a fixed anion."})
-        try:
-            listing.plan.method.validate()  # type: ignore[union-attr]
-        except DefinitionError as error:
-            raise ValidationError({error.field or "__all__": str(error)}) from None
-
-
-def _solute_form(text: str) -> str:
-    from curation.chemistry.identifiers import identify
-
-    structure = identify(text)
-    if structure.is_salt:
-        raise ValueError(f"A salt has no partition ratio of its own. Its neutral form is {structure.form}.")
-    return structure.form
-
-
-def _negative(ion: str) -> str:
-    from rdkit import Chem
-
-    if Chem.GetFormalCharge(Chem.MolFromSmiles(ion)) > 0:
-        raise ValueError("This is a cation. Give the anion, which the liquids share.")
-    return ion
+        check_study(self)

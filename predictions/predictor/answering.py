@@ -9,12 +9,12 @@ import pandas as pd
 
 from curation.chemistry.structures import StructureError
 from curation.domain.abraham import DESCRIPTORS
-from curation.readers import Table
+from curation.tables import Table
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.honouring import check_question, why_not_for_descriptors, why_not_for_property
 from predictions.predictor.output_columns import CategoricalText, OutputColumns
 from predictions.predictor.phases import Phase
-from predictions.predictor.predicted import Prediction, PredictionError
+from predictions.predictor.predicted import PredictedValue, PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.properties import keys_asked, quantity
 from predictions.predictor.question import Question
@@ -69,7 +69,7 @@ class Answer:
         if error := self.columns.errors()[row]:
             raise PredictionError(error)
 
-    def prediction(self, key: str, row: int = 0) -> Prediction:
+    def prediction(self, key: str, row: int = 0) -> PredictedValue:
         """One quantity of one row. Raises PredictionError if it has none."""
         self.require(row)
         return self.columns.prediction(key, row)

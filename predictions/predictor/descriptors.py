@@ -10,11 +10,11 @@ from curation.chemistry.ionisation import ionisable_groups
 from curation.chemistry.mcgowan import mcgowan_volume
 from curation.domain.abraham import DESCRIPTORS
 from curation.domain.records import Records
-from predictions.estimates import Basis, Estimates
-from predictions.lfer.equations import MODELLED
-from predictions.methods.method import Described, Method
+from predictions.methods.method import DescriptorTable, Method
 from predictions.predictor.predicted import BASES, Predictions
 from predictions.predictor.solutes import Compound
+from predictions.science.estimates import Basis, Estimates
+from predictions.science.lfer.equations import MODELLED
 
 MEASURED_ERRORS = np.array([0.05, 0.05, 0.05, 0.05, 0.0, 0.2])
 """Standard errors of measured E, S, A, B, V and L (Brown 2022, section 2.2.6)."""
@@ -28,7 +28,7 @@ class DescribedSolutes:
     """Compounds with their descriptors, ready for any number of questions."""
 
     compounds: Sequence[Compound]
-    described: Described
+    described: DescriptorTable
     set_ids: dict[int, tuple[int, ...]]
     """The descriptor sets that were used, by row."""
     estimate: bool
@@ -106,7 +106,7 @@ class PreferredDescriptors:
             covariance[np.ix_(rows, _MODELLED, _MODELLED)] = estimates.covariance * gaps[:, :, None] * gaps[:, None, :]
         np.einsum("nii->ni", covariance)[...] += (MEASURED_ERRORS**2 + spread) * measured
         return DescribedSolutes(
-            compounds, Described(forms, Estimates(values, covariance, levels), measured), set_ids, estimate
+            compounds, DescriptorTable(forms, Estimates(values, covariance, levels), measured), set_ids, estimate
         )
 
     def _rows_for(self, compound: Compound) -> list[int]:

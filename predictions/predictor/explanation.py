@@ -1,24 +1,25 @@
 """How an answer about one solute came about: its descriptors, its equation's terms, and its nearest neighbours."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 from curation.domain.abraham import COEFFICIENTS, DESCRIPTORS
 from curation.domain.phases import WATER
-from predictions.estimates import Basis
-from predictions.lfer.equations import DESCRIPTOR_MEANINGS
 from predictions.methods.method import Contribution
 from predictions.predictor.answering import LOG_D, LOG_K, Answer
 from predictions.predictor.descriptors import DescribedSolutes
-from predictions.predictor.predicted import Prediction, PredictionError, Predictions
+from predictions.predictor.predicted import PredictedValue, PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.properties import PropertyChoice, predict_property, property_choices, property_neighbours
 from predictions.predictor.routes import Route
 from predictions.predictor.rows import RowConditions
 from predictions.predictor.solutes import Compound
+from predictions.science.estimates import Basis
+from predictions.science.lfer.equations import DESCRIPTOR_MEANINGS
+from predictions.science.neighbours import Neighbour
 from predictions.snapshots.parts import SnapshotError
 
 NEIGHBOURS = 4
@@ -28,33 +29,33 @@ NEIGHBOURS = 4
 class ExplainedDescriptor:
     name: str
     meaning: str
-    answer: Prediction
+    answer: PredictedValue
     fragments: list[Contribution]
-    """Of an estimate, by a method that sums fragments."""
+    """The terms of an estimate, by a method that sums fragments."""
 
 
 @dataclass(frozen=True)
 class EquationTerm:
     name: str
     coefficient: float
-    descriptor: Prediction | None
+    descriptor: PredictedValue | None
     product: float
 
 
 @dataclass(frozen=True)
 class ExplainedRatio:
     route: Route
-    answer: Prediction
-    by_equation: Prediction | None
+    answer: PredictedValue
+    by_equation: PredictedValue | None
     """What the route's equations give. It is the answer itself, unless a measurement is."""
     terms: list[EquationTerm]
-    log_d: Prediction | None
+    log_d: PredictedValue | None
 
 
 @dataclass(frozen=True)
 class PropertyValue:
     choice: PropertyChoice
-    answer: Prediction | None
+    answer: PredictedValue | None
     problem: str
 
 
@@ -63,7 +64,7 @@ class NeighbourOnRecord:
     solute_id: int
     smiles: str
     similarity: float
-    answer: Prediction | None
+    answer: PredictedValue | None
     """To the same question."""
 
 
@@ -79,12 +80,12 @@ class Explanation:
 
 
 def explain(answer: Answer) -> Explanation:
-    """Of the first row of an answer about one solute. Raises PredictionError if that has no numbers."""
+    """Explain the first row of an answer about one solute. Raises PredictionError if that has no numbers."""
     answer.require()
     predictor, solutes = answer.predictor, answer.solutes
     compound, ratios, properties = solutes.compounds[0], [], []
     notes = list(compound.notes)
-    nearest: Callable[[list[str], int], Iterable[Iterable[Any]]] = predictor.method.neighbours
+    nearest: Callable[[list[str], int], list[list[Neighbour]]] = predictor.method.neighbours
     ask: Callable[[DescribedSolutes], Predictions] | None = None
     if answer.rows.asks_log_k:
         ratios = _ratios(answer)
@@ -101,7 +102,7 @@ def explain(answer: Answer) -> Explanation:
 
 
 def descriptors_of(predictor: Predictor, solutes: DescribedSolutes) -> list[ExplainedDescriptor]:
-    """Those of the first solute. Empty if it can have none, as the ionic liquids of a study cannot."""
+    """Return the first solute's descriptors. The ionic liquids of a study have none."""
     if solutes.refusals or "." in solutes.compounds[0].form:
         return []
     values = {name: solutes.descriptor(name)[0] for name in DESCRIPTORS}
@@ -134,7 +135,7 @@ def _ratios(answer: Answer) -> list[ExplainedRatio]:
     return ratios
 
 
-def _ratio(answer: Answer, route: Route, log_k: Prediction, log_d: Prediction | None) -> ExplainedRatio:
+def _ratio(answer: Answer, route: Route, log_k: PredictedValue, log_d: PredictedValue | None) -> ExplainedRatio:
     solutes = answer.solutes
     if not route.legs or solutes.refusals:
         return ExplainedRatio(route, log_k, None, [], log_d)
@@ -172,7 +173,7 @@ def _properties(answer: Answer) -> list[PropertyValue]:
 def _neighbours(
     predictor: Predictor,
     compound: Compound,
-    nearest: Callable[[list[str], int], Iterable[Iterable[Any]]],
+    nearest: Callable[[list[str], int], list[list[Neighbour]]],
     ask: Callable[[DescribedSolutes], Predictions] | None,
 ) -> list[NeighbourOnRecord]:
     """The compound's nearest neighbours among those that a model was trained on, each with its own answer."""

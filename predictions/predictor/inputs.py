@@ -8,7 +8,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from curation.readers import ReadError, parse_temperature
+from curation.tables import ReadError, parse_temperature
 from predictions.predictor.predicted import PredictionError
 
 

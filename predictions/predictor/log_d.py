@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from curation.domain.conditions import PH_SCALE
 from curation.domain.phases import WATER
-from predictions.lfer.ionisation import ION_PARTITIONING, log_neutral_share
 from predictions.predictor.inputs import InputSchema, input_field
 from predictions.predictor.predicted import PredictionError, Predictions
 from predictions.predictor.routes import Route
+from predictions.science.lfer.ionisation import ION_PARTITIONING, log_neutral_share
 
 PH_NEEDS_SOLVENT = "A pH gives log D, which needs a solvent against water. Properties and descriptors take none."
 

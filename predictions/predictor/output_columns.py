@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 from curation.domain.abraham import DESCRIPTORS
-from predictions.estimates import Basis, Level
-from predictions.predictor.predicted import BASES, Prediction, PredictionError, Predictions
+from predictions.predictor.predicted import BASES, PredictedValue, PredictionError, Predictions
+from predictions.science.estimates import Basis, Level
 
 DECIMALS, SIGNIFICANT_DIGITS = 4, 6
 OUTSIDE_LEVELS = (Level.OUT_OF_DOMAIN, Level.EXTRAPOLATED, Level.UNSEEN_ATOM)
@@ -123,7 +123,7 @@ class OutputColumns:
         """These do not show beside a measured value, which no equation gave."""
         self._equation_notes = notes
 
-    def prediction(self, name: str, row: int) -> Prediction:
+    def prediction(self, name: str, row: int) -> PredictedValue:
         """Raises PredictionError if the quantity is refused for this row, which must not have failed as a whole."""
         if reason := self._all_refusals[name][row]:
             raise PredictionError(reason)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from curation.chemistry.structures import StructureError, standardise, standardise_ion
 from curation.domain.phases import AIR, WATER, NamedPhase, PhaseNames, can_be_wet, looks_like_ions, phase_key
 from curation.domain.records import Records
-from predictions.lfer.cycles import System
-from predictions.lfer.equations import Equation
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.solutes import Compound, SoluteIndex
+from predictions.science.lfer.cycles import System
+from predictions.science.lfer.equations import Equation
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Phase:
     wet: bool = False
     record_id: int | None = None
     compound: Compound | None = None
-    """Of a pure liquid."""
+    """The compound of a pure liquid."""
     state: str = ""
     per_kilogram: bool = False
     wetness_named: bool = False

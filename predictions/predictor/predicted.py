@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from predictions.estimates import Z95, Basis, Estimates
 from predictions.predictor.measured import Measured
+from predictions.science.estimates import Z95, Basis, Estimates
 
 BASES = tuple(Basis)
 DISAGREEMENT = 1.0
@@ -17,7 +17,7 @@ class PredictionError(ValueError):
 
 
 @dataclass(frozen=True)
-class Prediction:
+class PredictedValue:
     value: float
     low: float
     high: float
@@ -68,13 +68,13 @@ class Predictions:
     def high(self) -> np.ndarray:
         return self.values + Z95 * self.errors
 
-    def __getitem__(self, row: int) -> Prediction:
+    def __getitem__(self, row: int) -> PredictedValue:
         if row in self.refusals:
             raise PredictionError(self.refusals[row])
         numbers = (float(column[row]) for column in (self.values, self.low, self.high, self.errors))
         value, low, high, error = numbers
         basis, sources = BASES[self.bases[row]], self.measurement_ids.get(row, ())
-        return Prediction(value, low, high, error, int(self.levels[row]), basis, self.notes.get(row, ""), sources)
+        return PredictedValue(value, low, high, error, int(self.levels[row]), basis, self.notes.get(row, ""), sources)
 
     def refuse(self, row: int, reason: str) -> None:
         self.values[row] = self.errors[row] = np.nan

@@ -6,16 +6,9 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TypeVar
 
-import numpy as np
-
 from curation.chemistry.structures import StructureError
 from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.phases import AIR, WATER, State
-from curation.domain.quantities import BOILING_POINT, MELTING_POINT
-from predictions.estimates import Basis, Level
-from predictions.lfer import liquids
-from predictions.lfer.cycles import System
-from predictions.lfer.equations import Equation, Origin
 from predictions.methods.catalogue import DEFAULT_METHOD, method_named
 from predictions.methods.method import Method
 from predictions.methods.systems import SYSTEMS, Systems, Uncalibrated
@@ -25,14 +18,16 @@ from predictions.predictor.phases import Phase, PhaseIndex
 from predictions.predictor.predicted import BASES, PredictionError, Predictions
 from predictions.predictor.routes import Route, Router
 from predictions.predictor.solutes import Compound, SoluteIndex
+from predictions.predictor.solvent_equations import SolventEquations
+from predictions.predictor.states import SoluteStates
+from predictions.science.estimates import Basis
+from predictions.science.lfer.cycles import System
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import STARTER_NUMBER, Snapshot
 
 T = TypeVar("T")
 
 STARTER_METHOD = "brown2022"
-NOT_LIQUID_ERROR = 0.5
-"""Log units added, in quadrature, to an equation estimated for a solid or a gas: no such solvent was calibrated."""
 
 
 class Predictor:
@@ -42,7 +37,6 @@ class Predictor:
         self.snapshot = snapshot
         self.records = snapshot.records
         self.method_name, self.method, self.notes = _choose_method(snapshot, method)
-        self._kept: dict[tuple[int | None, bool], Equation] = {}
 
     @cached_property
     def solutes(self) -> SoluteIndex:
@@ -92,7 +86,7 @@ class Predictor:
         estimate: bool = False,
     ) -> list[Route]:
         """How to get log K for each solvent. Without a temperature (K), that of the equations is taken."""
-        return self._router.routes(solvents, against, wet, temperature, partial(self._solvent_equations, estimate))
+        return self._router.routes(solvents, against, wet, temperature, estimate)
 
     def exact_routes(self, solvents: Sequence[Phase], against: Phase) -> list[Route]:
         """Between these very phases: a dry one stays dry. A model that refuses becomes the routes' problem."""
@@ -113,11 +107,7 @@ class Predictor:
 
     def states(self, solutes: DescribedSolutes, margins: bool = True) -> list[State]:
         """Each compound's state at 25 °C, from its measured melting and boiling points, or else its descriptors."""
-        melting, boiling = (
-            np.array([found.value if (found := points.of(each.tiers)) else np.nan for each in solutes.compounds])
-            for points in self._transition_points
-        )
-        return liquids.states(solutes.described.estimates.values, melting, boiling, margins)
+        return self._states.of(solutes, margins)
 
     def _by_equations(self, solutes: DescribedSolutes, route: Route) -> Predictions:
         if route.problem:
@@ -148,50 +138,22 @@ class Predictor:
                     answers.prefer(row, closed, Basis.CALCULATED)
                     break
 
-    def _solvent_equations(
-        self, estimate: bool, phases: Sequence[Phase], calibrated: Sequence[Equation | None]
-    ) -> list[Equation]:
-        """Those of the phases on record are kept, since most questions are about them."""
-        keys = [(phase.record_id, estimate) for phase in phases]
-        equations = {row: self._kept[key] for row, key in enumerate(keys) if key in self._kept}
-        if rows := [row for row in range(len(phases)) if row not in equations]:
-            new = self._new_equations(estimate, [phases[row] for row in rows], [calibrated[row] for row in rows])
-            equations |= zip(rows, new, strict=True)
-            self._kept |= {keys[row]: equations[row] for row in rows if phases[row].record_id}
-        return [equations[row] for row in range(len(phases))]
-
-    def _new_equations(
-        self, estimate: bool, phases: Sequence[Phase], calibrated: Sequence[Equation | None]
-    ) -> list[Equation]:
-        solvents = self.describe([phase.compound for phase in phases if phase.compound], estimate)
-        equations = self.method.solvents(solvents.described, calibrated)
-        unstated = [not phase.state and known is None for phase, known in zip(phases, calibrated, strict=True)]
-        sure, likely = (self.states(solvents, margins) if any(unstated) else [] for margins in (True, False))
-        for row, phase in enumerate(phases):
-            state = likely[row] if unstated[row] else phase.state
-            if state in (State.SOLID, State.GAS):
-                verb = "is probably" if unstated[row] and sure[row] != state else "is"
-                note = f"At 25 °C, {phase.name} {verb} a {state}, not a liquid."
-                equations[row] = _for_non_liquid(equations[row], note)
-        return equations
-
     @cached_property
     def _sets(self) -> PreferredDescriptors:
         return PreferredDescriptors(self.records)
 
     @cached_property
     def _router(self) -> Router:
-        return Router(self.systems, self.phases, self.uncalibrated)
+        equations = SolventEquations(self.method, self._sets, self._states)
+        return Router(self.systems, self.phases, self.uncalibrated, equations)
 
     @cached_property
     def _ratios(self) -> MeasuredRatios:
         return MeasuredRatios(self.records)
 
     @cached_property
-    def _transition_points(self) -> list[MeasuredValues]:
-        return [
-            MeasuredValues(self.records.property_values(key), assumed_error=0) for key in (MELTING_POINT, BOILING_POINT)
-        ]
+    def _states(self) -> SoluteStates:
+        return SoluteStates(self.records)
 
 
 def _choose_method(snapshot: Snapshot, name: str) -> tuple[str, Method, tuple[str, ...]]:
@@ -216,17 +178,6 @@ def _closed_cycles(
         if (one := first.of(tiers)) and (two := second.of(tiers)):
             note = "From two measurements, through the thermodynamic cycle."
             yield Measured(one.value + two.value, math.hypot(one.error, two.error), one.ids + two.ids, note)
-
-
-def _for_non_liquid(equation: Equation, note: str) -> Equation:
-    if equation.origin is not Origin.ESTIMATED:
-        return replace(equation, notes=(*equation.notes, f"{note} The equation is for the liquid."))
-    return replace(
-        equation,
-        rmse=math.hypot(equation.rmse, NOT_LIQUID_ERROR),
-        level=max(equation.level, Level.OUT_OF_DOMAIN),
-        notes=(*equation.notes, f"{note} The value is for a hypothetical liquid, and its interval is wider."),
-    )
 
 
 def _only(found: Sequence[T | StructureError | PredictionError]) -> T:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from predictions.methods.endpoints import Analogue, endpoints
+from predictions.methods.endpoints import endpoints
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.predicted import PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.quantities import PropertyQuantity, Quantity
 from predictions.predictor.question import ALL_PROPERTIES, Question
+from predictions.science.neighbours import Neighbour
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,9 @@ def predict_property(predictor: Predictor, solutes: DescribedSolutes, key: str) 
     return quantity(predictor, key).answer(predictor, solutes)
 
 
-def property_neighbours(predictor: Predictor, key: str, forms: Sequence[str], count: int) -> list[list[Analogue]]:
+def property_neighbours(predictor: Predictor, key: str, forms: Sequence[str], count: int) -> list[list[Neighbour]]:
     """The training compounds most like each form, nearest first. None where there is no model to ask."""
-    return [quantity(predictor, key).neighbours(predictor.snapshot, form, count) for form in forms]
+    return quantity(predictor, key).model.neighbours(predictor.snapshot, forms, count)
 
 
 def quantity(predictor: Predictor, key: str) -> Quantity:

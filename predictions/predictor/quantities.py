@@ -3,10 +3,8 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -14,14 +12,14 @@ from curation.chemistry.structures import StructureError
 from curation.domain.conditions import ROOM_TEMPERATURE, STANDARD_TEMPERATURE, is_same_temperature
 from curation.domain.phases import State
 from curation.domain.quantities import MELTING_POINT
-from predictions.estimates import Z95, Basis
-from predictions.methods.endpoints import Analogue, Endpoint, endpoints, weakness
+from predictions.methods.endpoints import Endpoint, endpoints
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.measured import Measured, MeasuredValues, error_share
 from predictions.predictor.predicted import BASES, DISAGREEMENT, Predictions
 from predictions.predictor.predictor import Predictor
+from predictions.predictor.served import ServedModel
 from predictions.predictor.solutes import Compound
-from predictions.snapshots.parts import SnapshotError
+from predictions.science.estimates import Z95, Basis
 from predictions.snapshots.snapshot import Snapshot
 
 STATE_NOTES = {
@@ -37,13 +35,13 @@ _MEASURED, _CALCULATED = BASES.index(Basis.MEASURED), BASES.index(Basis.CALCULAT
 class Quantity(ABC):
     """What a key stands for."""
 
-    name: str
-    unit: str
-    model_name: str
     is_in_water = False
     """Whether it is a solubility in water."""
     is_of_ionic_liquids = False
     """Whether what it is asked about is an ionic liquid, and not a solute."""
+
+    def __init__(self, model: ServedModel, unit: str) -> None:
+        self.model, self.name, self.unit = model, model.title, unit
 
     @property
     @abstractmethod
@@ -53,35 +51,11 @@ class Quantity(ABC):
     @abstractmethod
     def answer(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions: ...
 
-    @abstractmethod
-    def load(self, snapshot: Snapshot) -> Any:
-        """The model, which has `estimate` and `neighbours`. Raises SnapshotError."""
-
     def has_model(self, snapshot: Snapshot) -> bool:
-        return self.model_name in snapshot
+        return self.model.name in snapshot
 
     def find_all(self, predictor: Predictor, texts: Sequence[str]) -> list[Compound | StructureError]:
         return predictor.solutes.find_all(texts)
-
-    def neighbours(self, snapshot: Snapshot, form: str, count: int) -> list[Analogue]:
-        with suppress(SnapshotError):
-            return self.load(snapshot).neighbours(form, count)
-        return []
-
-    def estimated(self, snapshot: Snapshot, solutes: DescribedSolutes) -> Predictions:
-        """The model's answers, or for every row the reason why it has none."""
-        if self.model_name not in snapshot:
-            reason = snapshot.manifest.why_absent(self.model_name)
-            return Predictions.refused(len(solutes), f"There is no model of {self.name} yet. {reason}")
-        try:
-            answers = Predictions.of(self.load(snapshot).estimate(solutes.described.forms))
-        except SnapshotError as error:
-            return Predictions.refused(len(solutes), str(error))
-        if warning := weakness(snapshot.manifest.models[self.model_name].figures):
-            answers.notes.update(dict.fromkeys(range(len(solutes)), warning))
-        for row, reason in solutes.refusals.items():
-            answers.refuse(row, reason)
-        return answers
 
     def remark_temperature(self, answers: Predictions) -> None:
         if not is_same_temperature(self.temperature, STANDARD_TEMPERATURE):
@@ -90,9 +64,9 @@ class Quantity(ABC):
 
 
 class PropertyQuantity(Quantity):
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, model: ServedModel | None = None) -> None:
+        super().__init__(model or ServedModel(endpoint.model_name, endpoint.name), endpoint.unit)
         self.endpoint = endpoint
-        self.name, self.unit, self.model_name = endpoint.name, endpoint.unit, endpoint.model_name
         self.is_in_water = endpoint.spec.is_solubility_in_water
 
     @property
@@ -100,12 +74,7 @@ class PropertyQuantity(Quantity):
         return self.endpoint.temperature
 
     def has_model(self, snapshot: Snapshot) -> bool:
-        return self.model_name in snapshot or self.endpoint.phases is not None
-
-    def load(self, snapshot: Snapshot) -> Any:
-        from predictions.methods.properties import PropertyModel
-
-        return snapshot.model(self.model_name, PropertyModel)
+        return self.model.name in snapshot or self.endpoint.phases is not None
 
     def answer(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
         endpoint, answers = self.endpoint, self.without_measurements(predictor, solutes)
@@ -131,7 +100,7 @@ class PropertyQuantity(Quantity):
 
     def without_measurements(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
         """The next-best route. A partition ratio with no model is answered as log K, measurements and all."""
-        answers = self.estimated(predictor.snapshot, solutes)
+        answers = self.model.estimated(predictor.snapshot, solutes)
         has_failed = len(answers.refusals) == len(solutes)
         ratio = self._as_log_k(predictor, solutes) if has_failed or solutes.on_record else None
         if ratio is None or has_failed:

@@ -1,20 +1,18 @@
 """Chooses the equations that lead from one phase to another."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
 from curation.domain.phases import AIR, WATER, is_wet_by_default
-from predictions.lfer.cycles import Leg, PhaseTree, System, join, net_coefficients, reverse
-from predictions.lfer.equations import Equation, Origin
 from predictions.methods.systems import Uncalibrated, covers
 from predictions.predictor.phases import Phase, PhaseIndex
-
-Refine = Callable[[Sequence[Phase], Sequence[Equation | None]], list[Equation]]
-"""Gives dry liquids their equations against air, from the calibrated one of each that has one."""
+from predictions.predictor.solvent_equations import SolventEquations
+from predictions.science.lfer.cycles import Leg, PhaseTree, System, join, net_coefficients, reverse
+from predictions.science.lfer.equations import Origin
 
 
 @dataclass(frozen=True)
@@ -50,13 +48,19 @@ class Route:
 
     @property
     def unit(self) -> str:
-        """Of K."""
+        """The unit of K."""
         return "/".join("kg" if phase.per_kilogram else "L" for phase in (self.against, self.solvent))
 
 
 class Router:
-    def __init__(self, systems: Sequence[System], phases: PhaseIndex, uncalibrated: Sequence[Uncalibrated]) -> None:
-        self._phases = phases
+    def __init__(
+        self,
+        systems: Sequence[System],
+        phases: PhaseIndex,
+        uncalibrated: Sequence[Uncalibrated],
+        solvent_equations: SolventEquations,
+    ) -> None:
+        self._phases, self._solvent_equations = phases, solvent_equations
         self._uncalibrated: dict[str, list[Uncalibrated]] = defaultdict(list)
         for each in uncalibrated:
             self._uncalibrated[each.solvent].append(each)
@@ -72,10 +76,10 @@ class Router:
         self._with_equation = {key for system in systems for key in (system.solvent, system.against)}
 
     def routes(
-        self, solvents: Sequence[Phase], against: Phase, wet: bool | None, temperature: float | None, refine: Refine
+        self, solvents: Sequence[Phase], against: Phase, wet: bool | None, temperature: float | None, estimate: bool
     ) -> list[Route]:
         pairs = [self._settle_wetness(solvent, against, wet) for solvent in solvents]
-        to_air = self._liquids_to_air([phase for pair in pairs for phase in pair], refine)
+        to_air = self._liquids_to_air([phase for pair in pairs for phase in pair], estimate)
         routes = [self._route(solvent, other, temperature, to_air) for solvent, other in pairs]
         return [_contradicted(route) if _is_contradicted(route, wet) else route for route in routes]
 
@@ -98,7 +102,7 @@ class Router:
             wet = is_wet_by_default(self._phases.twin(solvent, wet=True).key, against.key, self._with_equation)
         return self._phases.twin(solvent, wet), against
 
-    def _liquids_to_air(self, phases: Sequence[Phase], refine: Refine) -> dict[str, tuple[Leg, ...]]:
+    def _liquids_to_air(self, phases: Sequence[Phase], estimate: bool) -> dict[str, tuple[Leg, ...]]:
         """Lets the method estimate each dry liquid that has no equation, and refine each calibrated one."""
         liquids, calibrated = {}, {}
         for phase in phases:
@@ -106,7 +110,7 @@ class Router:
                 legs = self._trees[STANDARD_TEMPERATURE].path(phase.key, AIR)
                 if legs is None or (len(legs) == 1 and legs[0].system.equation.origin is Origin.CALIBRATED):
                     liquids[phase.key], calibrated[phase.key] = phase, legs[0].system.equation if legs else None
-        equations = refine(list(liquids.values()), list(calibrated.values())) if liquids else []
+        equations = self._solvent_equations.of(list(liquids.values()), list(calibrated.values()), estimate)
         return {
             key: (Leg(System(key, AIR, equation)),)
             for key, equation in zip(liquids, equations, strict=True)

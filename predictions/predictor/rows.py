@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
-from curation.readers import Column, ReadError, Table, parse_number, parse_temperature, parse_yes_no
+from curation.tables import Column, ReadError, Table, parse_number, parse_temperature, parse_yes_no
 from predictions.predictor.log_d import PH_NEEDS_SOLVENT, Ionisation
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.question import Question

@@ -1,6 +1,7 @@
 """Answers a study: a measurement where there is one, and otherwise its model, inside its subset alone."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,55 +9,48 @@ from rdkit import Chem
 
 from curation.chemistry.structures import Structure, StructureError, standardise_ion
 from curation.domain.records import Records
-from predictions.methods.studies.model import StudyModel
-from predictions.methods.studies.plans import Listing, Plan, listings
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.measured import ASSUMED_LOG_K_ERROR, MeasuredValues
 from predictions.predictor.phases import Phase
 from predictions.predictor.predicted import PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.quantities import PropertyQuantity, Quantity
+from predictions.predictor.served import ServedModel
 from predictions.predictor.solutes import Compound
-from predictions.qspr.features import FeaturesUnavailable
+from predictions.science.features.sets import FeaturesUnavailable
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import Snapshot
+from predictions.studies.definition.specification import frozen_studies
+from predictions.studies.definition.subsets import Target
+from predictions.studies.fitted.estimator import StudyModel
 
 
 def study_quantities(records: Records) -> dict[str, Quantity]:
     return {
-        key: (PropertyStudy if listing.plan.target.property else LiquidStudy)(listing, listing.plan, records)
-        for key, listing in listings(records).items()
-        if listing.plan and not listing.plan.target.why_withdrawn(records)
+        key: (PropertyStudy if model.target.property else LiquidStudy)(model, records)
+        for key, study in frozen_studies(records).items()
+        if study.plan and not study.plan.target.why_withdrawn(records)
+        for model in [ServedStudy(study.model_name, study.title, study.plan.target)]
     }
 
 
 def why_withdrawn(records: Records, key: str) -> str:
     """Say why a study that is switched on cannot be asked, or nothing if the key is not of such a study."""
-    listing = listings(records).get(key)
+    listing = frozen_studies(records).get(key)
     return listing.plan.target.why_withdrawn(records) if listing and listing.plan else ""
 
 
-class _Study(Quantity):
-    def __init__(self, listing: Listing, plan: Plan, records: Records) -> None:
-        self.name, self.model_name = listing.title, listing.model_name
-        self.unit = plan.target.endpoint(records).unit if plan.target.property else ""
-        self._target, self._records = plan.target, records
-        self.is_of_ionic_liquids = bool(plan.target.anion)
-
-    @property
-    def temperature(self) -> float:
-        return self._target.kelvin(self._records)
-
-    def has_model(self, snapshot: Snapshot) -> bool:
-        return self.model_name in snapshot
+@dataclass(frozen=True)
+class ServedStudy(ServedModel):
+    target: Target
 
     def load(self, snapshot: Snapshot) -> StudyModel:
         try:
-            model = snapshot.model(self.model_name, StudyModel)
+            model = snapshot.model(self.name, StudyModel)
         except FeaturesUnavailable as error:
             raise SnapshotError(str(error)) from error
-        if model.plan.target != self._target:
-            raise SnapshotError(f"“{self.name}” now models another quantity, and has not yet been fitted to it.")
+        if model.plan.target != self.target:
+            raise SnapshotError(f"“{self.title}” now models another quantity, and has not yet been fitted to it.")
         return model
 
     def estimated(self, snapshot: Snapshot, solutes: DescribedSolutes) -> Predictions:
@@ -68,18 +62,30 @@ class _Study(Quantity):
         return answers
 
 
-class PropertyStudy(_Study, PropertyQuantity):
-    def __init__(self, listing: Listing, plan: Plan, records: Records) -> None:
-        super().__init__(listing, plan, records)
-        self.endpoint = plan.target.endpoint(records)
-        self.is_in_water = self.endpoint.spec.is_solubility_in_water
+class PropertyStudy(PropertyQuantity):
+    """A study of a property. Unlike the property itself, it never falls back on log K."""
+
+    def __init__(self, model: ServedStudy, records: Records) -> None:
+        super().__init__(model.target.endpoint(records), model)
+
+    def has_model(self, snapshot: Snapshot) -> bool:
+        return self.model.name in snapshot
 
     def without_measurements(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
-        return self.estimated(predictor.snapshot, solutes)
+        return self.model.estimated(predictor.snapshot, solutes)
 
 
-class LiquidStudy(_Study):
+class LiquidStudy(Quantity):
     """One solute's log K across liquids. What it is asked about is the liquid."""
+
+    def __init__(self, model: ServedStudy, records: Records) -> None:
+        super().__init__(model, unit="")
+        self._target, self._records = model.target, records
+        self.is_of_ionic_liquids = bool(model.target.anion)
+
+    @property
+    def temperature(self) -> float:
+        return self._target.kelvin(self._records)
 
     def find_all(self, predictor: Predictor, texts: Sequence[str]) -> list[Compound | StructureError]:
         if not self._target.anion:
@@ -89,7 +95,7 @@ class LiquidStudy(_Study):
 
     def answer(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
         anion, forms = self._target.anion, solutes.described.forms
-        answers = self.estimated(predictor.snapshot, solutes)
+        answers = self.model.estimated(predictor.snapshot, solutes)
         for row, compound in enumerate(solutes.compounds):
             if anion and not forms[row].endswith(f".{anion}"):
                 answers.refuse(row, f"This study is of the ionic liquids of {anion}. Give one, or its cation.")

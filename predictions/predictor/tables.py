@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from curation.readers import Table
+from curation.tables import Table
 from predictions.predictor.answering import answer
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.question import Question

@@ -24,7 +24,7 @@ class Card:
     """What each is, by name."""
     selection: str = ""
     ratio: str = ""
-    """Of compounds to descriptors."""
+    """The ratio of compounds to descriptors."""
     domain: str = ""
     limits: str = ""
     training: str = ""

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from predictions.methods.best import solvents
-from predictions.methods.best.descriptors import DESCRIPTORS
+from predictions.methods.best.descriptors import DESCRIPTOR_RECIPE
 from predictions.methods.brown2022 import names
 from predictions.methods.endpoints import endpoints
-from predictions.methods.studies.plans import listings
 from predictions.methods.systems import SYSTEMS
 from predictions.reports import partitioning_cards as partitioning
 from predictions.reports.cards import Card
@@ -16,12 +15,13 @@ from predictions.reports.property_cards import property_card, study_card
 from predictions.snapshots.manifest import ModelEntry
 from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import BORROWED, STARTER_NUMBER, Snapshot
+from predictions.studies.definition.specification import frozen_studies
 
 SOLUTES, SOLVENTS, PROPERTIES, STUDIES = "Solute descriptors", "Solvents", "Properties", "Studies"
 
 _Kind = tuple[str, str, Callable[[Snapshot, str], Card]]
 _BUILT_IN: dict[str, _Kind] = {
-    DESCRIPTORS.name: (SOLUTES, "E, S, A, B and L (best)", partitioning.descriptors_card),
+    DESCRIPTOR_RECIPE.name: (SOLUTES, "E, S, A, B and L (best)", partitioning.descriptors_card),
     **{
         name: (SOLUTES, f"{each} by fragments (brown2022)", partitioning.fragments_card)
         for each, name in names.DESCRIPTOR_MODELS.items()
@@ -37,7 +37,7 @@ _BUILT_IN: dict[str, _Kind] = {
 
 
 @dataclass(frozen=True)
-class Reported:
+class ReportedModel:
     snapshot: Snapshot
     name: str
     group: str
@@ -82,15 +82,15 @@ class Reported:
         return replace(card, dataset="", sources=()) if self.is_starters else card
 
 
-def reported_models(snapshot: Snapshot) -> dict[str, Reported]:
+def reported_models(snapshot: Snapshot) -> dict[str, ReportedModel]:
     """By name. One of the starter's is among them where the site has none of its own of that name."""
     kinds = dict(_BUILT_IN)
     kinds |= {each.model_name: (PROPERTIES, each.name, property_card) for each in endpoints(snapshot.records).values()}
-    kinds |= {each.model_name: (STUDIES, each.title, study_card) for each in listings(snapshot.records).values()}
+    kinds |= {each.model_name: (STUDIES, each.title, study_card) for each in frozen_studies(snapshot.records).values()}
     found = {}
     for name, (group, title, write) in kinds.items():
         if name in snapshot:
-            found[name] = Reported(snapshot, name, group, title, write)
+            found[name] = ReportedModel(snapshot, name, group, title, write)
         if BORROWED + name in snapshot and (name not in snapshot or name == SYSTEMS.name):
-            found[BORROWED + name] = Reported(snapshot, BORROWED + name, group, f"{title}, the starter's", write)
+            found[BORROWED + name] = ReportedModel(snapshot, BORROWED + name, group, f"{title}, the starter's", write)
     return found

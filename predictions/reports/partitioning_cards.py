@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from predictions.lfer.calibration import MIN_SOLUTES
-from predictions.lfer.equations import DESCRIPTOR_MEANINGS, MODELLED
 from predictions.methods.best import solvents
-from predictions.qspr.ifs.model import FragmentModel
-from predictions.qspr.kernel.errors import LEVEL_LIMITS
 from predictions.reports.cards import PLAIN_VALUES, STANDARDISING, Card, credits_for
 from predictions.reports.figures import by_quantity, in_words, listed, number
 from predictions.reports.stored import stored_model
+from predictions.science.brown2022.model import FragmentModel
+from predictions.science.gp.descriptors.errors import LEVEL_LIMITS
+from predictions.science.lfer.calibration import MIN_SOLUTES
+from predictions.science.lfer.equations import DESCRIPTOR_MEANINGS, MODELLED
 from predictions.snapshots.snapshot import Snapshot
 
 BROWN_2021 = "Brown 2021, doi:10.1016/j.fluid.2021.113035"

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from predictions.qspr.formulas import Formula, Sigmoids, Trees
+from predictions.science.formulas import Formula, Sigmoids, Trees
 
 
 def as_pmml(formula: Formula, fields: Sequence[str], target: str) -> Element | None:

@@ -4,27 +4,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from predictions.lfer.equations import DESCRIPTOR_MEANINGS
 from predictions.methods.endpoints import PROPERTY_PREFIX, endpoints
 from predictions.methods.properties import PropertyModel
-from predictions.methods.studies.model import Member, StudyModel
-from predictions.qspr.features import feature_sets
-from predictions.qspr.kernel.errors import LEVEL_LIMITS
-from predictions.qspr.learners import learners
-from predictions.qspr.properties.inputs import RATIOS
-from predictions.qspr.study.definition import Selection, Split
 from predictions.reports.cards import PLAIN_VALUES, STANDARDISING, Card, credits_for
 from predictions.reports.figures import in_words, listed, number
 from predictions.reports.stored import stored_model
+from predictions.science.features.sets import feature_sets
+from predictions.science.gp.descriptors.errors import LEVEL_LIMITS
+from predictions.science.gp.properties.inputs import RATIOS
+from predictions.science.learners import learners
+from predictions.science.lfer.equations import DESCRIPTOR_MEANINGS
 from predictions.snapshots.snapshot import Snapshot
+from predictions.studies.definition.options import Selection, SplitMethod
+from predictions.studies.fitted.estimator import Member, StudyModel
 
 PREPROCESSING = f"{STANDARDISING} {PLAIN_VALUES} Each structure has the median of its values."
 SPLITS = {
-    Split.RANK: "Evenly down the ranking of values",
-    Split.RANDOM: "At random",
-    Split.SKELETON: "By skeleton, so that a compound keeps its side",
-    Split.GIVEN: "As the source published it",
-    Split.NONE: "None: cross-validation alone",
+    SplitMethod.RANK: "Evenly down the ranking of values",
+    SplitMethod.RANDOM: "At random",
+    SplitMethod.SKELETON: "By skeleton, so that a compound keeps its side",
+    SplitMethod.GIVEN: "As the source published it",
+    SplitMethod.NONE: "None: cross-validation alone",
 }
 SELECTIONS = {
     Selection.ALL: "All reach the learner",
@@ -54,7 +54,7 @@ def property_card(snapshot: Snapshot, name: str) -> Card:
                 for each, meaning in DESCRIPTOR_MEANINGS.items()
             },
             **dict.fromkeys(["A·B", *RATIOS], "calculated from those descriptors"),
-            **dict.fromkeys(model.guides, "the estimate of that property's own model"),
+            **dict.fromkeys(model.auxiliaries, "the estimate of that property's own model"),
             "profile": f"{len(profile)} measures of size, groups, conjugation and hydrogen bonding",
             "fragments": "counts of atoms with their surroundings, and of pairs of groups",
         },

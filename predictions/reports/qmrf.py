@@ -6,7 +6,7 @@ from datetime import date
 from xml.etree.ElementTree import Element, SubElement
 
 from predictions.reports.cards import Card
-from predictions.reports.catalogue import Reported
+from predictions.reports.catalogue import ReportedModel
 from predictions.reports.markup import to_bytes
 
 NOT_DONE, NOT_STATED = "Not done.", "None stated."
@@ -21,7 +21,7 @@ _CATALOGS = {
 
 
 @dataclass(frozen=True)
-class Cited:
+class CatalogEntry:
     """An entry in one of the format's catalogs."""
 
     kind: str
@@ -34,7 +34,7 @@ class Section:
     tag: str
     heading: str
     text: str = ""
-    cited: Sequence[Cited] | None = None
+    cited: Sequence[CatalogEntry] | None = None
     """For a section that holds references in place of text."""
     attributes: Mapping[str, str] = field(default_factory=dict)
 
@@ -47,32 +47,32 @@ class Chapter:
 
 
 @dataclass(frozen=True)
-class Origin:
+class ReportOrigin:
     """Where and when a report was made."""
 
     site: str
     fitted_by: date | None
     """The day of the snapshot. None for the starter."""
     data_url: str
-    """Of the data set with the training values, if there is one."""
+    """The address of the data set with the training values, if there is one."""
 
 
-def chapters(model: Reported, card: Card, origin: Origin) -> list[Chapter]:
+def chapters(model: ReportedModel, card: Card, origin: ReportOrigin) -> list[Chapter]:
     entry, number = model.entry, model.snapshot.number
     day = origin.fitted_by.isoformat() if origin.fitted_by else f"With partdb {entry.libraries['partdb']}"
     software = [
-        Cited("software", f"{name} {version}", {"name": name, "version": version, "number": ""})
+        CatalogEntry("software", f"{name} {version}", {"name": name, "version": version, "number": ""})
         for name, version in sorted(entry.libraries.items(), key=lambda library: library[0] != "partdb")
     ]
     maker = f"Written by partdb from its records, at {origin.site}"
-    authors = [Cited("author", maker, {"name": "partdb", "url": origin.site, "number": ""})]
-    papers = [Cited("publication", each, {"title": each}) for each in card.publications]
-    sources = [Cited("publication", each, {"title": each}) for each in card.sources]
+    authors = [CatalogEntry("author", maker, {"name": "partdb", "url": origin.site, "number": ""})]
+    papers = [CatalogEntry("publication", each, {"title": each}) for each in card.publications]
+    sources = [CatalogEntry("publication", each, {"title": each}) for each in card.sources]
     descriptors = [
-        Cited("descriptor", f"{name}: {meaning}", {"name": name, "units": "", "description": meaning})
+        CatalogEntry("descriptor", f"{name}: {meaning}", {"name": name, "units": "", "description": meaning})
         for name, meaning in card.descriptors.items()
     ]
-    algorithm = [Cited("algorithm", card.algorithm, {"definition": card.kind, "description": card.algorithm})]
+    algorithm = [CatalogEntry("algorithm", card.algorithm, {"definition": card.kind, "description": card.algorithm})]
     held = bool(card.dataset)
     where = f"The snapshot's {card.dataset} data set has the values and their references." if held else ""
     # fmt: off
@@ -97,7 +97,8 @@ def chapters(model: Reported, card: Card, origin: Origin) -> list[Chapter]:
         ]),
         Chapter("QSAR_Endpoint", "Defining the endpoint - OECD Principle 1", [
             Section("model_species", "Species", "Not recorded."),
-            Section("model_endpoint", "Endpoint", cited=[Cited("endpoint", card.endpoint, {"name": card.endpoint})]),
+            Section("model_endpoint", "Endpoint",
+                    cited=[CatalogEntry("endpoint", card.endpoint, {"name": card.endpoint})]),
             Section("endpoint_comments", "Comment on endpoint", card.conditions or "None."),
             Section("endpoint_units", "Endpoint units", card.unit or NOT_STATED),
             Section("endpoint_variable", "Dependent variable", card.endpoint),
@@ -193,8 +194,8 @@ def _availability(part: str, is_held: bool, has_descriptors: bool) -> list[Secti
 
 def as_xml(report: Sequence[Chapter]) -> bytes:
     root = Element("QMRF", version="1.2", schema_version="1.0")
-    body, shelves = SubElement(root, "QMRF_chapters"), SubElement(root, "Catalogs")
-    catalogs = {kind: SubElement(shelves, tag) for kind, tag in _CATALOGS.items()}
+    body, catalogs_element = SubElement(root, "QMRF_chapters"), SubElement(root, "Catalogs")
+    catalogs = {kind: SubElement(catalogs_element, tag) for kind, tag in _CATALOGS.items()}
     ids: dict[tuple[str, str], str] = {}
     for number, chapter in enumerate(report, 1):
         parent = SubElement(body, chapter.tag, chapter=str(number), name=chapter.heading)

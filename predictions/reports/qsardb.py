@@ -10,12 +10,12 @@ import pandas as pd
 from rdkit import Chem
 
 from curation.domain.records import Records
-from predictions.datasets import bibtex
-from predictions.methods.studies.model import Member, StudyModel
+from predictions.exports import bibtex
 from predictions.reports.cards import credits_for
 from predictions.reports.markup import to_bytes
 from predictions.reports.pmml import as_pmml
 from predictions.snapshots.snapshot import Snapshot
+from predictions.studies.fitted.estimator import Member, StudyModel
 
 NAMESPACE = "http://www.qsardb.org/QDB"
 _REGISTRIES = {

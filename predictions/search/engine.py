@@ -18,7 +18,7 @@ from curation.chemistry.parsing import MAX_ATOMS, check_length, is_molfile, shor
 from curation.chemistry.structures import Structure, StructureError, standardise
 from curation.domain.abraham import DESCRIPTORS
 from predictions.search.fingerprints import Shard, morgan_bits, open_shard, shard_structures
-from predictions.search.names import NameIndex
+from predictions.search.names import FuzzyNames
 from predictions.search.substructures import Substructure, read_substructure
 from predictions.snapshots.snapshot import Snapshot
 
@@ -55,7 +55,7 @@ class Query:
 @dataclass(frozen=True)
 class Hits:
     ids: list[int]
-    """Of solutes, best first. For a substructure, that is smallest first."""
+    """The ids of solutes, best first. For a substructure, that is smallest first."""
     scores: list[float] | None = None
     """Tanimoto's coefficient on Morgan fingerprints of radius 2, in a similarity search."""
     more: bool = False
@@ -207,8 +207,8 @@ class _Index:
         return [smiles for shard in self._structures for smiles in shard]
 
     @cached_property
-    def _names(self) -> NameIndex:
-        return NameIndex(self._solutes)
+    def _names(self) -> FuzzyNames:
+        return FuzzyNames(self._solutes)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ MAX_TYPOS = 3
 _PUNCTUATION = r"[\s,.;:'’′\"()\[\]{}_‐–−-]+"
 
 
-class NameIndex:
+class FuzzyNames:
     def __init__(self, solutes: pd.DataFrame) -> None:
         """Takes the columns name and synonyms, and answers with positions in that table."""
         table = solutes.reset_index(drop=True)

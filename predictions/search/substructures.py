@@ -38,7 +38,7 @@ class Substructure:
 
 
 def read_substructure(text: str) -> Substructure | None:
-    """Of a molfile, a SMILES or SMARTS. What can be a SMILES is one, so that C1=CC=CC=C1 finds benzene rings."""
+    """Read a molfile, a SMILES or SMARTS. What can be a SMILES is one, so that C1=CC=CC=C1 finds benzene rings."""
     word, mol = text.strip(), None
     if is_molfile(text):
         mol = parse(text)

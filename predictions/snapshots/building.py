@@ -13,10 +13,11 @@ import pandas as pd
 from rdkit import rdBase
 
 from curation.domain.records import TABLES, Records
+from predictions.science.estimator import TooFewRows
 from predictions.snapshots import artefacts
 from predictions.snapshots.manifest import Manifest, ModelEntry, library_versions
 from predictions.snapshots.parts import MemoryStore, PartStore, SnapshotError
-from predictions.snapshots.recipes import Recipe, Rows, Stage, TooFewRows
+from predictions.snapshots.recipes import Recipe, Rows, Stage
 from predictions.snapshots.snapshot import BORROWED, SelfChecking, Snapshot, load_checked
 
 logger = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ process, so a worker checks each model once and not in every run."""
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FitOutcome:
     """What came of fitting one key: a model, an error, or the reason why the rows were too few."""
 
     entry: ModelEntry | None = None
@@ -40,9 +41,9 @@ class Outcome:
 class Outcomes(Protocol):
     """Remembers outcomes by key. A dict will do."""
 
-    def get(self, key: str, /) -> Outcome | None: ...
+    def get(self, key: str, /) -> FitOutcome | None: ...
 
-    def __setitem__(self, key: str, outcome: Outcome, /) -> None: ...
+    def __setitem__(self, key: str, outcome: FitOutcome, /) -> None: ...
 
 
 def model_key(recipe: Recipe, rows: Rows, upstream: dict[str, str]) -> str:
@@ -108,7 +109,7 @@ class Builder:
         names = [name for name in TopologicalSorter(needs).static_order() if name in self._recipes]
         return [name for name in names if self._recipes[name].stage == stage]
 
-    def _outcome(self, recipe: Recipe, models: dict[str, ModelEntry]) -> Outcome:
+    def _outcome(self, recipe: Recipe, models: dict[str, ModelEntry]) -> FitOutcome:
         upstream = {name: models[name] for name in (*recipe.upstream, *recipe.optional) if name in models}
         try:
             rows = recipe.rows(self._records)
@@ -119,7 +120,7 @@ class Builder:
         if known and not known.entry:
             return known
         try:
-            outcome = Outcome(self._sound_fit(recipe, key, rows, upstream, known.entry if known else None))
+            outcome = FitOutcome(self._sound_fit(recipe, key, rows, upstream, known.entry if known else None))
         except (MemoryError, SnapshotError) as error:
             # Neither a lack of memory nor an unsound model upstream lies in the key, so neither is remembered.
             return _outcome_of(recipe, error)
@@ -173,14 +174,14 @@ class Builder:
         return self._loaded[entry.key]
 
 
-def _outcome_of(recipe: Recipe, error: Exception) -> Outcome:
+def _outcome_of(recipe: Recipe, error: Exception) -> FitOutcome:
     """Say what an exception means for the model. A full disk says nothing about it, so an OSError is raised again."""
     if isinstance(error, OSError):
         raise error
     if isinstance(error, TooFewRows):
-        return Outcome(absence=str(error) or "It has too few records.")
+        return FitOutcome(absence=str(error) or "It has too few records.")
     logger.error("Could not fit %r", recipe.name, exc_info=error)
-    return Outcome(error=OUT_OF_MEMORY if isinstance(error, MemoryError) else f"{type(error).__name__}: {error}")
+    return FitOutcome(error=OUT_OF_MEMORY if isinstance(error, MemoryError) else f"{type(error).__name__}: {error}")
 
 
 def build(

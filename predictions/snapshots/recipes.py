@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 import pandas as pd
 
 from curation.domain.records import Records
+from predictions.science.estimator import FitResult
 from predictions.snapshots.guards import Guard
 
 M = TypeVar("M")
@@ -22,22 +23,6 @@ class Stage(IntEnum):
     STUDIES = 2
 
 
-class TooFewRows(Exception):
-    """The records cannot support this model yet. That is no failure: the snapshot goes without it.
-
-    Curators and users read the message, so it says in a sentence what the model needs.
-    """
-
-
-@dataclass(frozen=True)
-class Fitted(Generic[M]):
-    """A fitted model: a frozen dataclass of arrays, tables, plain values and more such dataclasses."""
-
-    model: M
-    figures: Mapping[str, float] = field(default_factory=dict)
-    """Validation figures. The recipe's `guards` say which of them can hold a snapshot back."""
-
-
 @dataclass(frozen=True)
 class Recipe(Generic[M]):
     """The model's key is the hash of `rows`, `settings` and the upstream keys, so `fit` reads nothing else."""
@@ -45,7 +30,7 @@ class Recipe(Generic[M]):
     name: str
     model: type[M]
     rows: Callable[[Records], Rows]
-    fit: Callable[[Rows, Mapping[str, Any]], Fitted[M]]
+    fit: Callable[[Rows, Mapping[str, Any]], FitResult[M]]
     """Takes the rows and the upstream models by name."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """As JSON. Raise its `revision` when a change to the code changes the fit."""

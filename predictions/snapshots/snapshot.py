@@ -23,8 +23,6 @@ STARTER_NUMBER = 0
 BORROWED = "starter/"
 """A site's snapshot holds the starter's models under this prefix, to stand in for those it cannot fit yet."""
 
-PROBES = ("CCCCO", "Oc1ccc(Cl)cc1", "CC(=O)Nc1ccccc1", "Cn1c(=O)c2c(ncn2C)n(C)c1=O", "CCOC(=O)C(F)(F)F")
-"""Modelling forms for a model's `probe()` to estimate."""
 PROBE_TOLERANCE = 1e-3
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 
-from curation.roles import is_curator
+from curation.models.roles import is_curator
 from predictions.training.publishing import standstill
 
 register = template.Library()

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator
 
 from curation.domain.records import Records
-from predictions.methods.catalogue import all_recipes
 from predictions.snapshots.guards import risen_figures
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.recipes import Recipe, Stage
 from predictions.snapshots.snapshot import Snapshot
+from predictions.training.recipes import all_recipes
 
 logger = logging.getLogger(__name__)
 

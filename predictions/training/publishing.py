@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Subquery
 
-from predictions.live import SiteStore
 from predictions.models import LivePointer, SnapshotEntry
+from predictions.serving.live import SiteStore
 from predictions.snapshots.manifest import FORMAT, Manifest
 from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import Snapshot

@@ -3,14 +3,10 @@
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from curation.jobs.waking import wake
 from curation.models import Job
-from curation.waking import wake
 from predictions.models import Fit, Run
 from predictions.snapshots.recipes import Stage
-
-
-def task_for(stage: Stage) -> str:
-    return "predictions.tasks.train_core" if stage is Stage.CORE else "predictions.tasks.train_models"
 
 
 def request_run(stage: Stage = Stage.CORE, wake_worker: bool = True) -> None:
@@ -19,11 +15,11 @@ def request_run(stage: Stage = Stage.CORE, wake_worker: bool = True) -> None:
         return
     try:
         with transaction.atomic():
-            Run.objects.create(stage=stage)
+            run = Run.objects.create(stage=stage)
     except IntegrityError:
         return  # Another process asked in the same moment.
     if wake_worker:
-        wake(task_for(stage))
+        wake(run)
 
 
 def forget_failures() -> None:

@@ -7,21 +7,22 @@ from datetime import timedelta
 from functools import partial
 
 import msgspec
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from curation.leases import Lease, run_next
+from curation.jobs.leases import Lease, run_next
 from curation.models import Job
-from predictions.live import SiteStore
-from predictions.methods.catalogue import all_recipes
 from predictions.models import Fit, Run, SnapshotEntry
-from predictions.snapshots.building import Builder, Outcome, store_tables
+from predictions.serving.live import SiteStore
+from predictions.snapshots.building import Builder, FitOutcome, store_tables
 from predictions.snapshots.manifest import Manifest, ModelEntry
 from predictions.snapshots.parts import PartStore
 from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import BORROWED, Snapshot, starter
 from predictions.training.freezing import freeze
 from predictions.training.publishing import publish
+from predictions.training.recipes import all_recipes
 from predictions.training.requests import request_run
 
 QUIET = timedelta(seconds=1)
@@ -34,17 +35,17 @@ Report = Callable[[str, float], None]
 class RememberedFits:
     """The builder's outcomes, kept in the database. A row's `entry` holds the model, or the reason for its absence."""
 
-    def get(self, key: str) -> Outcome | None:
+    def get(self, key: str) -> FitOutcome | None:
         match Fit.objects.filter(key=key).values_list("entry", "error").first():
             case {"absence": absence}, _:
-                return Outcome(absence=absence)
+                return FitOutcome(absence=absence)
             case dict(entry), _:
-                return Outcome(msgspec.convert(entry, ModelEntry))
+                return FitOutcome(msgspec.convert(entry, ModelEntry))
             case None, error if error:
-                return Outcome(error=error)
+                return FitOutcome(error=error)
         return None
 
-    def __setitem__(self, key: str, outcome: Outcome) -> None:
+    def __setitem__(self, key: str, outcome: FitOutcome) -> None:
         entry = {"absence": outcome.absence} if outcome.absence else msgspec.to_builtins(outcome.entry)
         Fit.objects.update_or_create(key=key, defaults={"entry": entry, "error": outcome.error})
 
@@ -112,7 +113,8 @@ def _train(report: Report | None, lease: Lease[Run]) -> None:
     else:
         return
 
-    builder = Builder(records, all_recipes(records), store, RememberedFits(), show)
+    recipes = all_recipes(records, feature_cache=settings.PARTDB_HOME / "features")
+    builder = Builder(records, recipes, store, RememberedFits(), show)
     built = builder.update(start, stage)
     show("publishing", 1)
     with transaction.atomic():

@@ -1,6 +1,6 @@
 import pytest
 
-from curation import builtin
+from curation.importing import builtin
 from curation.importing.loading import load_file
 from curation.importing.options import Options
 from curation.sources import blood_liver

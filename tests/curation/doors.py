@@ -6,7 +6,7 @@ from django.test import Client
 
 from curation.admin.display import admin_url
 from curation.models import ChangeSet, ImportBatch, versioned_models
-from curation.roles import CONTRIBUTORS
+from curation.models.roles import CONTRIBUTORS
 from curation.tasks import run_imports
 
 

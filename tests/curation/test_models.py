@@ -7,8 +7,8 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
 from curation.models import EditConflict, Measurement, Property, Reference, Solute, Solvent, Verification
+from curation.models.roles import CONTRIBUTORS, create_groups, is_contributor, is_curator
 from curation.models.systems import validate_covariance
-from curation.roles import CONTRIBUTORS, create_groups, is_contributor, is_curator
 from tests.curation.records import descriptors, phase, reference, solute, stored
 
 pytestmark = pytest.mark.django_db

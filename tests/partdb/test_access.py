@@ -12,7 +12,7 @@ from django.urls import get_resolver
 
 from curation.editing.submitting import submit
 from curation.models import DescriptorSet, ImportBatch, Measurement, Reference, Solute, Solvent, Status
-from curation.roles import CONTRIBUTORS
+from curation.models.roles import CONTRIBUTORS
 from partdb.logs import OneLineFormatter
 from predictions.models import PredictionBatch
 from predictions.snapshots.recipes import Stage

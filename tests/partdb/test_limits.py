@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from curation.readers import limits
+from curation.tables import limits
 
 MEMORY, CPU_SECONDS = 1500 * limits.MEGABYTE, 20
 

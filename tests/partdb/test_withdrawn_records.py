@@ -10,11 +10,11 @@ from django.urls import reverse
 
 from curation.editing import bulk
 from curation.models import Measurement, Property, Reference, Solute, Solvent, Status, SystemParameters
-from predictions.datasets.catalogue import DATASETS
-from predictions.live import open_snapshot
+from predictions.exports.catalogue import DATASETS
 from predictions.methods.brown2022 import training as brown2022
 from predictions.models import SnapshotEntry, Study
 from predictions.reports.catalogue import reported_models
+from predictions.serving.live import open_snapshot
 from predictions.snapshots.recipes import Stage
 from predictions.training.publishing import make_live
 from predictions.training.runs import train_now

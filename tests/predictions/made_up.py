@@ -10,12 +10,12 @@ from curation.chemistry.structures import standardise_ion
 from curation.domain.records import Records, as_table
 from curation.models import Property
 from predictions.methods import properties
-from predictions.methods.catalogue import all_recipes
-from predictions.methods.studies.recipes import study_recipes
 from predictions.models import Study
 from predictions.snapshots.building import Builder, store_tables
 from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import Snapshot
+from predictions.studies.fitting.recipes import study_recipes
+from predictions.training.recipes import all_recipes
 from tests import sample
 
 NEW = {"tiny": "A tiny quantity", "warm": "Measured at 37 °C", "scarce": "Measured thrice"}

@@ -7,9 +7,9 @@ from lxml import html
 
 from curation.editing.bulk import update_records
 from curation.models import DescriptorSet
-from predictions.live import live_number
 from predictions.models import SnapshotEntry
 from predictions.predictor.predictor import Predictor
+from predictions.serving.live import live_number
 from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import Snapshot
 from predictions.training import publishing

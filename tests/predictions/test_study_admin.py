@@ -6,9 +6,10 @@ from django.urls import reverse
 from lxml import html
 
 from curation.models import Property
-from predictions import paper_studies
 from predictions.models import Run, Study
-from predictions.qspr.study.papers import paper_studies as papers
+from predictions.studies.definition.papers import paper_studies as papers
+from predictions.studies.site import paper_studies
+from predictions.studies.site.checking import as_frozen
 from predictions.training.runs import train_now
 
 ADD = "/admin/predictions/study/add/"
@@ -124,7 +125,7 @@ def test_the_papers_studies_are_installed_once_and_valid(sample_site):
     assert {study.property.key for study in Study.objects.filter(enabled=True)} == {"log_p_liver"}
     for study in Study.objects.all():
         study.full_clean()
-        assert study.listing().plan.method == papers()[study.key].definition
+        assert as_frozen(study).plan.method == papers()[study.key].definition
     Study.objects.filter(key="liver_tree").delete()
     paper_studies.install()
     assert Study.objects.count() == len(papers()) - 1

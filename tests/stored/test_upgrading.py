@@ -29,7 +29,7 @@ print(json.dumps({
 """
 UNDO = """
 from curation.editing.undoing import undo
-from curation.importing.undoing import undo as undo_import
+from curation.importing.commit.undoing import undo as undo_import
 curator = User.objects.get(username="curator")
 undo(ChangeSet.objects.get(kind="merge"), user=curator)
 for key in (10, 9, 8):
@@ -53,3 +53,10 @@ def test_the_imports_and_merges_of_format_1_can_be_undone(empty_site):
         "state": "liquid",
         "deletable": [],
     }
+
+
+def test_the_upgrade_gives_the_built_in_properties_their_meanings(empty_site):
+    empty_site.run("restore", Path(__file__).with_name("format-1") / "curated.zip")
+    code = "from curation.domain.quantities import BUILT_IN_QUANTITIES as defined\n"
+    code += "print([each.key for each in Property.objects.all() if each.spec != defined.get(each.key)])"
+    assert empty_site.python(code) == "['odour']"

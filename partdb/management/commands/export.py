@@ -4,11 +4,11 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from curation.readers.writing import WriteError
+from curation.tables.writing import WriteError
 from partdb.management.base import SiteCommand
 from partdb.management.outputs import check_output
-from predictions.datasets.catalogue import DATASETS, write_dataset
-from predictions.live import open_snapshot
+from predictions.exports.catalogue import DATASETS, write_dataset
+from predictions.serving.live import open_snapshot
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import STARTER_NUMBER
 

@@ -8,10 +8,10 @@ from curation.importing.files import refused_rows
 from curation.importing.loading import load_file, load_source
 from curation.importing.options import Options
 from curation.importing.reports import Outcome, Report
-from curation.readers import ReadError, Table
-from curation.readers.writing import TableWriter, WriteError, write_table
 from curation.sources import SOURCES, get_source
 from curation.sources.source import DownloadError
+from curation.tables import ReadError, Table
+from curation.tables.writing import TableWriter, WriteError, write_table
 from partdb.management.base import SiteCommand
 from partdb.management.outputs import check_output
 

@@ -8,19 +8,18 @@ import pandas as pd
 from django.core.management import CommandError
 from tqdm import tqdm
 
-from curation.readers import SUFFIXES, ReadError, Table, read_chunks
-from curation.readers.writing import TableWriter, WriteError
+from curation.tables import SUFFIXES, ReadError, Table, read_chunks
+from curation.tables.writing import TableWriter, WriteError
 from partdb.management.base import PartdbCommand
 from partdb.management.options import add_inputs, question_from_options
 from partdb.management.outputs import check_output
 from predictions.batches.streaming import ROWS_AT_ONCE, predict_chunks
-from predictions.live import has_database, open_predictor
 from predictions.methods.catalogue import DEFAULT_METHOD, METHODS
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.question import Question
+from predictions.serving.live import open_snapshot_or_starter
 from predictions.snapshots.parts import SnapshotError
-from predictions.snapshots.snapshot import STARTER_NUMBER
 
 ERRORS_SHOWN = 5
 
@@ -41,11 +40,7 @@ class Command(PartdbCommand):
     def handle(self, *args: Any, output: Path | None, method: str, snapshot: int | None, **options: Any) -> None:
         check_output(output, *options["inputs"])
         try:
-            if not has_database():
-                if snapshot not in (None, STARTER_NUMBER):
-                    raise SnapshotError(f"There is no snapshot {snapshot}: this site has not been initialised.")
-                snapshot = STARTER_NUMBER
-            predictor = open_predictor(snapshot, method)
+            predictor = Predictor(open_snapshot_or_starter(snapshot), method)
             question = question_from_options(Question, options)
             self.write(predictor, method, self.chunks(question, **options), question, output)
         except (PredictionError, ReadError, SnapshotError, WriteError) as error:

@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from partdb.management.base import SiteCommand
-from predictions.live import live_number
 from predictions.models import SnapshotEntry
+from predictions.serving.live import live_number
 from predictions.snapshots.recipes import Stage
 from predictions.training.runs import train_now
 

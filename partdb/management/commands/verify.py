@@ -7,10 +7,10 @@ import pandas as pd
 from django.core.management import CommandError
 
 from curation.models import Finding
-from curation.readers.writing import TableWriter, WriteError
+from curation.tables.writing import TableWriter, WriteError
 from partdb.management.base import SiteCommand
 from partdb.management.outputs import check_output
-from predictions.checking import check_everything
+from predictions.checks.runs import check_everything
 
 COLUMNS = {"kind": "kind", "name": "solute__name", "cas": "solute__cas", "smiles": "solute__smiles", "detail": "detail"}
 

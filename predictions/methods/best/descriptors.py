@@ -6,39 +6,40 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 
 from curation.domain.quantities import LOG_KOW
 from curation.domain.records import Records
-from predictions.estimates import Z95, Estimates
-from predictions.lfer.equations import MODELLED
-from predictions.qspr.kernel.covariance import SETTINGS_FILE
-from predictions.qspr.kernel.features import Features, featurise
-from predictions.qspr.kernel.hydrophobicity import Hydrophobicity
-from predictions.qspr.kernel.model import DescriptorModel, correlated
+from predictions.science.estimates import Z95, Estimates
+from predictions.science.estimator import FitResult, TooFewRows
+from predictions.science.features.graph.features import Features, featurise
+from predictions.science.gp.descriptors.covariance import SETTINGS_FILE
+from predictions.science.gp.descriptors.hydrophobicity import Hydrophobicity
+from predictions.science.gp.descriptors.model import DescriptorModel, correlated
+from predictions.science.lfer.equations import MODELLED
 from predictions.snapshots.guards import CLEARLY_WORSE, Guard
-from predictions.snapshots.recipes import Fitted, Recipe, Rows, TooFewRows
+from predictions.snapshots.recipes import Recipe, Rows
 
-FORMS_IN_A_SHELF = 1024
-"""At most, on average."""
+FORMS_IN_A_SHARD = 1024
+"""The number of shards doubles whenever they hold more than this on average."""
 
 
 @dataclass(frozen=True)
-class Shelf:
+class FeatureShard:
     forms: tuple[str, ...]
     features: Features
 
 
-@dataclass(frozen=True)
-class FeaturesOnRecord:
-    """Shelved by a hash of the form, so that a new compound changes one shelf, and the rest are stored already."""
+class FeaturesOnRecord(msgspec.Struct, frozen=True, dict=True):
+    """Sharded by a hash of the form, so that a new compound changes one shard, and the rest are stored already."""
 
-    shelves: tuple[Shelf, ...]
+    shards: tuple[FeatureShard, ...] = msgspec.field(name="shelves")
 
     @cached_property
     def forms(self) -> tuple[str, ...]:
-        return tuple(form for shelf in self.shelves for form in shelf.forms)
+        return tuple(form for shard in self.shards for form in shard.forms)
 
 
 @dataclass(frozen=True)
@@ -83,24 +84,26 @@ def _forms(records: Records) -> Rows:
     return {"solutes": records["solutes"][["form"]].drop_duplicates().sort_values("form")}
 
 
-def _shelve(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FeaturesOnRecord]:
+def _featurise(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[FeaturesOnRecord]:
     forms = rows["solutes"].form
     if forms.empty:
         raise TooFewRows("There is no approved solute.")
-    count = 1 << (len(forms) // FORMS_IN_A_SHELF).bit_length()
+    count = 1 << (len(forms) // FORMS_IN_A_SHARD).bit_length()
     groups = forms.groupby([zlib.crc32(form.encode()) % count for form in forms])
-    return Fitted(FeaturesOnRecord(tuple(Shelf(tuple(group), featurise(group.tolist())) for _, group in groups)))
+    return FitResult(
+        FeaturesOnRecord(tuple(FeatureShard(tuple(group), featurise(group.tolist())) for _, group in groups))
+    )
 
 
 def _log_kow(records: Records) -> Rows:
     return {"log_kow": records.property_values(LOG_KOW)[["form", "value"]].sort_values(["form", "value"])}
 
 
-def _fit_log_kow(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Hydrophobicity]:
-    from predictions.qspr.kernel.fitting import fit_hydrophobicity
+def _fit_log_kow(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[Hydrophobicity]:
+    from predictions.science.gp.descriptors.fitting import fit_hydrophobicity
 
     model = fit_hydrophobicity(rows["log_kow"].form.tolist(), rows["log_kow"].value.to_numpy())
-    return Fitted(model, {"n": len(model.identities)})
+    return FitResult(model, {"n": len(model.identities)})
 
 
 def _sets(records: Records) -> Rows:
@@ -108,8 +111,10 @@ def _sets(records: Records) -> Rows:
     return {"sets": sets.sort_values(["form", *MODELLED])}
 
 
-def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FittedDescriptors]:
-    from predictions.qspr.kernel.fitting import fit_descriptors  # SciPy is slow to import, and only fitting needs it.
+def _fit(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[FittedDescriptors]:
+    from predictions.science.gp.descriptors.fitting import (
+        fit_descriptors,  # SciPy is slow to import, and only fitting needs it.
+    )
 
     sets = rows["sets"]
     fit = fit_descriptors(sets.form.tolist(), sets[list(MODELLED)].to_numpy(), upstream.get(HYDROPHOBICITY.name))
@@ -117,23 +122,23 @@ def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FittedDescriptors]:
     covered = (misses.abs() <= Z95 * fit.left_out.errors).sum() / misses.count()
     figures = pd.concat([((misses**2).mean() ** 0.5).add_prefix("rmse_"), covered.add_prefix("coverage_")])
     left_out = StoredEstimates.of(fit.model.forms, fit.left_out, fit.model.correlation)
-    return Fitted(FittedDescriptors(fit.model, left_out), {"n": len(misses), **figures})
+    return FitResult(FittedDescriptors(fit.model, left_out), {"n": len(misses), **figures})
 
 
-def _estimate_all(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[StoredEstimates]:
+def _estimate_all(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[StoredEstimates]:
     on_record: FeaturesOnRecord = upstream[FEATURES.name]
-    model: DescriptorModel = upstream[DESCRIPTORS.name].model
-    estimates = model.estimate_from([shelf.features for shelf in on_record.shelves])
-    return Fitted(StoredEstimates.of(on_record.forms, estimates, model.correlation), {"n": len(on_record.forms)})
+    model: DescriptorModel = upstream[DESCRIPTOR_RECIPE.name].model
+    estimates = model.estimate_from([shard.features for shard in on_record.shards])
+    return FitResult(StoredEstimates.of(on_record.forms, estimates, model.correlation), {"n": len(on_record.forms)})
 
 
 _GUARDS = (Guard("rmse_*", CLEARLY_WORSE),)
 _FEATURES = {"features": 3}
 _SETTINGS = _FEATURES | {"revision": 2, "kernels": zlib.crc32(SETTINGS_FILE.read_bytes().strip())}
 
-FEATURES = Recipe("best/features", FeaturesOnRecord, _forms, _shelve, _FEATURES)
+FEATURES = Recipe("best/features", FeaturesOnRecord, _forms, _featurise, _FEATURES)
 HYDROPHOBICITY = Recipe("best/hydrophobicity", Hydrophobicity, _log_kow, _fit_log_kow, _SETTINGS)
-DESCRIPTORS = Recipe(
+DESCRIPTOR_RECIPE = Recipe(
     "best/descriptors", FittedDescriptors, _sets, _fit, _SETTINGS, optional=(HYDROPHOBICITY.name,), guards=_GUARDS
 )
 ESTIMATES = Recipe(
@@ -142,5 +147,5 @@ ESTIMATES = Recipe(
     lambda records: {},
     _estimate_all,
     {"revision": 1},
-    upstream=(FEATURES.name, DESCRIPTORS.name),
+    upstream=(FEATURES.name, DESCRIPTOR_RECIPE.name),
 )

@@ -11,6 +11,7 @@ from enum import StrEnum
 from itertools import pairwise, product
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -18,18 +19,19 @@ from curation.domain.abraham import DESCRIPTORS
 from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.phases import AIR, WATER
 from curation.domain.records import Records
-from predictions.estimates import Estimates, Level
-from predictions.lfer.correlations import estimated_equations
-from predictions.lfer.cycles import Leg, PhaseTree, System, net_coefficients
-from predictions.lfer.equations import MODELLED, Equation, Origin
-from predictions.lfer.propagation import Propagated, propagate
 from predictions.methods.best import descriptors
 from predictions.methods.best.solvents import SOLVENTS, FittedSolvents
 from predictions.methods.method import typical_compounds
 from predictions.methods.systems import SYSTEMS, calibration_rows, covers
+from predictions.science.estimates import Estimates, Level
+from predictions.science.estimator import FitResult
+from predictions.science.lfer.correlations import estimated_equations
+from predictions.science.lfer.cycles import Leg, PhaseTree, System, net_coefficients
+from predictions.science.lfer.equations import MODELLED, Equation, Origin
+from predictions.science.lfer.propagation import Propagated, propagate
+from predictions.science.uncertainty.calibration import IntervalScaler
 from predictions.snapshots.guards import FAR_WORSE, Guard
-from predictions.snapshots.recipes import Fitted, Recipe, Rows
-from predictions.widths import Widths
+from predictions.snapshots.recipes import Recipe, Rows
 
 FEWEST_SOLUTES, FEWEST_NEW_SOLVENTS = 150, 15
 """With fewer, the propagated errors stand as they are."""
@@ -75,18 +77,17 @@ class Case:
         return self.path + ", new solvent" * self.new_solvent + ", new solute" * self.new_solute
 
 
-@dataclass(frozen=True)
-class Intervals:
-    widths: dict[str, Widths]
-    """By Case."""
+class Intervals(msgspec.Struct, frozen=True):
+    scalers: dict[str, IntervalScaler] = msgspec.field(name="widths")
+    """The scaler of each Case, by its text."""
 
     def log_k(self, legs: Sequence[Leg], solutes: Estimates, measured: np.ndarray) -> Estimates:
         found = propagate(legs, solutes, measured)
         errors = np.sqrt(found.variances)
         for new_solute in (False, True):
             rows = (found.from_descriptors > 0) == new_solute
-            if rows.any() and (case := Case.of(legs, new_solute)) and (widths := self.widths.get(str(case))):
-                scaled = widths(errors, _signs(legs, found, solutes))
+            if rows.any() and (case := Case.of(legs, new_solute)) and (scaler := self.scalers.get(str(case))):
+                scaled = errors * scaler(_difficulty(legs, found, solutes))
                 # What was learnt in the domain may widen an interval far outside it, but not narrow one.
                 scaled = np.where(found.levels >= Level.EXTRAPOLATED, np.maximum(scaled, errors), scaled)
                 errors = np.where(rows, scaled, errors)
@@ -114,8 +115,8 @@ def _made_up_paths() -> Iterator[list[Leg]]:
         yield from ([liquid, leg(other, AIR, Origin.CALIBRATED, 2, sign=-1)] for other in (WATER, "other liquid"))
 
 
-def _signs(legs: Sequence[Leg], found: Propagated, solutes: Estimates) -> np.ndarray:
-    """What may tell a larger miss from a smaller one. The last picks out the permanent gases."""
+def _difficulty(legs: Sequence[Leg], found: Propagated, solutes: Estimates) -> np.ndarray:
+    """Return features that may tell a larger residual from a smaller one. The last picks out permanent gases."""
     variances = found.variances.clip(1e-6)
     return np.column_stack(
         [
@@ -135,24 +136,24 @@ def _rows(records: Records) -> Rows:
     return {"ratios": ratios[["form", "solvent", "against", "value", *DESCRIPTORS]].fillna({"E": 0})}
 
 
-def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Intervals]:
+def _fit(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[Intervals]:
     ratios = _with_liquid_pairs(rows["ratios"])
     found: dict[Case, list[tuple[np.ndarray, ...]]] = defaultdict(list)
     for case, members, legs, solutes, measured in _trials(ratios, upstream):
         propagated = propagate(legs, solutes, measured)
         misses = propagated.values - ratios.value.to_numpy()[members]
-        found[case].append((members, np.sqrt(propagated.variances), _signs(legs, propagated, solutes), misses))
+        found[case].append((members, np.sqrt(propagated.variances), _difficulty(legs, propagated, solutes), misses))
 
-    widths, figures = {}, {}
+    scalers, figures = {}, {}
     for case, parts in found.items():
-        members, errors, signs, misses = map(np.concatenate, zip(*parts, strict=True))
+        members, errors, difficulty, misses = map(np.concatenate, zip(*parts, strict=True))
         known = np.isfinite(misses) & (errors > 0)
         tried = ratios.iloc[members[known]]
         solvents_suffice = not case.new_solvent or tried.solvent.nunique() >= FEWEST_NEW_SOLVENTS
         if tried.form.nunique() >= FEWEST_SOLUTES and solvents_suffice:
-            widths[str(case)] = Widths.fit(errors[known], signs[known], misses[known], ROW_WEIGHT)
+            scalers[str(case)] = IntervalScaler.fit(errors[known], difficulty[known], misses[known], ROW_WEIGHT)
             figures[f"RMSE of {case}"] = float(np.sqrt(np.mean(misses[known] ** 2)))
-    return Fitted(Intervals(widths), figures)
+    return FitResult(Intervals(scalers), figures)
 
 
 def _with_liquid_pairs(ratios: pd.DataFrame) -> pd.DataFrame:
@@ -172,7 +173,7 @@ def _trials(
     values = ratios[list(DESCRIPTORS)].to_numpy()
     known = Estimates(values, np.zeros((*values.shape, len(DESCRIPTORS))), np.zeros(values.shape, np.int8))
     estimated = Estimates(values.copy(), known.covariance.copy(), known.levels)
-    left_out = upstream[descriptors.DESCRIPTORS.name].left_out.estimate(ratios.form.tolist())
+    left_out = upstream[descriptors.DESCRIPTOR_RECIPE.name].left_out.estimate(ratios.form.tolist())
     estimated.values[:, modelled] = np.nan_to_num(left_out.values)
     estimated.covariance[np.ix_(range(count), modelled, modelled)] = np.nan_to_num(left_out.covariance)
 
@@ -205,6 +206,6 @@ INTERVALS = Recipe(
     _rows,
     _fit,
     {"revision": 4},
-    upstream=(SYSTEMS.name, descriptors.DESCRIPTORS.name, SOLVENTS.name),
+    upstream=(SYSTEMS.name, descriptors.DESCRIPTOR_RECIPE.name, SOLVENTS.name),
     guards=(Guard("RMSE of *", FAR_WORSE),),
 )

@@ -3,12 +3,8 @@
 from collections.abc import Sequence
 
 from curation.domain.records import Records
-from predictions.estimates import Estimates
-from predictions.lfer.correlations import PUBLISHED
-from predictions.lfer.cycles import Leg
-from predictions.lfer.equations import Equation
 from predictions.methods.best.descriptors import (
-    DESCRIPTORS,
+    DESCRIPTOR_RECIPE,
     ESTIMATES,
     FEATURES,
     HYDROPHOBICITY,
@@ -17,14 +13,19 @@ from predictions.methods.best.descriptors import (
 )
 from predictions.methods.best.intervals import INTERVALS, Intervals
 from predictions.methods.best.solvents import SOLVENTS, FittedSolvents, SolventModel
-from predictions.methods.method import Contribution, Described, Neighbour
-from predictions.qspr.kernel.model import DescriptorModel
+from predictions.methods.method import Contribution, DescriptorTable
+from predictions.science.estimates import Estimates
+from predictions.science.gp.descriptors.model import DescriptorModel
+from predictions.science.lfer.correlations import PUBLISHED
+from predictions.science.lfer.cycles import Leg
+from predictions.science.lfer.equations import Equation
+from predictions.science.neighbours import Neighbour
 from predictions.snapshots.recipes import Recipe
 from predictions.snapshots.snapshot import Snapshot
 
 
 def recipes(records: Records) -> list[Recipe]:
-    return [FEATURES, HYDROPHOBICITY, DESCRIPTORS, ESTIMATES, SOLVENTS, INTERVALS]
+    return [FEATURES, HYDROPHOBICITY, DESCRIPTOR_RECIPE, ESTIMATES, SOLVENTS, INTERVALS]
 
 
 class Best:
@@ -39,20 +40,20 @@ class Best:
         stored = self._snapshot.model(ESTIMATES.name, StoredEstimates)
         return stored.estimate(forms, otherwise=lambda new: self._model().estimate(new))
 
-    def solvents(self, solvents: Described, calibrated: Sequence[Equation | None]) -> list[Equation]:
+    def solvents(self, solvents: DescriptorTable, calibrated: Sequence[Equation | None]) -> list[Equation]:
         if SOLVENTS.name in self._snapshot:
             stored = self._snapshot.unchecked_model(SOLVENTS.name, FittedSolvents)
             return stored.equations(solvents, calibrated, otherwise=lambda new: self._solvent_model().equations(new))
         estimated = PUBLISHED.equations(solvents.estimates.values, solvents.estimates.covariance, solvents.forms)
         return [known or estimate for known, estimate in zip(calibrated, estimated, strict=True)]
 
-    def log_k(self, legs: Sequence[Leg], solutes: Described) -> Estimates:
+    def log_k(self, legs: Sequence[Leg], solutes: DescriptorTable) -> Estimates:
         fitted = INTERVALS.name in self._snapshot
         intervals = self._snapshot.model(INTERVALS.name, Intervals) if fitted else Intervals({})
         return intervals.log_k(legs, solutes.estimates, solutes.measured)
 
     def neighbours(self, forms: Sequence[str], count: int) -> list[list[Neighbour]]:
-        return [[Neighbour(*each) for each in nearest] for nearest in self._model().neighbours(forms, count)]
+        return self._model().neighbours(forms, count)
 
     def explain(self, form: str) -> dict[str, list[Contribution]]:
         return {}
@@ -61,4 +62,4 @@ class Best:
         return self._snapshot.model(SOLVENTS.name, FittedSolvents).model
 
     def _model(self) -> DescriptorModel:
-        return self._snapshot.model(DESCRIPTORS.name, FittedDescriptors).model
+        return self._snapshot.model(DESCRIPTOR_RECIPE.name, FittedDescriptors).model

@@ -12,19 +12,20 @@ from curation.chemistry.mcgowan import mcgowan_volume
 from curation.domain.abraham import DESCRIPTORS
 from curation.domain.phases import WATER
 from curation.domain.records import Records
-from predictions.estimates import Estimates, Level, aggregate_level
-from predictions.lfer.calibration import OUTLIER_RESIDUAL
-from predictions.lfer.correlations import estimated_equations, is_always_outside
-from predictions.lfer.equations import Equation, Origin, design_matrix
-from predictions.lfer.propagation import LEVEL_LIMITS
-from predictions.lfer.solvent_process import SCATTER, Liquids, Prior, SolventProcess, reduce_measurements
-from predictions.lfer.typical import TYPICAL_DESCRIPTORS
 from predictions.methods.best.descriptors import ESTIMATES, StoredEstimates
-from predictions.methods.method import Described, typical_compounds
+from predictions.methods.method import DescriptorTable, typical_compounds
 from predictions.methods.systems import SYSTEMS, calibration_rows, through_cycle, water_equation
-from predictions.qspr.kernel.features import featurise
+from predictions.science.estimates import Estimates, Level, aggregate_level
+from predictions.science.estimator import FitResult, TooFewRows
+from predictions.science.features.graph.features import featurise
+from predictions.science.gp.solvents import SCATTER, Liquids, Prior, SolventProcess, reduce_measurements
+from predictions.science.lfer.calibration import OUTLIER_RESIDUAL
+from predictions.science.lfer.correlations import estimated_equations, is_always_outside
+from predictions.science.lfer.equations import Equation, Origin, design_matrix
+from predictions.science.lfer.propagation import LEVEL_LIMITS
+from predictions.science.lfer.typical import TYPICAL_DESCRIPTORS
 from predictions.snapshots.guards import CLEARLY_WORSE, FAR_WORSE, Figures, Guard
-from predictions.snapshots.recipes import Fitted, Recipe, Rows, TooFewRows
+from predictions.snapshots.recipes import Recipe, Rows
 
 GROUP_WEIGHTS = {
     "alcohol OH": 1, "acid OH": 1, "amide O": 1, "ether O": 1, "nitrogens": 1, "rings": 1,
@@ -57,7 +58,7 @@ class SolventModel:
     def typical_errors(self, covariance: np.ndarray) -> np.ndarray:
         return np.sqrt(np.abs((covariance * self.moments).sum(axis=(-2, -1))))
 
-    def equations(self, solvents: Described) -> list[Equation]:
+    def equations(self, solvents: DescriptorTable) -> list[Equation]:
         starts = range(0, len(solvents.forms), BATCH)
         batches = (solvents.take(np.arange(start, min(start + BATCH, len(solvents.forms)))) for start in starts)
         return [equation for batch in batches for equation in self._equations(batch)]
@@ -67,7 +68,7 @@ class SolventModel:
         equations = self.equations(typical_compounds(measured=False))
         return np.array([[each.log_k(TYPICAL_DESCRIPTORS), each.variance(TYPICAL_DESCRIPTORS)] for each in equations])
 
-    def _equations(self, solvents: Described) -> list[Equation]:
+    def _equations(self, solvents: DescriptorTable) -> list[Equation]:
         forms, estimates = solvents.forms, solvents.estimates
         # A liquid with no McGowan volume gets NaN throughout, which the predictor takes for no equation.
         liquids, own = liquids_of(forms, estimates.values, self.group_weights), pd.Index(self.forms).get_indexer(forms)
@@ -115,9 +116,9 @@ class FittedSolvents:
 
     def equations(
         self,
-        solvents: Described,
+        solvents: DescriptorTable,
         calibrated: Sequence[Equation | None],
-        otherwise: Callable[[Described], list[Equation]],
+        otherwise: Callable[[DescriptorTable], list[Equation]],
     ) -> list[Equation]:
         """Return each liquid's calibrated or stored equation. `otherwise` is called only if some have neither."""
         found: dict[int, Equation] = {}
@@ -149,7 +150,7 @@ def liquids_of(forms: Sequence[str], descriptors: np.ndarray, group_weights: Map
     return Liquids(descriptors, np.column_stack([features[name] * weight for name, weight in group_weights.items()]))
 
 
-def fit_solvents(ratios: pd.DataFrame, solvents: Described, prior: Prior | None = None) -> SolventModel:
+def fit_solvents(ratios: pd.DataFrame, solvents: DescriptorTable, prior: Prior | None = None) -> SolventModel:
     """From rows of solvent, value (against air) and the solute's descriptors, one for each solute in each solvent."""
     counts = ratios.solvent[ratios.solvent.isin(solvents.forms)].value_counts(sort=False)
     forms = sorted(counts.nlargest(MOST_SOLVENTS).index)
@@ -171,7 +172,7 @@ def fit_solvents(ratios: pd.DataFrame, solvents: Described, prior: Prior | None 
     return SolventModel(process, tuple(forms), elements, factors.T @ factors / len(factors))
 
 
-def training_data(rows: Rows, upstream: Mapping[str, Any]) -> tuple[pd.DataFrame, Described]:
+def training_data(rows: Rows, upstream: Mapping[str, Any]) -> tuple[pd.DataFrame, DescriptorTable]:
     """The arguments of `fit_solvents`."""
     ratios = through_cycle(rows["ratios"], water_equation(upstream[SYSTEMS.name].systems))
     ratios = ratios[ratios.pooled].groupby(["solvent", "form"], as_index=False)[["value", *DESCRIPTORS]].mean()
@@ -185,7 +186,7 @@ def training_data(rows: Rows, upstream: Mapping[str, Any]) -> tuple[pd.DataFrame
     covariance = np.insert(np.insert(estimates.covariance, volume, 0, axis=1), volume, 0, axis=2)
     covariance *= ~measured[:, :, None] & ~measured[:, None, :]
     levels = np.insert(estimates.levels, volume, 0, axis=1) * ~measured
-    solvents = Described(forms, Estimates(values, covariance, levels), measured)
+    solvents = DescriptorTable(forms, Estimates(values, covariance, levels), measured)
     return ratios, solvents.take(np.flatnonzero(np.isfinite(values).all(axis=1)))
 
 
@@ -200,7 +201,7 @@ def _rows(records: Records) -> Rows:
     return {"ratios": ratios, "solvents": sets.groupby("form")[list(DESCRIPTORS)].mean().reindex(forms)}
 
 
-def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FittedSolvents]:
+def _fit(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[FittedSolvents]:
     ratios, solvents = training_data(rows, upstream)
     model = fit_solvents(ratios, solvents)
     counts, on_record = ratios.solvent[ratios.solvent.isin(model.forms)].value_counts(), {}
@@ -218,7 +219,7 @@ def _fit(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FittedSolvents]:
     factors = design_matrix(ratios[list(DESCRIPTORS)].to_numpy())[:, 1:]
     misses = (np.vecdot(factors, model.process.left_out()[0][rows_of]) - ratios.value)[rows_of >= 0]
     figures = {"n": len(model.forms), "n_ratios": len(misses), "left_out_rmse": float(np.sqrt(np.mean(misses**2)))}
-    return Fitted(FittedSolvents(model, on_record), figures)
+    return FitResult(FittedSolvents(model, on_record), figures)
 
 
 def _is_of_the_same_many_solvents(live: Figures, new: Figures) -> bool:

@@ -7,16 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from curation.domain.abraham import DESCRIPTORS
-from predictions.estimates import Estimates, aggregate_level
-from predictions.lfer.correlations import PARAMETERS, PUBLISHED, Correlations, estimated_equations
-from predictions.lfer.cycles import Leg, net_coefficients
-from predictions.lfer.equations import Equation, Origin, design_matrix
 from predictions.methods.brown2022 import names
-from predictions.methods.method import Contribution, Described, Neighbour
-from predictions.qspr.ifs.counts import FragmentCounts
-from predictions.qspr.ifs.fragments import find
-from predictions.qspr.ifs.model import ZERO_WITHOUT_FRAGMENTS, FragmentModel, estimate
-from predictions.qspr.ifs.splits import Sides
+from predictions.methods.method import Contribution, DescriptorTable
+from predictions.science.brown2022.counts import FragmentCounts
+from predictions.science.brown2022.fragments import find
+from predictions.science.brown2022.model import ZERO_WITHOUT_FRAGMENTS, FragmentModel, estimate
+from predictions.science.brown2022.splits import TrainValidationSplit
+from predictions.science.estimates import Estimates, aggregate_level
+from predictions.science.lfer.correlations import PARAMETERS, PUBLISHED, Correlations, estimated_equations
+from predictions.science.lfer.cycles import Leg, net_coefficients
+from predictions.science.lfer.equations import Equation, Origin, design_matrix
+from predictions.science.neighbours import Neighbour, nearest
 from predictions.snapshots.snapshot import Snapshot
 
 BY_FRAGMENTS = (
@@ -61,7 +62,7 @@ class Brown2022:
         """s, a, b, v, l and c straight from the solvents' structures."""
         return estimate(self._models(names.PARAMETER_MODELS.values()), forms)
 
-    def solvents(self, solvents: Described, calibrated: Sequence[Equation | None]) -> list[Equation]:
+    def solvents(self, solvents: DescriptorTable, calibrated: Sequence[Equation | None]) -> list[Equation]:
         """Calibrated first; then the correlations on measured descriptors; then the route with the lower level."""
         equations = [known or other for known, other in zip(calibrated, self.by_correlations(solvents), strict=True)]
         is_open = ~solvents.measured.all(axis=1) & np.isfinite(solvents.estimates.values).all(axis=1)
@@ -72,7 +73,7 @@ class Brown2022:
                     equations[row] = replace(rival, notes=(BY_FRAGMENTS,))
         return equations
 
-    def by_correlations(self, solvents: Described) -> list[Equation]:
+    def by_correlations(self, solvents: DescriptorTable) -> list[Equation]:
         values, correlations = solvents.estimates.values, self.correlations
         # The scatter about the correlations already holds the errors of measured descriptors.
         variances = solvents.estimates.errors**2 * ~solvents.measured
@@ -93,7 +94,7 @@ class Brown2022:
         levels = overall_level(found.levels, PARAMETERS)
         return estimated_equations(found.values, covariance, levels, self.correlations.rmse)
 
-    def log_k(self, legs: Sequence[Leg], solutes: Described) -> Estimates:
+    def log_k(self, legs: Sequence[Leg], solutes: DescriptorTable) -> Estimates:
         """Errors add with no covariance. An equation's own RMSE is the floor of what measured descriptors bring."""
         equations, net = [leg.system.equation for leg in legs], net_coefficients(legs)
         factors, shares = design_matrix(solutes.estimates.values), (solutes.estimates.errors * net[:-1]) ** 2
@@ -113,13 +114,10 @@ class Brown2022:
         if names.SIDES not in self._snapshot:
             return [[] for _ in forms]
         table = self._snapshot.model(names.FRAGMENTS, FragmentCounts)
-        held_out = self._snapshot.model(names.SIDES, Sides).held_out
+        held_out = self._snapshot.model(names.SIDES, TrainValidationSplit).held_out
         trained = np.flatnonzero(~held_out & np.isin(table.forms, self._snapshot.records.descriptors.form.tolist()))
-        found = []
-        for similarity in table.similarities(forms):
-            nearest = trained[np.argsort(-similarity[trained], kind="stable")[:count]]
-            found.append([Neighbour(table.forms[row], float(similarity[row])) for row in nearest])
-        return found
+        similarities = (row[trained] for row in table.similarities(forms))
+        return nearest(similarities, [table.forms[row] for row in trained], count)
 
     def explain(self, form: str) -> dict[str, list[Contribution]]:
         """For the descriptors, and for s, a, b, v, l and c as the fragment models give them for a solvent."""

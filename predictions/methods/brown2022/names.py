@@ -1,7 +1,7 @@
 """What this method's models are called in a snapshot."""
 
-from predictions.lfer.correlations import PARAMETERS
-from predictions.lfer.equations import MODELLED
+from predictions.science.lfer.correlations import PARAMETERS
+from predictions.science.lfer.equations import MODELLED
 
 FRAGMENTS = "brown2022.fragments"
 SIDES = "brown2022.sides"

@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from curation.domain import handbooks
 from curation.domain.abraham import DESCRIPTORS, EquationType
 from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.phases import AIR, WATER, State
 from curation.domain.quantities import BOILING_POINT, LOG_S, LOG_VP, MELTING_POINT
 from curation.domain.records import Records
-from predictions.lfer import liquids
-from predictions.lfer.correlations import PARAMETERS, Correlations, is_always_outside, refit
-from predictions.lfer.cycles import System
-from predictions.lfer.equations import Equation
 from predictions.methods.brown2022 import names
 from predictions.methods.systems import SYSTEMS, Systems, covers
-from predictions.qspr.ifs.splits import Sides
-from predictions.snapshots.recipes import Fitted, Rows, TooFewRows
+from predictions.science.brown2022.splits import TrainValidationSplit
+from predictions.science.estimator import FitResult, TooFewRows
+from predictions.science.lfer import liquids
+from predictions.science.lfer.correlations import PARAMETERS, Correlations, is_always_outside, refit
+from predictions.science.lfer.cycles import System
+from predictions.science.lfer.equations import Equation
+from predictions.snapshots.recipes import Rows
 
 FEWEST_SOLUTES = 40
 """An equation calibrated on fewer predicts log K well enough, but its single parameters are too loose to learn from."""
@@ -67,11 +69,11 @@ def solvent_rows(records: Records) -> Rows:
     return {"solvents": _by_form(sets[sets.form.isin(records.phases.key)])}
 
 
-def fit_correlations(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Correlations]:
+def fit_correlations(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[Correlations]:
     equations = founded_equations(upstream[SYSTEMS.name])
     solvents = rows["solvents"][rows["solvents"].index.isin(list(equations))]
     solvents = solvents[~is_always_outside(solvents.index.tolist())]
-    sides: Sides | None = upstream.get(names.SIDES)
+    sides: TrainValidationSplit | None = upstream.get(names.SIDES)
     held_out = sides.of(solvents.index) if sides else np.zeros(len(solvents), dtype=bool)
     if (~held_out).sum() < FEWEST_SOLVENTS:
         raise TooFewRows(f"The correlations need {FEWEST_SOLVENTS} calibrated solvents with measured descriptors.")
@@ -83,7 +85,7 @@ def fit_correlations(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Correlat
     if held_out.any():
         misses = correlations.parameters(descriptors[held_out]) - parameters[held_out]
         figures |= {f"rmse_{name}": np.sqrt(np.mean(each**2)) for name, each in zip(PARAMETERS, misses.T, strict=True)}
-    return Fitted(correlations, figures)
+    return FitResult(correlations, figures)
 
 
 def liquid_rows(records: Records) -> Rows:
@@ -110,21 +112,23 @@ def own_solvent_ratios(records: Records) -> pd.DataFrame:
         rows = rows[rows.form.isin(forms)].groupby(["solute_id", "form"], as_index=False).value.median()
         if against == WATER:
             rows = rows[rows.value <= MISCIBLE]
-        volumes = liquids.molar_volumes(records.neutral_solutes.cas[rows.solute_id].tolist(), rows.form.tolist())
+        volumes = (
+            handbooks.molar_volumes(records.neutral_solutes.cas[rows.solute_id].tolist(), rows.form.tolist()) / 1000
+        )
         found.append(rows.assign(against=against, value=convert(10 ** rows.value.to_numpy(), volumes)))
     return pd.concat(found).dropna().reset_index(drop=True)
 
 
-def fit_expanded(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[ExpandedSystems]:
+def fit_expanded(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[ExpandedSystems]:
     correlations: Correlations = upstream[names.CORRELATIONS]
     sets = rows["liquids"]
     sets = sets[sets.index.isin(upstream[names.SIDES].forms)]
     sets = sets[~sets.index.isin(list(founded_equations(upstream[SYSTEMS.name])))]
     sets = sets[correlations.levels(sets.to_numpy(), sets.index.tolist()) == 0]
-    return Fitted(ExpandedSystems(tuple(sets.index), sets.to_numpy(), correlations), {"systems": len(sets)})
+    return FitResult(ExpandedSystems(tuple(sets.index), sets.to_numpy(), correlations), {"systems": len(sets)})
 
 
-def parameter_table(systems: Systems, expanded: ExpandedSystems, sides: Sides) -> pd.DataFrame:
+def parameter_table(systems: Systems, expanded: ExpandedSystems, sides: TrainValidationSplit) -> pd.DataFrame:
     """What the system-parameter models are fitted on: form, s, a, b, v, l, c and held_out."""
     modelled = set(sides.forms)
     founded = {form: each.coefficients[1:] for form, each in founded_equations(systems).items() if form in modelled}

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from curation.domain.records import Records
-from predictions.lfer.equations import Origin
 from predictions.methods.brown2022 import names
 from predictions.methods.systems import SYSTEMS, Systems
+from predictions.science.lfer.equations import Origin
 from predictions.snapshots import artefacts
 from predictions.snapshots.building import store_tables
 from predictions.snapshots.manifest import Manifest

@@ -7,14 +7,15 @@ from typing import Any
 import pandas as pd
 
 from curation.domain.records import Records
-from predictions.lfer.correlations import Correlations
 from predictions.methods.brown2022 import names, solvents
 from predictions.methods.systems import SYSTEMS
-from predictions.qspr.ifs.counts import FragmentCounts, count_fragments
-from predictions.qspr.ifs.fitting import fit_fragments
-from predictions.qspr.ifs.model import FragmentModel, Scaling
-from predictions.qspr.ifs.splits import TRAIN, VALIDATE, Sides, assign_sides, is_modelled
-from predictions.snapshots.recipes import Fitted, Recipe, Rows, Stage, TooFewRows
+from predictions.science.brown2022.counts import FragmentCounts, count_fragments
+from predictions.science.brown2022.fitting import fit_fragments
+from predictions.science.brown2022.model import FragmentModel, VolumeScaling
+from predictions.science.brown2022.splits import TRAIN, VALIDATE, TrainValidationSplit, assign_sides, is_modelled
+from predictions.science.estimator import FitResult, TooFewRows
+from predictions.science.lfer.correlations import Correlations
+from predictions.snapshots.recipes import Recipe, Rows, Stage
 
 REVISION = 2
 FEWEST_STRUCTURES = 200
@@ -26,7 +27,7 @@ LEAST_VALIDATION = 0.1
 """Imported splits that leave less than this to validate on are set aside: the levels would have no errors."""
 
 
-def recipes(records: Records, scaling: Scaling = Scaling.NONE, penalised: bool = True) -> list[Recipe]:
+def recipes(records: Records, scaling: VolumeScaling = VolumeScaling.NONE, penalised: bool = True) -> list[Recipe]:
     """`scaling` chooses equation 14, 16 or 17 for the system parameters. Unless `penalised`, there is no ridge."""
     settings: dict[str, Any] = {"revision": REVISION}
     recipe = partial(Recipe, settings=settings, stage=Stage.MODELS)
@@ -34,7 +35,7 @@ def recipes(records: Records, scaling: Scaling = Scaling.NONE, penalised: bool =
     shared = (names.FRAGMENTS, names.SIDES)
     return [
         recipe(names.FRAGMENTS, FragmentCounts, _structure_rows, _fit_counts),
-        recipe(names.SIDES, Sides, _side_rows, _fit_sides, upstream=(names.FRAGMENTS,)),
+        recipe(names.SIDES, TrainValidationSplit, _side_rows, _fit_sides, upstream=(names.FRAGMENTS,)),
         *(
             recipe(
                 model,
@@ -91,13 +92,13 @@ def _structure_rows(records: Records) -> Rows:
     return {"structures": _arrivals(records)[["form"]].sort_values("form")}
 
 
-def _fit_counts(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FragmentCounts]:
+def _fit_counts(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[FragmentCounts]:
     forms = rows["structures"].form
     forms = forms[is_modelled(forms.tolist())].tolist()
     if len(forms) < FEWEST_STRUCTURES:
         raise TooFewRows(f"Fragment models need {FEWEST_STRUCTURES} organic structures with descriptors.")
     table = count_fragments(forms)
-    return Fitted(table, {"structures": len(forms), "fragments": len(table.keys)})
+    return FitResult(table, {"structures": len(forms), "fragments": len(table.keys)})
 
 
 def _side_rows(records: Records) -> Rows:
@@ -113,7 +114,7 @@ def _side_rows(records: Records) -> Rows:
     return {"structures": arrivals.assign(side=[given.get(form, "") for form in arrivals.form])}
 
 
-def _fit_sides(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Sides]:
+def _fit_sides(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[TrainValidationSplit]:
     table: FragmentCounts = upstream[names.FRAGMENTS]
     arrivals = rows["structures"][rows["structures"].form.isin(table.forms)]
     forms, shares = arrivals.form.tolist(), arrivals.share.tolist()
@@ -122,7 +123,7 @@ def _fit_sides(rows: Rows, upstream: Mapping[str, Any]) -> Fitted[Sides]:
     if held_out.mean() < LEAST_VALIDATION:
         held_out = assign_sides(forms, arrivals.side.replace(TRAIN, "").tolist(), atom_types, shares)
     in_table_order = pd.Series(held_out, forms)[list(table.forms)].to_numpy()
-    return Fitted(Sides(table.forms, in_table_order), {"n_validation": held_out.sum()})
+    return FitResult(TrainValidationSplit(table.forms, in_table_order), {"n_validation": held_out.sum()})
 
 
 def _value_rows(name: str, records: Records) -> Rows:
@@ -130,15 +131,15 @@ def _value_rows(name: str, records: Records) -> Rows:
     return {"sets": pd.DataFrame({"form": sets.form, "value": sets[name], "held_out": sets.split == VALIDATE})}
 
 
-def _fit_descriptor(name: str, ridge: float, rows: Rows, upstream: Mapping[str, Any]) -> Fitted[FragmentModel]:
-    sides: Sides = upstream[names.SIDES]
+def _fit_descriptor(name: str, ridge: float, rows: Rows, upstream: Mapping[str, Any]) -> FitResult[FragmentModel]:
+    sides: TrainValidationSplit = upstream[names.SIDES]
     sets = rows["sets"][rows["sets"].form.isin(sides.forms)]
     sets = sets.assign(held_out=sets.held_out | sides.of(sets.form))
     return fit_fragments(name, sets, upstream[names.FRAGMENTS], ridge)
 
 
 def _fit_parameter(
-    name: str, scaling: Scaling, ridge: float, rows: Rows, upstream: Mapping[str, Any]
-) -> Fitted[FragmentModel]:
+    name: str, scaling: VolumeScaling, ridge: float, rows: Rows, upstream: Mapping[str, Any]
+) -> FitResult[FragmentModel]:
     table = solvents.parameter_table(upstream[SYSTEMS.name], upstream[names.EXPANDED], upstream[names.SIDES])
     return fit_fragments(name, table.assign(value=table[name]), upstream[names.FRAGMENTS], ridge, scaling)

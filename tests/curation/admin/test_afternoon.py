@@ -1,5 +1,7 @@
 """A curator's work from file to release, in a browser, on a site with real workers."""
 
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -48,7 +50,7 @@ def test_import_resolve_approve_revert_and_release(real_site, page, tmp_path):
     page.get_by_role("link", name="Structure mismatch:").click()
     drawings = page.locator(".cards img")
     expect(drawings).to_have_count(2)
-    assert all("mark=" in drawing.get_attribute("src") for drawing in drawings.all())
+    assert all(re.search(r"atoms=\d", drawing.get_attribute("src")) for drawing in drawings.all())
     page.get_by_role("button", name="Take the structure").click()
     page.get_by_text("Decided: Structure mismatch").wait_for()
 

@@ -42,7 +42,7 @@ def one_of_each(name, length=2, **fields):
     SystemParameters.objects.create(solvent=liquid, against=phase("air"), **dict.fromkeys("sabvlc", 1), **cited)
     Citation.objects.create(measurement=log_k(compound, name, "air", 1, **cited), **cited)
     descriptors(compound, **cited)
-    Finding.objects.create(key=name, kind="residual", gravity=1, solute=compound)
+    Finding.objects.create(key=name, kind="residual", severity=1, solute=compound)
 
 
 @pytest.mark.parametrize("model", RECORDS)
@@ -121,7 +121,7 @@ def test_the_history_shows_who_why_before_and_after_and_restores_any_version(as_
 
 def test_a_deleted_record_can_be_restored(as_curator):
     record = solute(name="ethanol")
-    Finding.objects.create(key="k", kind="residual", gravity=1, solute=record)
+    Finding.objects.create(key="k", kind="residual", severity=1, solute=record)
     as_curator.post(admin_url(record, "delete", record.pk), {"post": "yes"})
     (deletion,) = as_curator.get(admin_url(Solute, "deleted")).context["versions"]
     as_curator.post(admin_url(Solute, "restore", deletion.entry.history_id))

@@ -15,8 +15,8 @@ from django.db import IntegrityError, connection, transaction
 
 from curation.editing import approving, deleting, merging, proposals, submitting, undoing
 from curation.importing import requests
+from curation.importing.commit.undoing import undo as undo_import
 from curation.importing.options import Options
-from curation.importing.undoing import undo as undo_import
 from curation.models import (
     ChangeSet,
     Citation,

@@ -3,9 +3,9 @@
 import pytest
 from django.core.exceptions import ValidationError
 
+from curation.checks.queue import update_queue
+from curation.checks.ranges import impossible_values
 from curation.editing.bulk import update_records
-from curation.findings.doubts import update_queue
-from curation.findings.ranges import impossible_values
 from curation.models import DescriptorSet, Measurement, Proposal, SystemParameters
 from tests.curation.records import open_findings, stored
 

@@ -1,8 +1,8 @@
 import pytest
 
-from curation.importing import plans
-from curation.importing.plans import MODELS
-from curation.importing.undoing import left_as_it_is, obstacle, undo
+from curation.importing.commit.undoing import left_as_it_is, obstacle, undo
+from curation.importing.match import plans
+from curation.importing.match.plans import MODELS
 from curation.models import Citation, DescriptorSet, ImportBatch, Measurement, Property, Proposal, Reference, Solute
 from predictions.training.freezing import freeze
 

@@ -3,7 +3,7 @@
 import pytest
 
 from curation.models import Measurement, Property
-from curation.readers import ReadError
+from curation.tables import ReadError
 
 
 def only():

@@ -7,8 +7,8 @@ from curation.importing.files import refused_rows
 from curation.importing.loading import load_file
 from curation.importing.options import Options
 from curation.models import DescriptorSet, Measurement, SystemParameters
-from curation.readers import ReadError
-from curation.readers.writing import write_table
+from curation.tables import ReadError
+from curation.tables.writing import write_table
 from tests.curation.importing.workbooks import SUFFIXES, save
 
 THREE = "smiles,log Kow,log Koa,mp\nCCCO,0.3,3.7,-126\n"

@@ -3,7 +3,7 @@
 import pytest
 from django.core.management import call_command
 
-from curation.importing import storing
+from curation.importing.commit import storing
 from curation.models import ChangeSet, DescriptorSet, Measurement, Proposal, Reference, Solute, Solvent
 from curation.tasks import run_imports
 from predictions.training.freezing import freeze

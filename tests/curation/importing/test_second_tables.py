@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from curation.importing.loading import load_file
 from curation.importing.options import Options
 from curation.models import Measurement
-from curation.readers import ReadError, read_chunks
+from curation.tables import ReadError, read_chunks
 from tests.curation.importing.workbooks import SUFFIXES, save
 
 FIRST = "name,smiles,log Kow\npropanol,CCCO,0.25\n"

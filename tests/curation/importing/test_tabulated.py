@@ -3,14 +3,14 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
+from curation.importing.commit.undoing import undo
 from curation.importing.loading import load_file
 from curation.importing.options import Options
-from curation.importing.undoing import undo
 from curation.models import Citation, DescriptorSet, ImportBatch, Measurement, Solute, SystemParameters
-from curation.readers import ReadError, read_table
-from curation.readers.writing import FORMATS, write_table
-from predictions.datasets import records as datasets
-from predictions.datasets.systems import _literature
+from curation.tables import ReadError, read_table
+from curation.tables.writing import FORMATS, write_table
+from predictions.exports import records as datasets
+from predictions.exports.systems import _literature
 from predictions.snapshots.building import build
 from predictions.training.freezing import freeze
 

@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from curation import builtin
-from curation.importing.entries import Measured, Refused
+from curation.domain.entries import MeasurementEntry, Refused
+from curation.importing import builtin
+from curation.importing.commit.storing import preview
 from curation.importing.loading import load_source
-from curation.importing.storing import preview
 from curation.models import Citation, DescriptorSet, Measurement, Property, SystemParameters
 from curation.sources import get_source, ilthermo
 
@@ -71,7 +71,7 @@ def test_every_row_of_a_source_is_read_in_the_standard_unit(sources, key, rows, 
 
 def test_chemicals_gives_its_measured_values(db, monkeypatch):
     monkeypatch.setattr("curation.chemistry.opsin.has_java", lambda: False)
-    entries = [entry for entry in rows_of("chemicals") if isinstance(entry, Measured)]
+    entries = [entry for entry in rows_of("chemicals") if isinstance(entry, MeasurementEntry)]
     benzene = {(entry.property, round(entry.value, 1)) for entry in entries if entry.solute.cas == "71-43-2"}
     assert benzene == {("log_kow", 2.1), ("mp", 5.5), ("bp", 80.1)}
     assert all(entry.solute.looked_up_in for entry in entries)

@@ -8,10 +8,10 @@ from curation.importing import work as imports
 from curation.models import DescriptorSet
 from partdb.api import downloads
 from predictions.batches import work as batches
-from predictions.live import open_predictor
 from predictions.models import LivePointer
 from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
+from predictions.serving.live import open_predictor
 from predictions.snapshots.snapshot import Snapshot
 from tests.predictions.calculators.test_fits import SOLUTE
 

@@ -54,7 +54,7 @@ def test_filters(api):
     ("query", "told"),
     [
         ("valeu__gte=1", "Did you mean value__gte"),
-        ("value=nan", "value: A valid number"),
+        ("value=nan", "value: Enter a number"),
         ("limit=5000", "1000"),
         ("id=1&id=2", "twice"),
         ("solute__created_by__password__istartswith=a", "no parameter"),

@@ -15,7 +15,7 @@ DYING = str(Path(__file__).with_name("dying.py"))
 
 SNAPSHOTS = """
 import json
-from predictions.live import SiteStore
+from predictions.serving.live import SiteStore
 print(json.dumps({entry.number: SiteStore().intact(entry.manifest.parts()) for entry in SnapshotEntry.objects.all()}))
 """
 
@@ -107,7 +107,9 @@ def test_an_import_killed_halfway(empty_site):
     empty_site.run("init", "--empty", "--no-train")
     count = "print(Solute.objects.count(), DescriptorSet.objects.count(), ImportBatch.objects.count())"
     before = empty_site.python(count)
-    load = empty_site.start("load", "sets.csv", "--approve", program=[DYING, "curation.importing.plans:Plan.commit"])
+    load = empty_site.start(
+        "load", "sets.csv", "--approve", program=[DYING, "curation.importing.match.plans:Plan.commit"]
+    )
     assert load.wait(120) == -signal.SIGKILL
     assert empty_site.python(count) == before
 

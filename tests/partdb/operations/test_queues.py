@@ -7,16 +7,15 @@ from tests.processes import eventually
 ROWS = "smiles,solvent,log_k,reference\n" + "".join(f"{'C' * n}O,hexane,{n},A paper\n" for n in range(1, 8))
 UPLOAD = f"""
 from django.core.files.base import ContentFile
-from curation.importing.requests import TASK
-from curation.waking import wake
+from curation.jobs.waking import wake
 batch = ImportBatch(file_name="seven.csv", action="preview")
 batch.upload.save("seven.csv", ContentFile({ROWS!r}.encode()))
-wake(TASK)
+wake(batch)
 """
 START = {
     "check": (
-        "predictions.checking.check_everything",
-        "from curation.findings.runs import request_checks; request_checks(User.objects.get())",
+        "predictions.checks.runs.check_everything",
+        "from curation.checks.runs import request_checks; request_checks(User.objects.get())",
     ),
     "batch": (
         "predictions.batches.work.predict_table",

@@ -44,7 +44,7 @@ def test_each_calculator_has_a_form_of_its_inputs_and_shows_its_result(client, k
 
     response = client.get(f"/calculate/{key}/", questions()[key])
     assert isinstance(response.context.get("result"), CALCULATORS[key].result), text_of(response)
-    assert client.get(response.context["visit"].permalink).context["result"] == response.context["result"]
+    assert client.get(response.context["snapshot_context"].permalink).context["result"] == response.context["result"]
 
 
 def test_a_ranking_leads_to_the_same_number_on_the_prediction_page(client):

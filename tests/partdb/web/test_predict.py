@@ -3,7 +3,7 @@ import pytest
 from curation.editing.bulk import update_records
 from curation.models import DescriptorSet
 from partdb.templatetags.pages import fixed
-from predictions.live import open_predictor
+from predictions.serving.live import open_predictor
 from predictions.snapshots.recipes import Stage
 from predictions.training.runs import train_now
 from tests.partdb.web.reading import text_of
@@ -117,7 +117,7 @@ def test_the_permalink_gives_the_same_answer_after_the_records_change(client):
     update_records(DescriptorSet.objects.filter(solute__smiles="CCCCCBr"), user=None, reason="Remeasured", L=4.1)
     assert train_now(Stage.CORE) == []
     assert ask(client, smiles="CCCCCBr", solvent="hexane").context["ratio"].answer != before["ratio"].answer
-    pinned = client.get(before["visit"].permalink)
+    pinned = client.get(before["snapshot_context"].permalink)
     assert pinned.context["ratio"].answer == before["ratio"].answer
     assert "This is snapshot 1" in text_of(pinned)
     assert f"/solutes/{before['compound'].record_id}/?snapshot=1" in pinned.text

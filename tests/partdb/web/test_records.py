@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
 from curation.models import DescriptorSet, Measurement, Reference, Solute, Solvent, Status
-from partdb.web import visits
+from partdb.web import context
 from predictions.snapshots.recipes import Stage
 from predictions.training.runs import train_now
 from tests import sample
@@ -143,7 +143,7 @@ def test_query_counts_do_not_grow_with_page_size(sample_site, client, curator, m
     ]
 
     def visit(size):
-        monkeypatch.setattr(visits, "PAGE_SIZE", size)
+        monkeypatch.setattr(context, "PAGE_SIZE", size)
         for path in paths:
             with CaptureQueriesContext(connection) as queries:
                 rows = client.get(path).context["rows"]

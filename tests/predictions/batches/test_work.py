@@ -8,15 +8,15 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from curation.readers import ReadError, read_table
+from curation.tables import ReadError, read_table
 from predictions.batches import submitting, work
 from predictions.batches.results import answers_of, progress_of, result_file
 from predictions.batches.submitting import pasted, submit
-from predictions.live import open_predictor
 from predictions.models import BatchChunk, LivePointer, PredictionBatch
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
+from predictions.serving.live import open_predictor
 
 pytestmark = pytest.mark.usefixtures("sample_site")
 CSV = b"""id,smiles,log_k,solvent

@@ -4,9 +4,9 @@ from django.core.exceptions import PermissionDenied
 from curation.models import Solute
 from predictions.calculators.descriptor_fit import DescriptorQuestion, InPhase
 from predictions.calculators.system_fit import SystemQuestion
-from predictions.drafts import submit_fit
 from predictions.predictor.inputs import build, inputs, read_list
 from predictions.predictor.predicted import PredictionError
+from predictions.serving.drafts import submit_fit
 from tests import sample
 
 TRUE = {"S": 0.8, "A": 0.35, "B": 0.7, "V": 1.3, "L": 5.0}

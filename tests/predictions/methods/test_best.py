@@ -5,12 +5,12 @@ import pytest
 
 from benchmarks import accuracy
 from benchmarks.holdout import validation_solutes, validation_solvents
-from predictions.estimates import Basis, Level
-from predictions.lfer.equations import Origin
 from predictions.methods import best
-from predictions.methods.best.descriptors import DESCRIPTORS, ESTIMATES, FEATURES
+from predictions.methods.best.descriptors import DESCRIPTOR_RECIPE, ESTIMATES, FEATURES
 from predictions.methods.systems import SYSTEMS
 from predictions.predictor.predictor import Predictor
+from predictions.science.estimates import Basis, Level
+from predictions.science.lfer.equations import Origin
 from predictions.snapshots.building import build
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import Snapshot
@@ -38,7 +38,7 @@ def predictor(sample_snapshot):
 
 def test_stored_estimates_are_the_models(sample_snapshot):
     stored = sample_snapshot.model(ESTIMATES.name, ESTIMATES.model)
-    fresh = sample_snapshot.model(DESCRIPTORS.name, DESCRIPTORS.model).model.estimate(stored.forms[::-1])
+    fresh = sample_snapshot.model(DESCRIPTOR_RECIPE.name, DESCRIPTOR_RECIPE.model).model.estimate(stored.forms[::-1])
     assert set(stored.forms) == set(sample_snapshot.records["solutes"].form)
     assert stored.estimate(stored.forms[::-1]).values == pytest.approx(fresh.values, abs=1e-6)
     assert stored.estimate(stored.forms[::-1]).covariance == pytest.approx(fresh.covariance, abs=1e-6)
@@ -46,8 +46,8 @@ def test_stored_estimates_are_the_models(sample_snapshot):
 
 def test_stored_estimates_are_served_after_a_failed_self_check(sample_snapshot):
     manifest = sample_snapshot.manifest
-    spoilt = replace(manifest.models[DESCRIPTORS.name], probe=(1.0,))
-    models = {**manifest.models, DESCRIPTORS.name: spoilt}
+    spoilt = replace(manifest.models[DESCRIPTOR_RECIPE.name], probe=(1.0,))
+    models = {**manifest.models, DESCRIPTOR_RECIPE.name: spoilt}
     method = best.Best(Snapshot(1, replace(manifest, models=models), sample_snapshot.store))
     assert method.descriptors(["CCO"]).values[0, 2] == pytest.approx(0.37, abs=0.05)
     with pytest.raises(SnapshotError, match="no new estimates"):
@@ -59,8 +59,8 @@ def test_a_changed_value_stores_nothing_again_that_follows_from_structures(sampl
     sets = records["descriptor_sets"]
     old, new = sample_snapshot.manifest.models, core(records.replace(descriptor_sets=sets.assign(L=sets.L + 0.1)))
     assert new.manifest.models[FEATURES.name].key == old[FEATURES.name].key
-    changed = set(new.manifest.models[DESCRIPTORS.name].parts) - set(old[DESCRIPTORS.name].parts)
-    assert 0 < len(changed) < len(old[DESCRIPTORS.name].parts) / 2
+    changed = set(new.manifest.models[DESCRIPTOR_RECIPE.name].parts) - set(old[DESCRIPTOR_RECIPE.name].parts)
+    assert 0 < len(changed) < len(old[DESCRIPTOR_RECIPE.name].parts) / 2
 
 
 def test_cycles_close_through_measured_and_estimated_solvents(predictor):

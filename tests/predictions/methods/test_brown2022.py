@@ -9,18 +9,18 @@ from curation.chemistry.structures import standardise
 from curation.domain.abraham import DESCRIPTORS
 from curation.domain.phases import AIR
 from curation.domain.records import Records
-from predictions.estimates import Estimates, Level
-from predictions.lfer.correlations import PARAMETERS, PUBLISHED
-from predictions.lfer.cycles import Leg, System
-from predictions.lfer.equations import MODELLED, Equation, Origin
 from predictions.methods import systems
 from predictions.methods.brown2022 import Brown2022, names, training
 from predictions.methods.brown2022.solvents import ExpandedSystems, own_solvent_ratios
 from predictions.methods.brown2022.starter import starter_of
-from predictions.methods.method import Described
+from predictions.methods.method import DescriptorTable
 from predictions.predictor.predictor import Predictor
-from predictions.qspr.ifs.model import FragmentModel, Scaling
-from predictions.qspr.ifs.splits import Sides
+from predictions.science.brown2022.model import FragmentModel, VolumeScaling
+from predictions.science.brown2022.splits import TrainValidationSplit
+from predictions.science.estimates import Estimates, Level
+from predictions.science.lfer.correlations import PARAMETERS, PUBLISHED
+from predictions.science.lfer.cycles import Leg, System
+from predictions.science.lfer.equations import MODELLED, Equation, Origin
 from predictions.snapshots.building import build
 from predictions.snapshots.parts import MemoryStore
 from predictions.snapshots.snapshot import STARTER_FILE, starter
@@ -56,7 +56,7 @@ def records():
 def train():
     store, outcomes = MemoryStore(), {}
 
-    def train(records, scaling=Scaling.NONE):
+    def train(records, scaling=VolumeScaling.NONE):
         return build(records, [*systems.recipes(records), *training.recipes(records, scaling)], store, outcomes)
 
     return train
@@ -81,13 +81,15 @@ def described(forms, values, levels=0, error=0.1, measured=False):
     values = np.array(values, dtype=float)
     covariance = np.tile(np.diag([error**2] * 4 + [0, error**2]), (len(values), 1, 1))
     is_measured = np.full(values.shape, measured) | (np.array(DESCRIPTORS) == "V")
-    return Described(forms, Estimates(values, covariance, np.full(values.shape, levels, dtype=np.int8)), is_measured)
+    return DescriptorTable(
+        forms, Estimates(values, covariance, np.full(values.shape, levels, dtype=np.int8)), is_measured
+    )
 
 
 def test_all_eleven_models_learn_additive_values(snapshot, records):
     assert all(name in snapshot for name in names.ESTIMATING)
     sets = records.descriptors
-    sets = sets[snapshot.model(names.SIDES, Sides).of(sets.form)]
+    sets = sets[snapshot.model(names.SIDES, TrainValidationSplit).of(sets.form)]
     misses = Brown2022(snapshot).descriptors(sets.form.tolist()).values - sets[list(MODELLED)].to_numpy()
     assert (np.sqrt(np.mean(misses**2, axis=0)) < 0.3 * sets[list(MODELLED)].std()).all()
 
@@ -121,7 +123,7 @@ def test_one_changed_value_refits_only_what_reads_it(snapshot, records, train):
 
 def test_a_validation_value_moves_the_errors_and_nothing_else(snapshot, records, train):
     sets, name = records.descriptors, names.DESCRIPTOR_MODELS["L"]
-    held_out = sets.solute_id[snapshot.model(names.SIDES, Sides).of(sets.form)].iloc[-1]
+    held_out = sets.solute_id[snapshot.model(names.SIDES, TrainValidationSplit).of(sets.form)].iloc[-1]
     before, after = (each.model(name, FragmentModel) for each in (snapshot, train(edited(records, held_out, L=40.0))))
     assert after.fragments == before.fragments
     assert after.errors.max() > before.errors.max()
@@ -130,7 +132,11 @@ def test_a_validation_value_moves_the_errors_and_nothing_else(snapshot, records,
 def test_imported_sides_are_kept_unless_they_leave_nothing_to_validate_on(records):
     def held_out(splits):
         marked = records.replace(descriptor_sets=records["descriptor_sets"].assign(split=splits))
-        return build(marked, training.recipes(marked)[:2]).model(names.SIDES, Sides).of(records.descriptors.form)
+        return (
+            build(marked, training.recipes(marked)[:2])
+            .model(names.SIDES, TrainValidationSplit)
+            .of(records.descriptors.form)
+        )
 
     even = records["descriptor_sets"].id.to_numpy() % 2 == 0
     assert (held_out(np.where(even, "validate", "train")) == even).all()
@@ -143,7 +149,7 @@ def test_a_small_site_goes_without(records, train, count):
     assert not Brown2022.is_in(train(records.replace(descriptor_sets=sets)))
 
 
-@pytest.mark.parametrize("scaling", Scaling)
+@pytest.mark.parametrize("scaling", VolumeScaling)
 def test_an_explanation_sums_to_the_estimate_and_marks_the_matched_atoms(records, train, scaling):
     method, form = Brown2022(train(records, scaling)), "OCc1ccccc1CC#N"
     values = np.r_[method.descriptors([form]).values[0], method.parameters([form]).values[0]]
@@ -159,7 +165,7 @@ def test_neighbours_are_training_structures_nearest_first(snapshot):
     (found,) = Brown2022(snapshot).neighbours(["CCCCCCCCCCCCO"], 3)
     assert found[0].form.strip("C") == "O"
     assert found[0].similarity >= found[1].similarity >= found[2].similarity
-    assert not snapshot.model(names.SIDES, Sides).of(each.form for each in found).any()
+    assert not snapshot.model(names.SIDES, TrainValidationSplit).of(each.form for each in found).any()
 
 
 def test_the_expanded_table_holds_estimates_for_liquids_with_no_equation(snapshot, records):

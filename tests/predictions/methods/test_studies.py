@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from predictions.methods.properties import PropertyModel
-from predictions.methods.studies.model import StudyModel
-from predictions.methods.studies.plans import Plan
-from predictions.methods.studies.subsets import Subset, Target
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.properties import predict_property
 from predictions.snapshots.snapshot import Snapshot
+from predictions.studies.definition.specification import StudySpec
+from predictions.studies.definition.subsets import Subset, Target
+from predictions.studies.fitted.estimator import StudyModel
 from tests.predictions import made_up
 from tests.predictions.made_up import STUDIES, study, trained, with_studies
 
@@ -62,7 +62,7 @@ def test_a_source_brings_what_it_republished_with_its_own_split(studied):
     rows = studied.records["measurements"].query("property == 'mp'")
     citations = pd.DataFrame({"measurement_id": rows.id[:3], "source": "later", "split": ["train", "validate", ""]})
     records = made_up.with_rows(studied.records, "citations", citations)
-    chosen = Plan(Target("mp"), Subset(source="later")).rows(records)
+    chosen = StudySpec(Target("mp"), Subset(source="later")).rows(records)
     assert (chosen.id.tolist(), chosen.held_out.tolist()) == (rows.id[:3].tolist(), [False, True, False])
 
 
@@ -70,7 +70,8 @@ def test_the_liver_table_has_both_of_its_published_splits(studied):
     references = studied.records["references"]
     second = int(references.id[references.citation.str.contains("second experiment")].iloc[0])
     tests = [
-        Plan(Target("log_p_liver"), Subset(reference_id=key)).rows(studied.records).held_out for key in (None, second)
+        StudySpec(Target("log_p_liver"), Subset(reference_id=key)).rows(studied.records).held_out
+        for key in (None, second)
     ]
     assert [(len(each), each.sum()) for each in tests] == [(122, 20), (122, 61)]
 
@@ -93,7 +94,7 @@ def test_a_local_model_is_compared_with_the_global_one(studied):
 
 def test_a_model_keeps_its_upstream_at_no_cost_on_disk(studied):
     models = studied.manifest.models
-    assert studied.model("property/mp", PropertyModel).guides.keys() == {"log_s"}
+    assert studied.model("property/mp", PropertyModel).auxiliaries.keys() == {"log_s"}
     shared = set(models["property/mp"].parts) & set(models["best/descriptors"].parts)
     assert shared & set(models["property/log_s"].parts)
     assert len(set(models["property/log_s"].parts) - set(models["property/mp"].parts)) == 1

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from predictions.estimates import Basis, Level
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.properties import predict_property, property_choices, property_neighbours, quantity
 from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
+from predictions.science.estimates import Basis, Level
 from predictions.snapshots.building import store_tables
 from predictions.snapshots.snapshot import Snapshot, starter
 from tests import sample
@@ -147,10 +147,10 @@ def test_an_unknown_key_lists_the_choices(predictor):
 
 
 @pytest.mark.parametrize("key", ["log_s", "plain"])
-def test_neighbours_are_training_compounds_with_their_values(predictor, key):
+def test_neighbours_are_training_compounds_nearest_first(predictor, key):
     (nearest,) = property_neighbours(predictor, key, ["CCCCCCCCCCCCBr"], 3)
     known = made_up.values("log_s")[::2].set_index("smiles").value
-    assert [each.value for each in nearest] == [known[each.form] for each in nearest]
+    assert {each.form for each in nearest} <= set(known.index)
     assert nearest[0].similarity >= nearest[2].similarity > 0.4
 
 

@@ -5,12 +5,12 @@ from lxml import etree
 
 from predictions.reports.catalogue import reported_models
 from predictions.reports.figures import number
-from predictions.reports.qmrf import Origin, as_xml, chapters
+from predictions.reports.qmrf import ReportOrigin, as_xml, chapters
 from predictions.snapshots.snapshot import starter
 
 
 def xml_of(model):
-    origin = Origin("http://localhost/", date(2026, 1, 2), "http://localhost/data.csv")
+    origin = ReportOrigin("http://localhost/", date(2026, 1, 2), "http://localhost/data.csv")
     return etree.fromstring(as_xml(chapters(model, model.card(), origin)))
 
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from curation import builtin
+from curation.importing import builtin
 from curation.importing.loading import load_file
 from curation.importing.options import Options
 from curation.models import Measurement
-from predictions.methods.studies.model import StudyModel
 from predictions.reports.qsardb import write_archive
+from predictions.studies.fitted.estimator import StudyModel
 from tests import sample
 from tests.predictions import made_up
 

@@ -8,12 +8,13 @@ import pandas as pd
 import pytest
 
 from curation.domain.records import Records
-from predictions.lfer.equations import Origin
+from predictions.science.estimator import FitResult, TooFewRows
+from predictions.science.lfer.equations import Origin
 from predictions.snapshots import artefacts
 from predictions.snapshots.building import Builder, build, store_tables
 from predictions.snapshots.manifest import Manifest
 from predictions.snapshots.parts import DamagedPart, MemoryStore, SnapshotError
-from predictions.snapshots.recipes import Fitted, Recipe, Stage, TooFewRows
+from predictions.snapshots.recipes import Recipe, Stage
 from predictions.snapshots.snapshot import STARTER_FILE, Snapshot
 
 
@@ -32,7 +33,7 @@ def total_of(column, **options):
             raise TooFewRows(f"No solute has {column}.")
         if (values < 0).any():
             raise ValueError("negative")
-        return Fitted(Total(values.sum() + sum(model.value for model in upstream.values())))
+        return FitResult(Total(values.sum() + sum(model.value for model in upstream.values())))
 
     return Recipe(column, Total, lambda records: {"sets": records["descriptor_sets"][[column]]}, fit, **options)
 

@@ -9,8 +9,8 @@ from django.db.models import F
 
 from curation.editing import bulk
 from curation.models import DescriptorSet, Measurement, Reference, Solute, Solvent, Status, SystemParameters
-from predictions.live import live_number
 from predictions.models import SnapshotEntry
+from predictions.serving.live import live_number
 from predictions.snapshots.recipes import Stage
 from predictions.training.publishing import make_live
 from predictions.training.runs import train_now

@@ -8,19 +8,19 @@ from django.urls import reverse
 from django.utils import timezone
 
 from curation.models import Measurement, Solvent
-from predictions.lfer import solvent_process
-from predictions.live import open_predictor, open_snapshot
 from predictions.methods.best import intervals, solvents
 from predictions.methods.best.intervals import INTERVALS, Intervals
 from predictions.methods.best.solvents import SOLVENTS, FittedSolvents
 from predictions.models import Fit, Run, SnapshotEntry
 from predictions.predictor.predictor import Predictor
+from predictions.science.gp import solvents as solvent_process
+from predictions.science.uncertainty.calibration import IntervalScaler
+from predictions.serving.live import open_predictor, open_snapshot
 from predictions.snapshots import artefacts
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import Snapshot, load_checked
 from predictions.training.runs import train_now
-from predictions.widths import Widths
 from tests.partdb.web.reading import text_of
 
 pytestmark = pytest.mark.usefixtures("sample_site")
@@ -70,7 +70,7 @@ def test_intervals_that_fail_their_self_check_leave_the_measurements_served(clie
 
 
 def test_the_probe_of_the_intervals_notices_a_change_in_how_they_are_worked_out(monkeypatch):
-    model = Intervals({"liquid/air, new solute": Widths(np.full(9, 0.1), 0.0, -9.0, 9.0)})
+    model = Intervals({"liquid/air, new solute": IntervalScaler(np.full(9, 0.1), 0.0, -9.0, 9.0)})
     before = model.probe()
     monkeypatch.setattr(intervals, "SMALL_VOLUME", 0.9)
     assert np.abs(model.probe() - before).max() > 0.001

@@ -6,12 +6,12 @@ from django.db import connection
 from django.utils import timezone
 
 from curation.editing.bulk import update_records
-from curation.leases import LeaseLost, run_next
+from curation.jobs.leases import LeaseLost, run_next
 from curation.models import DescriptorSet, Job, Measurement, Reference, Solute, Solvent, Status
-from predictions.live import SiteStore, live_number, open_predictor, open_snapshot
 from predictions.models import Run, SnapshotEntry
 from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
+from predictions.serving.live import SiteStore, live_number, open_predictor, open_snapshot
 from predictions.snapshots.recipes import Stage
 from predictions.training import runs
 from predictions.training.freezing import freeze

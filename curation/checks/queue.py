@@ -1,0 +1,119 @@
+"""What a check reports, and how that becomes the queue of findings."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from curation.editing.lapsing import outdated
+from curation.editing.queries import among
+from curation.models import DescriptorSet, Finding, Measurement, Solute
+
+Kind = Finding.Kind
+_REFRESHED = ("severity", "detail", "suggestions", "state")
+
+
+@dataclass(frozen=True)
+class SuggestedEdit:
+    """A correction to the candidate's descriptor set if it has one, and otherwise to its solute."""
+
+    label: str
+    before: Mapping[str, Any]
+    after: Mapping[str, Any]
+    source: str = ""
+    """Of a suggested structure."""
+
+
+@dataclass(frozen=True)
+class FindingCandidate:
+    kind: Kind
+    severity: float
+    """From 0 to 100: under 20 a remark, from 50 probably an error, from 80 almost surely a harmful one."""
+    detail: str
+    values: tuple[object, ...]
+    """The values in doubt, and nothing that a model computed. A curator's decision holds until they change."""
+    solute: int | None = None
+    other_solute: int | None = None
+    descriptor_sets: tuple[int, ...] = ()
+    measurements: tuple[int, ...] = ()
+    suggestions: tuple[SuggestedEdit, ...] = ()
+
+    @property
+    def key(self) -> str:
+        parts = (self.kind.value, self.solute, self.other_solute, *self.values)
+        return hashlib.sha256("\t".join(map(str, parts)).encode()).hexdigest()
+
+
+def severity_between(low: float, high: float, excess: float) -> float:
+    """`low` at a check's threshold, where `excess` is 1, and nearing `high` far beyond it."""
+    return high - (high - low) / max(excess, 1)
+
+
+@transaction.atomic
+def update_queue(candidates: Iterable[FindingCandidate], read_at: datetime | None = None) -> int:
+    """Make these the open findings, but for the ones a curator has kept. Returns how many are new.
+
+    `read_at` is when the checks began to read the records, if that was not just now. A candidate about a record that
+    has changed since then lapses at once.
+    """
+    stored = {finding.key: finding for finding in Finding.objects.select_for_update()}
+    standing = _still_on_record({candidate.key: candidate for candidate in candidates})
+    new, changed, solutes_met = {}, [], set()
+    for key, candidate in sorted(standing.items(), key=lambda item: -item[1].severity):
+        finding = stored.pop(key, None)
+        if finding and finding.state == Finding.State.KEPT:
+            continue
+        # A solute's further findings mostly have the same cause as its gravest, so they wait behind other solutes'.
+        severity = (
+            candidate.severity / 2 if candidate.solute and candidate.solute in solutes_met else candidate.severity
+        )
+        solutes_met.add(candidate.solute)
+        fresh = Finding(
+            pk=finding.pk if finding else None,
+            key=key,
+            kind=candidate.kind,
+            severity=round(severity, 1),
+            detail=candidate.detail,
+            solute_id=candidate.solute,
+            other_solute_id=candidate.other_solute,
+            suggestions=[asdict(suggestion) for suggestion in candidate.suggestions],
+        )
+        if finding is None:
+            new[key] = fresh
+        elif any(getattr(fresh, name) != getattr(finding, name) for name in _REFRESHED):
+            changed.append(fresh)
+    for finding in stored.values():
+        if finding.state == Finding.State.OPEN:
+            finding.state = Finding.State.LAPSED
+            changed.append(finding)
+    Finding.objects.bulk_update(changed, _REFRESHED, batch_size=200)
+    Finding.objects.bulk_create(new.values(), batch_size=2_000)
+    # SQLite before 3.35 does not tell bulk_create the new ids.
+    ids = {key: pk for key, pk in Finding.objects.values_list("key", "pk") if key in standing}
+    for relation, column in (("descriptor_sets", "descriptorset_id"), ("measurements", "measurement_id")):
+        link = getattr(Finding, relation).through
+        links = (link(finding_id=ids[key], **{column: pk}) for key in ids for pk in getattr(standing[key], relation))
+        link.objects.bulk_create(links, batch_size=2_000, ignore_conflicts=True)
+    for checked in among(Finding.objects.all(), "pk", ids.values()):
+        checked.update(checked_at=read_at or timezone.now())
+    for lapsed in among(Finding.objects.all(), "pk", outdated(Finding.objects.filter(state=Finding.State.OPEN))):
+        lapsed.update(state=Finding.State.LAPSED)
+    return len(new)
+
+
+def _still_on_record(candidates: dict[str, FindingCandidate]) -> dict[str, FindingCandidate]:
+    """The checks hold no lock, so a record may have been deleted while they ran."""
+    solutes, sets, measurements = (
+        {None, *model.objects.values_list("pk", flat=True)} for model in (Solute, DescriptorSet, Measurement)
+    )
+    return {
+        key: candidate
+        for key, candidate in candidates.items()
+        if {candidate.solute, candidate.other_solute} <= solutes
+        and sets.issuperset(candidate.descriptor_sets)
+        and measurements.issuperset(candidate.measurements)
+    }

@@ -1,0 +1,147 @@
+"""Doubts about a solute's structure."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from rdkit import Chem
+
+from curation.checks.queue import FindingCandidate, Kind, SuggestedEdit
+from curation.checks.verification.checking import checks_by_solute
+from curation.chemistry.comparison import adds_stereo
+from curation.chemistry.identifiers import INCHIKEY
+from curation.chemistry.parsing import is_molfile
+from curation.chemistry.structures import StructureError, standardise
+from curation.models import ImportBatch, Listing, Solute, StructureCheck, Verification
+
+By, Verdict = StructureCheck.By, StructureCheck.Verdict
+
+# Spellings that standardising replaces, matched before RDKit's clean-up.
+_SPELLINGS = {
+    "an amide as an imidic acid": Chem.MolFromSmarts("[#7X2]=,:[#6][OH]"),
+    "a nitro group with five-valent nitrogen": Chem.MolFromSmarts("[N+0](=O)=O"),
+    "an isocyanide without its charges": Chem.MolFromSmarts("[N+0]=[CD1H0+0]"),
+    "five-valent nitrogen, which RDKit alone would misread": Chem.MolFromSmarts("O=[N+0]#N"),
+    "four-valent oxygen, which RDKit alone cannot read": Chem.MolFromSmarts("O=[O+0]=O"),
+}
+MOST_LISTED = 10
+"""A spelling that more solutes than this have is a habit of their source, and gets one finding."""
+
+
+def from_checks(solutes: Sequence[Solute]) -> Iterator[FindingCandidate]:
+    """What the independent sources said against each structure."""
+    grouped = checks_by_solute(StructureCheck.objects.current().exclude(verdict=Verdict.SAME).order_by("pk"))
+    agreeing = checks_by_solute(StructureCheck.objects.current().filter(verdict=Verdict.SAME).order_by("pk"))
+    for solute in solutes:
+        if solute.pk in grouped and solute.verification != Verification.MANUAL:
+            yield from _from_checks(solute, [*grouped[solute.pk], *agreeing.get(solute.pk, [])])
+
+
+def _from_checks(solute: Solute, checks: list[StructureCheck]) -> Iterator[FindingCandidate]:
+    against = sorted((check for check in checks if not check.agrees), key=lambda check: check.by != By.CAS)
+    support = ", ".join(sorted({f"{check.source} by {check.get_by_display()}" for check in checks if check.agrees}))
+    if against:
+        by_cas, only_stereo = against[0].by == By.CAS, all(check.verdict == Verdict.STEREO for check in against)
+        if only_stereo:
+            kind, severity = Kind.STEREO, 25
+        elif solute.verification == Verification.MISMATCH:
+            several = len({check.source for check in against}) > 1
+            kind, severity = Kind.STRUCTURE, (75 if by_cas else 55) + 15 * several - 25 * bool(support)
+        elif solute.verification == Verification.AMBIGUOUS:
+            kind, severity = Kind.AMBIGUOUS, 40
+        else:
+            kind, severity = (Kind.AMBIGUOUS, 15) if by_cas else (Kind.NAME, 20)
+        yield _candidate(solute, kind, severity, against, f" The record agrees with {support}." if support else "")
+    elif tautomers := [check for check in checks if check.verdict == Verdict.TAUTOMER]:
+        yield _candidate(solute, Kind.TAUTOMER, 15, tautomers)
+    elif fuller := [
+        c for c in checks if c.by == By.CAS and c.verdict == Verdict.FLAT and adds_stereo(c.smiles, c.found)
+    ]:
+        yield _candidate(solute, Kind.FLAT, 5, fuller, " The CAS number can supply the stereo.")
+
+
+def _candidate(
+    solute: Solute, kind: Kind, severity: float, checks: list[StructureCheck], remark: str = ""
+) -> FindingCandidate:
+    alike = defaultdict(list)
+    for check in checks:
+        alike[check.found].append(check)
+    sentences, suggestions = [], []
+    for found, same in alike.items():
+        sources = " and ".join(dict.fromkeys(check.source for check in same))
+        sentences.append(f"For {same[0].query}, {sources}: {found} ({same[0].get_verdict_display().lower()}).")
+        suggestions.append(
+            SuggestedEdit(
+                f"Take the structure of {sources}", {"smiles": solute.smiles}, {"entered": found}, same[0].source
+            )
+        )
+    values = (solute.smiles, solute.cas, *sorted(alike))
+    return FindingCandidate(
+        kind, severity, " ".join(sentences) + remark, values, solute.pk, suggestions=tuple(suggestions)
+    )
+
+
+def stale_keys(solutes: Sequence[Solute]) -> Iterator[FindingCandidate]:
+    """A new RDKit may read a structure otherwise. The stored InChIKey then changes only if a curator agrees."""
+    for solute in solutes:
+        values = (solute.entered, solute.inchikey, solute.form)
+        try:
+            now = standardise(solute.entered)
+        except StructureError as error:
+            yield FindingCandidate(
+                Kind.INCHIKEY, 60, f"The structure as entered no longer reads. {error}", values, solute.pk
+            )
+            continue
+        if (now.inchikey, now.form) != (solute.inchikey, solute.form):
+            detail = (
+                f"The structure as entered now gives {now.inchikey}, modelled as {now.form}; "
+                f"stored is {solute.inchikey}, as {solute.form}."
+            )
+            after = {"smiles": now.smiles, "inchikey": now.inchikey, "form": now.form, "is_salt": now.is_salt}
+            update = SuggestedEdit("Take the new reading", {"entered": solute.entered}, after)
+            yield FindingCandidate(Kind.INCHIKEY, 60, detail, values, solute.pk, suggestions=(update,))
+
+
+def foreign_keys(solutes: Sequence[Solute]) -> Iterator[FindingCandidate]:
+    """Some sources use an InChIKey as the identifier, and it should be that of the structure."""
+    for solute in solutes:
+        foreign = INCHIKEY.fullmatch(solute.other_id) and solute.other_id[:14] != solute.inchikey[:14]
+        if foreign and solute.verification not in (Verification.CONFIRMED, Verification.MANUAL):
+            detail = f"Its identifier is {solute.other_id}, but its structure's InChIKey is {solute.inchikey}."
+            yield FindingCandidate(Kind.STRUCTURE, 70, detail, (solute.other_id, solute.inchikey), solute.pk)
+
+
+def respelled(solutes: Sequence[Solute]) -> Iterator[FindingCandidate]:
+    """Structures that were given in a spelling that no chemist would draw, even for a solute already on record."""
+    drawn = {(solute.batch_id, solute.pk): (solute, solute.entered) for solute in solutes}
+    listed = {(solute.cas, solute.smiles): solute for solute in solutes}
+    for lister, cas, smiles, entered in (
+        Listing.objects.loaded().order_by("pk").values_list("batch", "cas", "smiles", "entered")
+    ):
+        if solute := listed.get((cas, smiles)):
+            drawn.setdefault((lister, solute.pk), (solute, entered))
+    found = defaultdict(list)
+    for (batch, _), (solute, entered) in drawn.items():
+        if entered != solute.smiles and not is_molfile(entered):
+            for spelling in _spellings(entered) - _spellings(solute.smiles):
+                found[batch, spelling].append((solute, entered))
+    for (batch, spelling), alike in found.items():
+        source = ImportBatch.objects.filter(pk=batch or 0).first() or "admin or the API"
+        if len(alike) > MOST_LISTED:
+            solute, entered = alike[0]
+            detail = (
+                f"{len(alike)} structures from {source} draw {spelling}. Each is stored in the standard spelling: "
+                f"{entered} ({solute}) as {solute.smiles}, and so on."
+            )
+            yield FindingCandidate(Kind.RESPELLED, 3, detail, (batch, spelling))
+            continue
+        for solute, entered in alike:
+            detail = f"{entered} draws {spelling}. It came from {source}, and is stored as {solute.smiles}."
+            yield FindingCandidate(Kind.RESPELLED, 4, detail, (entered, spelling), solute.pk)
+
+
+def _spellings(smiles: str) -> set[str]:
+    mol = Chem.MolFromSmiles(smiles, sanitize=False) if "N" in smiles.upper() or "[O]" in smiles else None
+    if mol is None:
+        return set()
+    mol.UpdatePropertyCache(strict=False)
+    return {spelling for spelling, pattern in _SPELLINGS.items() if mol.HasSubstructMatch(pattern)}

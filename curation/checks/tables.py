@@ -1,0 +1,49 @@
+"""The records that checks read: drafts too, so that a curator sees the candidates before approving."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from curation.domain.conditions import temperature_groups
+from curation.domain.directions import one_way
+from curation.domain.quantities import QuantitySpec
+from curation.models import DescriptorSet
+from curation.models.freezing import freeze_records
+
+
+@dataclass(frozen=True)
+class Tables:
+    descriptor_sets: pd.DataFrame
+    """The frozen table, with the solute's `form`. Predicted sets are left out."""
+    measurements: pd.DataFrame
+    """The trusted rows of the frozen table, with the solute's `form` and `is_salt`, and the temperature's group as
+    `kelvin`. The property's `key` is "" for a log K."""
+    phases: dict[int, str]
+    """Their names, by id."""
+    quantities: dict[str, QuantitySpec]
+
+    @classmethod
+    def read(cls) -> Self:
+        records = freeze_records(include_drafts=True)
+        solutes, sets, solvents = records["solutes"].set_index("id"), records["descriptor_sets"], records["solvents"]
+        measured = records["measurements"][records.is_trusted].rename(columns={"property": "key"})
+        measured = measured.assign(kelvin=temperature_groups(measured.temperature))
+        return cls(
+            sets[sets.method != DescriptorSet.Method.PREDICTED]
+            .join(solutes.form, on="solute_id")
+            .reset_index(drop=True),
+            measured.join(solutes[["form", "is_salt"]], on="solute_id").reset_index(drop=True),
+            {row.id: "wet " * row.wet + row.name for row in solvents.itertuples()},
+            records.quantities,
+        )
+
+    @property
+    def one_way(self) -> pd.DataFrame:
+        """The measurements, with each pair of phases in one direction."""
+        return one_way(self.measurements)
+
+    def quantity(self, key: str, solvent: int, against: int) -> str:
+        name = self.quantities[key].name if key else "log K"
+        phases = "/".join(self.phases[phase] for phase in (solvent, against) if phase)
+        return f"{name}({phases})" if phases else name

@@ -1,0 +1,280 @@
+"""Finds the solute, phase, reference or property that an entry means, or makes a new, unsaved one."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import asdict
+from functools import lru_cache
+
+from rdkit import Chem
+
+from curation.chemistry.inchikeys import drawn_flat, skeleton
+from curation.chemistry.structures import Structure, StructureError
+from curation.domain.entries import CompoundEntry, PhaseEntry, PropertyEntry, Publication, describe
+from curation.editing.queries import among
+from curation.importing.match.plans import ImportPlan, R, RowError, check_crowd
+from curation.models import Property, Reference, Solute, Solvent, Status, Verification
+from curation.tables.tables import one_line, tidy
+
+
+def could_be_one(first: Solute | Structure, second: Solute | Structure) -> bool:
+    """Whether two structures of one skeleton are the same, or one is the other drawn flat."""
+    if first.inchikey == second.inchikey:
+        return True
+    return any(
+        drawn_flat(full.inchikey, full.smiles) == flat.inchikey for full, flat in ((first, second), (second, first))
+    )
+
+
+def by_id(records: Iterable[R]) -> dict[int, R]:
+    """The records that rows may resolve to. The id of a draft that has an approved twin leads to that twin."""
+    listed = list(records)
+    approved = {key: record for record in listed if record.status == Status.APPROVED for key in record.identities()}
+    found = {record.pk: record for record in listed}
+    for draft in (record for record in listed if record.status != Status.APPROVED):
+        twins = (approved[key] for key in draft.identities() if key in approved)
+        found[draft.pk] = next(filter(draft.can_give_way_to, twins), draft)
+    return found
+
+
+class SoluteMatcher:
+    def __init__(
+        self, plan: ImportPlan, structures: Mapping[CompoundEntry, Structure | StructureError], distinct: bool
+    ) -> None:
+        self._plan, self._structures, self._distinct = plan, structures, distinct
+        self._found: dict[CompoundEntry, Solute] = {}
+        self._identifiers: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        forms = set()
+        for compound, structure in structures.items():
+            if isinstance(structure, Structure):
+                forms.add(structure.form)
+                if compound.cas or compound.other_id:
+                    self._identifiers[structure.inchikey].add((compound.cas, compound.other_id))
+        visible = plan.visible(Solute).exclude(status=Status.REJECTED).order_by("pk")
+        self.on_record = by_id(solute for chunk in among(visible, "form", forms) for solute in chunk)
+        self._by_skeleton: dict[str, list[Solute]] = defaultdict(list)
+        for solute in dict.fromkeys(self.on_record.values()):
+            self._by_skeleton[skeleton(solute.inchikey)].append(solute)
+        # Published sources do disagree on what a CAS number means, and the checks then open a finding.
+        numbers = set() if plan.is_curated else {compound.cas for compound in structures} - {""}
+        self._by_cas: dict[str, list[Solute]] = defaultdict(list)
+        for solute in (each for chunk in among(visible, "cas", numbers) for each in chunk):
+            self._by_cas[solute.cas].append(solute)
+        self.gains: dict[CompoundEntry, str] = {}
+        """What a solute on record has gained from an entry, in words."""
+
+    def structure(self, compound: CompoundEntry) -> Structure:
+        structure = self._structures[compound]
+        if isinstance(structure, StructureError):
+            raise RowError(str(structure))
+        return structure
+
+    def __getitem__(self, compound: CompoundEntry) -> Solute:
+        if compound not in self._found:
+            structure = self.structure(compound)
+            self._check_cas(compound, structure)
+            self._found[compound] = self._match(compound, structure) or self._make(compound, structure)
+        return self._found[compound]
+
+    def _check_cas(self, compound: CompoundEntry, structure: Structure) -> None:
+        """Refuse an entry whose CAS number is on record for another compound alone."""
+        holders = self._by_cas[compound.cas]
+        if holders and not any(
+            each.form == structure.form or skeleton(each.inchikey) == skeleton(structure.inchikey) for each in holders
+        ):
+            raise RowError(
+                f"CAS {compound.cas} is on record for “{holders[0]}”, {holders[0].smiles}, but this row's structure is "
+                f"{structure.smiles}. Correct the row, or else solute {holders[0].pk}."
+            )
+
+    def _match(self, compound: CompoundEntry, structure: Structure) -> Solute | None:
+        related = self._by_skeleton[skeleton(structure.inchikey)]
+        check_crowd(related, "solutes with this skeleton")
+        for solute in related:
+            if (solute.inchikey, solute.cas, solute.other_id) == (structure.inchikey, compound.cas, compound.other_id):
+                return solute
+        related = [s for s in related if could_be_one(s, structure) and (s.pk or not self._distinct)]
+        # An identifier also finds a record that is drawn flat. Some sources use the full InChIKey as one.
+        for solute in sorted(related, key=lambda solute: solute.inchikey != structure.inchikey):
+            if compound.cas and solute.cas:
+                if solute.cas == compound.cas:
+                    return solute
+            elif solute.other_id and solute.other_id == (compound.other_id or structure.inchikey):
+                return solute
+        same = [solute for solute in related if solute.inchikey == structure.inchikey]
+        named = [solute for solute in same if solute.name.casefold() == one_line(compound.name).casefold() != ""]
+        if compound.cas or compound.other_id:
+            alone = len(same) == 1 and len(self._identifiers[structure.inchikey]) == 1
+            bare = [solute for solute in (same if alone else named) if not (solute.cas or solute.other_id)]
+            return self._identify(bare[0], compound) if bare else None
+        if named or (len(same) > 1 and _hides_diastereomers(structure.smiles)):
+            # They may be cis and trans, and only a name can say which this is.
+            same = named
+        return same[0] if same else None
+
+    def _identify(self, solute: Solute, compound: CompoundEntry) -> Solute:
+        """Give a solute that has no identifier those of the entry."""
+        if self._plan.may_edit(solute):
+            names = [solute.name, *solute.synonyms.splitlines(), compound.name, *compound.synonyms.splitlines()]
+            name, *synonyms = list({name.casefold(): name for name in names if name}.values()) or [""]
+            if solute.pk:
+                identifier = compound.cas or compound.other_id
+                self.gains[compound] = f"Solute {solute.pk} ({solute}) gains the identifier {identifier}."
+            self._plan.edit(
+                solute,
+                cas=compound.cas,
+                other_id=compound.other_id,
+                name=solute.name or name,
+                synonyms="\n".join(synonyms),
+                verification=Verification.UNVERIFIED,
+            )
+        return solute
+
+    def _make(self, compound: CompoundEntry, structure: Structure) -> Solute:
+        solute = Solute(
+            name=one_line(compound.name),
+            synonyms=compound.synonyms,
+            cas=compound.cas,
+            other_id=compound.other_id,
+            entered=compound.entered,
+        )
+        solute.set_structure(structure)
+        solute.looked_up_in = compound.looked_up_in
+        self._by_skeleton[skeleton(structure.inchikey)].append(solute)
+        return solute
+
+
+def _hides_diastereomers(smiles: str) -> bool:
+    """Whether the drawing stands for isomers that partition differently. Mirror images do not."""
+    elements = list(Chem.FindPotentialStereo(Chem.MolFromSmiles(smiles)))
+    unspecified = [element for element in elements if element.specified != Chem.StereoSpecified.Specified]
+    centres = sum(element.type == Chem.StereoType.Atom_Tetrahedral for element in elements)
+    return any(element.type != Chem.StereoType.Atom_Tetrahedral or centres > 1 for element in unspecified)
+
+
+class PhaseMatcher:
+    def __init__(self, plan: ImportPlan, solutes: SoluteMatcher) -> None:
+        self._solutes = solutes
+        self._found: dict[PhaseEntry, Solvent] = {}
+        self._known: dict[Hashable, list[Solvent]] = defaultdict(list)
+        solvents = plan.visible(Solvent).exclude(status=Status.REJECTED).select_related("compound").order_by("pk")
+        self.on_record = by_id(solvents)
+        for solvent in dict.fromkeys(self.on_record.values()):
+            self._remember(solvent)
+
+    def _remember(self, solvent: Solvent) -> None:
+        self._known["name", solvent.name.casefold(), solvent.wet].append(solvent)
+        if solvent.compound:
+            self._known["skeleton", skeleton(solvent.compound.inchikey), solvent.wet].append(solvent)
+        elif solvent.cation:
+            self._known[solvent.cation, solvent.anion, solvent.wet].append(solvent)
+
+    def __getitem__(self, phase: PhaseEntry) -> Solvent:
+        if phase not in self._found:
+            solvent = self._match(phase) or self._make(phase)
+            if solvent.status != Status.APPROVED and len(self._known["name", solvent.name.casefold(), solvent.wet]) > 1:
+                raise RowError(f"Another phase, with another structure, is also called {solvent.name}. Check the two.")
+            self._found[phase] = solvent
+        return self._found[phase]
+
+    def _match(self, phase: PhaseEntry) -> Solvent | None:
+        if phase.compound:
+            found = self._liquids(phase, phase.compound)
+        elif phase.cation:
+            found = self._known[phase.cation, phase.anion, phase.wet]
+        else:
+            found = self._known["name", phase.name.casefold(), phase.wet]
+        return found[0] if found else None
+
+    def _liquids(self, phase: PhaseEntry, compound: CompoundEntry) -> list[Solvent]:
+        structure = self._solutes.structure(compound)
+        if structure.is_salt:
+            raise RowError(f"{describe(phase)} is a salt, not a pure liquid. Give an ionic liquid as cation.anion.")
+        alike = self._known["skeleton", skeleton(structure.inchikey), phase.wet]
+        liquids = [solvent for solvent in alike if solvent.compound and could_be_one(solvent.compound, structure)]
+        if len(liquids) <= 1 and not compound.cas:
+            return liquids
+        solute = self._solutes[compound]
+        own = [solvent for solvent in liquids if _same(solvent.compound, solute)]
+        # Cis and trans drawn flat are two liquids, told apart by their CAS numbers.
+        numbered = compound.cas and all(solvent.compound and solvent.compound.cas for solvent in liquids)
+        return own or ([] if numbered and _hides_diastereomers(structure.smiles) else liquids)
+
+    def _make(self, phase: PhaseEntry) -> Solvent:
+        compound = self._solutes[phase.compound] if phase.compound else None
+        name = phase.name or str(compound or f"{phase.cation}.{phase.anion}")
+        if self._known["name", name.casefold(), phase.wet]:
+            raise RowError(f"Another phase, with another structure, is already called {name}. Check the two.")
+        solvent = Solvent(
+            name=name,
+            synonyms=phase.synonyms,
+            kind=phase.kind,
+            compound=compound,
+            cation=phase.cation,
+            anion=phase.anion,
+            wet=phase.wet,
+            state=phase.state,
+            per_kilogram=phase.per_kilogram,
+        )
+        self._remember(solvent)
+        return solvent
+
+
+def _same(first: Solute | None, second: Solute) -> bool:
+    return first is second or (second.pk is not None and first == second)
+
+
+class ReferenceMatcher:
+    def __init__(self, plan: ImportPlan) -> None:
+        self._known: dict[str, Reference] = {}
+        usable = plan.visible(Reference) | Reference.objects.filter(status=Status.REJECTED)
+        self.on_record = by_id(usable.order_by("status", "pk"))
+        for reference in self.on_record.values():
+            self._remember(reference)
+
+    def __getitem__(self, publication: Publication) -> Reference:
+        reference = self._known.get(citation_key(publication.citation))
+        if publication.doi and (reference is None or reference.doi):
+            reference = self._known.get(publication.doi.casefold())
+        if reference is None:
+            reference = Reference(citation=tidy(publication.citation), doi=publication.doi, year=publication.year)
+            self._remember(reference)
+        if reference.status == Status.REJECTED:
+            raise RowError(f"A curator has rejected the reference {publication.citation}. Ask for it to be restored.")
+        return reference
+
+    def _remember(self, reference: Reference) -> None:
+        for key in filter(None, (reference.doi, reference.citation)):
+            self._known.setdefault(citation_key(key), reference)
+
+
+@lru_cache(maxsize=1024)
+def citation_key(text: str) -> str:
+    return one_line(text).casefold()
+
+
+class PropertyMatcher:
+    def __init__(self, plan: ImportPlan, phases: PhaseMatcher) -> None:
+        self._plan, self._phases = plan, phases
+        self.on_record = {quantity.pk: quantity for quantity in Property.objects.all()}
+        self._known = {quantity.key: quantity for quantity in self.on_record.values()}
+        for quantity in self._known.values():
+            if quantity.solvent_id in phases.on_record and quantity.against_id in phases.on_record:
+                quantity.solvent = phases.on_record[quantity.solvent_id]
+                quantity.against = phases.on_record[quantity.against_id]
+
+    def __getitem__(self, key: str) -> Property:
+        if key not in self._known:
+            raise RowError(f"There is no property {key}. The properties are {', '.join(self._known)}.")
+        return self._known[key]
+
+    def define(self, quantity: PropertyEntry, row: str) -> bool:
+        """True if the property is new."""
+        if quantity.spec.key in self._known:
+            return False
+        new = self._known[quantity.spec.key] = Property(**asdict(quantity.spec))
+        if quantity.solvent and quantity.against:
+            new.solvent, new.against = self._phases[quantity.solvent], self._phases[quantity.against]
+            self._plan.keep(new.solvent, row)
+            self._plan.keep(new.against, row)
+        self._plan.properties.append(new)
+        return True

@@ -1,0 +1,1 @@
+"""The first stage of an import: a table's cells become entries."""

@@ -1,0 +1,1 @@
+"""Outside services, which are asked only when a curator says so."""

@@ -1,0 +1,136 @@
+"""XLSX and ODS workbooks."""
+
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, time
+from itertools import islice
+from typing import Any, BinaryIO
+
+from defusedxml import ElementTree
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from curation.domain.errors import ReadError, quoted
+from curation.tables.grids import HEAD, filled, score, to_sheet
+from curation.tables.limits import MAX_CELLS, check_shape, open_zip
+from curation.tables.provenance import Claim, title_claim
+from curation.tables.rows import GridRow
+from curation.tables.tables import Sheet
+
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+Merge = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column of a merged cell's first and last corner."""
+
+
+def read_workbook(file: BinaryIO, sheet: str = "") -> Sheet:
+    """The named sheet, or else the one whose header is best understood. One named as predicted comes last."""
+    # Calamine allocates the whole rectangle of a sheet, and one stray cell far away would exhaust the memory.
+    with open_zip(file) as archive:
+        is_ods = "content.xml" in archive.namelist()
+        ods_merges = _survey_ods(archive) if is_ods else {}
+        if not is_ods:
+            _check_xlsx(archive)
+    file.seek(0)
+    workbook = CalamineWorkbook.from_filelike(file)
+    sheets = [found for found in workbook.sheets_metadata if found.typ == SheetTypeEnum.WorkSheet]
+    if sheet and sheet not in (found.name for found in sheets):
+        raise ReadError(f"There is no sheet {quoted(sheet)}. Try {', '.join(quoted(found.name) for found in sheets)}.")
+    names = [sheet] if sheet else [found.name for found in sheets if found.visible == SheetVisibleEnum.Visible]
+
+    def rows(name: str) -> Iterator[GridRow]:
+        found = workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
+        return _rows(found, ods_merges.get(name, []) if is_ods else found.merged_cell_ranges)
+
+    heads = {name: list(islice(filled(rows(name)), HEAD)) for name in names}
+    if not (heads := {name: head for name, head in heads.items() if head}):
+        raise ReadError("The file is empty.")
+
+    def rank(name: str) -> tuple[bool, int, int]:
+        understood = score(heads[name])
+        return understood > 0 and title_claim(name) is not Claim.PREDICTED, understood, len(heads[name])
+
+    chosen = max(heads, key=rank)
+    others = ", ".join(quoted(name) for name in heads if name != chosen)
+    notes = [f"Only the sheet {quoted(chosen)} is read, and not {others}."] if others else []
+    return to_sheet(rows(chosen), notes=notes, name=chosen)
+
+
+def _rows(sheet: CalamineSheet, merges: list[Merge]) -> Iterator[GridRow]:
+    """A cell merged down several rows, such as one solvent beside its solutes, stands in each of them."""
+    if not (sheet.start and sheet.end):
+        return
+    merged = defaultdict(list)
+    spans: dict[int, dict[int, int]] = defaultdict(dict)
+    for (top, left), (bottom, right) in merges:
+        if right > left:
+            spans[top][left - sheet.start[1]] = right - sheet.start[1]
+        merged[top].append((left - sheet.start[1], bottom))
+    carried: dict[int, tuple[str, int]] = {}
+    for index, values in enumerate(sheet.iter_rows()):
+        cells = [as_text(value) for value in values]
+        carried = {column: (text, bottom) for column, (text, bottom) in carried.items() if bottom >= index}
+        if any(cells):
+            for column, (text, _) in carried.items():
+                cells[column] = text
+        carried |= {column: (cells[column], bottom) for column, bottom in merged[index] if 0 <= column < len(cells)}
+        yield GridRow(index + 1, cells, spans.get(index))
+
+
+def as_text(value: Any) -> str:
+    """A typed cell as a spreadsheet would show it at full precision."""
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bool():
+            return "true" if value else "false"
+        case float():
+            return "" if value != value else repr(value).removesuffix(".0")
+        case datetime() if value.time() == time():
+            return value.date().isoformat()
+    return str(value)
+
+
+def _check_xlsx(archive: zipfile.ZipFile) -> None:
+    for member in archive.infolist():
+        letters, rows, tail = (0, b""), 0, b""
+        with archive.open(member) as part:
+            while block := part.read(2**22):
+                if cells := _FILLED_CELL.findall(tail + block):
+                    letters = max(letters, *((len(column), column.upper()) for column in {cell[0] for cell in cells}))
+                    rows = max(rows, *(int(row[:12]) for row in {cell[1] for cell in cells}))
+                    columns = sum((letter - 64) * 26**place for place, letter in enumerate(letters[1][:9][::-1]))
+                    check_shape(rows, columns)
+                tail = block[-1000:]
+
+
+def _survey_ods(archive: zipfile.ZipFile) -> dict[str, list[Merge]]:
+    """Checks the size, and returns each sheet's merged cells, which calamine does not."""
+    merges: dict[str, list[Merge]] = {}
+    found: list[Merge] = []
+    rows = last_row = columns = cells = 0
+    with archive.open("content.xml") as content:
+        for _, element in ElementTree.iterparse(content):
+            if element.tag == f"{_ODS}table-row":
+                rows += int(element.get(f"{_ODS}number-rows-repeated", 1))
+                position = 0
+                for cell in element:
+                    position += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+                    if len(cell) or any(name.endswith("value-type") for name in cell.attrib):
+                        last_row, columns = rows, max(columns, position)
+                    down, across = (int(cell.get(f"{_ODS}number-{way}-spanned", 1)) for way in ("rows", "columns"))
+                    if down > 1 or across > 1:
+                        found.append(((rows - 1, position - 1), (rows - 2 + down, position - 2 + across)))
+                check_shape(last_row, columns)
+                element.clear()
+            elif element.tag == f"{_ODS}table":
+                merges[element.get(f"{_ODS}name")], found = found, []
+                # Every sheet of an ODS file is loaded at once.
+                cells, rows, last_row, columns = cells + last_row * columns, 0, 0, 0
+                if cells > MAX_CELLS:
+                    raise ReadError(f"The sheets have more than {MAX_CELLS:,} cells, which is the limit. Split them.")
+    return merges

@@ -1,0 +1,1 @@
+"""The checks that need a model, and the run of all checks."""

@@ -1,0 +1,30 @@
+"""Whether compounds are solid, liquid or gas at 25 °C."""
+
+from functools import cached_property
+
+import numpy as np
+
+from curation.domain.phases import State
+from curation.domain.quantities import BOILING_POINT, MELTING_POINT
+from curation.domain.records import Records
+from predictions.predictor.descriptors import DescribedSolutes
+from predictions.predictor.measured import MeasuredValues
+from predictions.science.lfer import liquids
+
+
+class SoluteStates:
+    def __init__(self, records: Records) -> None:
+        self._records = records
+
+    def of(self, solutes: DescribedSolutes, margins: bool = True) -> list[State]:
+        """Return each compound's state, from its measured melting and boiling points, or else its descriptors."""
+        melting, boiling = (
+            np.array([found.value if (found := points.of(each.tiers)) else np.nan for each in solutes.compounds])
+            for points in self._transition_points
+        )
+        return liquids.states(solutes.described.estimates.values, melting, boiling, margins)
+
+    @cached_property
+    def _transition_points(self) -> list[MeasuredValues]:
+        keys = (MELTING_POINT, BOILING_POINT)
+        return [MeasuredValues(self._records.property_values(key), assumed_error=0) for key in keys]

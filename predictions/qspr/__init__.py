@@ -1,1 +1,0 @@
-"""Models that estimate from structure. No Django."""

@@ -1,0 +1,170 @@
+"""A property's Gaussian process, fitted. It keeps no matrix, so its size grows only with the training set's."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+import numpy as np
+
+from predictions.science.features.graph.features import Features
+from predictions.science.features.graph.fragments import Fragments
+from predictions.science.gp.numerics import LEAST_NOISE, Precision, as_targets, cholesky, distances, matern
+from predictions.science.gp.properties.covariance import ColumnScaling, Standardised, Weights
+from predictions.science.gp.properties.inputs import (
+    ADDITIVE,
+    COMPARED,
+    Inputs,
+    Overlaps,
+    columns_of,
+    count_table,
+    one_by_one,
+    only,
+)
+
+ROWS_AT_ONCE = 256
+ANCHORS = 500
+"""The variance is that given the first so many training molecules. The error model corrects for the rest."""
+
+
+class Training(msgspec.Struct, frozen=True, dict=True):
+    """The training molecules, in a random order, with only the fragments that they are compared by."""
+
+    features: Features
+    descriptors_x1000: np.ndarray = msgspec.field(name="thousandths")
+    scaling: ColumnScaling
+    weights: Weights
+
+    @classmethod
+    def of(cls, inputs: Inputs, scaling: ColumnScaling, weights: Weights) -> "Training":
+        features = inputs.features
+        compared = Features(features.names, features.profile_x100, only(features.fragments, COMPARED))
+        return cls(compared, inputs.descriptors_x1000, scaling, weights)
+
+    @cached_property
+    def molecules(self) -> Standardised:
+        return self.scaling(columns_of(self.descriptors_x1000, self.features), self.features["atoms"])
+
+    def similarity(self, features: Features, first: int | None = None) -> np.ndarray:
+        return self._overlaps.tanimoto(one_by_one(features.fragments), first)
+
+    def smooth(self, molecules: Standardised, similarity: np.ndarray) -> np.ndarray:
+        """Return the (n, m) Matérn part of the covariance of n molecules with the first m training molecules.
+
+        `similarity` is their (n, m) Tanimoto similarity. The training molecules' own amplitudes are left out, since a
+        fitted process has them in its `pulls`.
+        """
+        distance = distances(self.weights.positions(molecules), self._targets[:, : similarity.shape[1]])
+        covariance = matern(distance)
+        covariance *= self.weights.likeness(similarity)
+        covariance *= self.weights.amplitudes(molecules)[:, None]
+        return covariance
+
+    def variance(self, molecules: Standardised, similarity: np.ndarray) -> np.ndarray:
+        """Return the (n,) variance of a new measurement given the ANCHORS, without its fragments' contributions."""
+        weights, cross = self.weights, self._with_anchors(molecules, similarity)
+        own = np.square(weights.terms(molecules)).sum(axis=1) + 1
+        own += weights.amplitudes(molecules) ** 2 * weights.likeness(np.ones(1))
+        explained = np.square(cross @ self._anchors_precision.root).sum(axis=1)
+        return (own - explained).clip(0) + weights.noises(molecules) + LEAST_NOISE
+
+    def _with_anchors(self, molecules: Standardised, similarity: np.ndarray) -> np.ndarray:
+        smooth = self.smooth(molecules, similarity[:, :ANCHORS]) * self.weights.amplitudes(self._anchors)
+        return self.weights.terms(molecules) @ self.weights.terms(self._anchors).T + 1 + smooth
+
+    @cached_property
+    def _anchors(self) -> Standardised:
+        return self.molecules.take(slice(ANCHORS))
+
+    @cached_property
+    def _anchors_precision(self) -> Precision:
+        similarity = self.similarity(self.features.take(np.arange(len(self._anchors.size))), ANCHORS)
+        noises = self.weights.noises(self._anchors) + LEAST_NOISE
+        return Precision.of(self._with_anchors(self._anchors, similarity) + np.diag(noises))
+
+    @cached_property
+    def _targets(self) -> np.ndarray:
+        return as_targets(self.weights.positions(self.molecules))
+
+    @cached_property
+    def _overlaps(self) -> Overlaps:
+        return Overlaps(one_by_one(self.features.fragments))
+
+
+@dataclass(frozen=True)
+class PropertyPosterior:
+    values: np.ndarray
+    variances: np.ndarray
+    nearest: np.ndarray
+    """The greatest Tanimoto similarity to a training molecule."""
+
+
+@dataclass(frozen=True)
+class PropertyProcess:
+    training: Training
+    pulls: np.ndarray
+    """Each training molecule's weight in the Matérn part."""
+    intercept: float
+    slopes: np.ndarray
+    vocabulary: np.ndarray
+    contributions: np.ndarray
+
+    @classmethod
+    def of(cls, inputs: Inputs, scaling: ColumnScaling, weights: Weights, solution: np.ndarray) -> "PropertyProcess":
+        """Return the process whose training values y and covariance K give `solution` = K⁻¹·y."""
+        training, groups = Training.of(inputs, scaling, weights), _additive(inputs)
+        vocabulary = np.unique(np.concatenate([group.keys for group in groups]))
+        contributions = sum(
+            variance * (solution @ count_table(group, vocabulary))
+            for variance, group in zip(np.exp(weights.fragments), groups, strict=True)
+        )
+        return cls(
+            training,
+            solution * weights.amplitudes(training.molecules),
+            float(solution.sum()),
+            solution @ training.molecules.linear * np.exp(weights.slopes),
+            vocabulary,
+            np.asarray(contributions, np.float32),
+        )
+
+    def predict(self, inputs: Inputs) -> PropertyPosterior:
+        training, features = self.training, inputs.features
+        molecules = training.scaling(inputs.columns, features["atoms"])
+        values = self.intercept + molecules.linear @ self.slopes
+        values += count_table(features.fragments, self.vocabulary) @ self.contributions.astype(float)
+        variances, nearest = np.empty((2, len(inputs)))
+        for rows in _batches(len(inputs)):
+            some, similarity = molecules.take(rows), training.similarity(features.take(rows))
+            values[rows] += training.smooth(some, similarity) @ self.pulls
+            variances[rows], nearest[rows] = training.variance(some, similarity), similarity.max(axis=1)
+        for variance, group in zip(np.exp(training.weights.fragments), _additive(inputs), strict=True):
+            unseen = ~np.isin(group.keys, self.vocabulary)
+            variances += variance * np.bincount(
+                group.molecule, unseen * np.square(group.counts, dtype=float), len(inputs)
+            )
+        return PropertyPosterior(values, variances, nearest)
+
+
+def factorise(inputs: Inputs, scaling: ColumnScaling, weights: Weights) -> np.ndarray:
+    """Return the lower Cholesky factor of the molecules' covariance."""
+    training, groups = Training.of(inputs, scaling, weights), _additive(inputs)
+    molecules, overlaps = training.molecules, list(map(Overlaps, groups))
+    terms, amplitudes = weights.terms(molecules), weights.amplitudes(molecules)
+    matrix = np.empty((len(inputs), len(inputs)))
+    for rows in _batches(len(inputs)):
+        end = int(rows[-1]) + 1
+        block = training.smooth(molecules.take(rows), training.similarity(inputs.features.take(rows), end))
+        block *= amplitudes[:end]
+        block += terms[rows] @ terms[:end].T + 1
+        for variance, group, overlap in zip(np.exp(weights.fragments), groups, overlaps, strict=True):
+            block += variance * overlap(group.take(rows), end)
+        matrix[:end, rows[0] : end] = block.T
+    matrix[np.diag_indices_from(matrix)] += weights.noises(molecules) + LEAST_NOISE
+    return cholesky(matrix)
+
+
+def _additive(inputs: Inputs) -> list[Fragments]:
+    return [only(inputs.features.fragments, families) for families in ADDITIVE]
+
+
+def _batches(count: int) -> list[np.ndarray]:
+    return np.split(np.arange(count), range(ROWS_AT_ONCE, count, ROWS_AT_ONCE))

@@ -1,0 +1,1 @@
+"""How wide an interval must be, and whether a compound lies in a model's domain."""

@@ -1,0 +1,1 @@
+"""What a fitted study holds. It predicts without scikit-learn."""

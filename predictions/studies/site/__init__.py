@@ -1,0 +1,1 @@
+"""The studies on record in a site's database."""
