@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -16,14 +16,16 @@ from curation.admin.merging import is_merge_confirmed, merge_context
 from curation.admin.queues import QueueAdmin, state_filter
 from curation.admin.solutes import SEARCH_HELP, solutes_matching
 from curation.checks import decisions
+from curation.checks.queue import SOURCE_SEPARATOR
 from curation.checks.runs import request_checks
 from curation.chemistry.comparison import differing_atoms
 from curation.editing.change_sets import change_set
 from curation.jobs.waiting import reason_for_waiting
-from curation.models import ChangeSet, CheckRun, Finding, Solute
+from curation.models import ChangeSet, CheckRun, Finding, Measurement, Solute
 from curation.models.roles import is_curator, require_curator
 
 MOST_MEASUREMENTS_SHOWN = 200
+MOST_OTHER_VALUES = 30
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,32 @@ class StructureChoice:
     option: decisions.Option | None = None
 
 
+class SourceFilter(admin.SimpleListFilter):
+    title = parameter_name = "source"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        names = {name for joined in self._joined() for name in joined.split(SOURCE_SEPARATOR) if name}
+        return [(name, name) for name in sorted(names)]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        if not self.value():
+            return queryset
+        return queryset.filter(
+            source__in=[each for each in self._joined() if self.value() in each.split(SOURCE_SEPARATOR)]
+        )
+
+    def _joined(self) -> QuerySet:
+        return Finding.objects.order_by().values_list("source", flat=True).distinct()
+
+
 @admin.register(Finding)
 class FindingAdmin(QueueAdmin):
     actions = ["keep", "take_suggestion"]
     change_list_template = "admin/curation/finding_list.html"
-    list_display = ["shown_severity", "drawing", "title", "summary", "state"]
+    list_display = ["shown_severity", "drawing", "title", "summary", "source", "action", "state"]
     list_display_links = ["title"]
-    list_title = "Findings, gravest first"
-    list_filter = [state_filter(Finding.State), "kind"]
+    list_title = "Findings, most severe first"
+    list_filter = [state_filter(Finding.State), "kind", SourceFilter]
     list_select_related = ["solute"]
     search_fields = ["solute__name"]
     search_help_text = SEARCH_HELP
@@ -78,16 +98,17 @@ class FindingAdmin(QueueAdmin):
     def evidence(self, request: HttpRequest, finding: Finding) -> dict[str, Any]:
         is_outdated = finding.state == Finding.State.OPEN and decisions.is_outdated(finding)
         offered = decisions.options(finding) if finding.state == Finding.State.OPEN and not is_outdated else {}
-        measurements = finding.measurements.select_related("solute", "solvent", "against", "property", "reference")
+        measurements = finding.measurements.select_related(
+            "solute", "solvent", "against", "property", "reference", "batch"
+        ).prefetch_related("citations__reference")
         return {
             "is_outdated": is_outdated,
             "change_set": ChangeSet.objects.filter(
                 state_changes__model=Finding._meta.label, state_changes__row_id=finding.pk
             ).first(),
             "cards": _cards(finding, offered),
-            "checks": finding.solute.checks.current()
-            if finding.solute and finding.kind in decisions.ABOUT_STRUCTURE
-            else [],
+            "checks": finding.solute.checks.current() if finding.solute else [],
+            "other_values": _other_values(finding),
             "sets": [
                 (one, [offered.pop(key) for key in (f"prefer-{one.pk}", f"reject-{one.pk}") if key in offered])
                 for one in finding.descriptor_sets.select_related("reference")
@@ -124,9 +145,13 @@ class FindingAdmin(QueueAdmin):
     def keep(self, request: HttpRequest, findings: QuerySet) -> None:
         self._decide_all(request, list(findings), decisions.KEEP)
 
-    @admin.action(description="Take the suggestion, where there is just one", permissions=["curate"])
+    @admin.action(description="Take the suggested edit, where there is one", permissions=["curate"])
     def take_suggestion(self, request: HttpRequest, findings: QuerySet) -> None:
-        self._decide_all(request, [finding for finding in findings if len(finding.suggestions) == 1], "take-0")
+        self._decide_all(
+            request,
+            [each for each in findings if each.suggestions and each.suggestions[0]["label"] == each.action],
+            "take-0",
+        )
 
     def _decide_all(self, request: HttpRequest, findings: list[Finding], choice: str) -> None:
         decided, user, note = 0, user_of(request), reason_given(request)
@@ -136,6 +161,14 @@ class FindingAdmin(QueueAdmin):
                     decisions.decide(finding, choice, user=user, note=note)
                     decided += 1
         report_done(request, f"Findings decided: {decided:,}.", changes)
+
+
+def _other_values(finding: Finding) -> list[Measurement]:
+    """Return the further measurements of the finding's solutes, by which a curator can judge the doubted ones."""
+    solutes = [key for key in (finding.solute_id, finding.other_solute_id) if key]
+    others = Measurement.objects.current().filter(solute__in=solutes).exclude(pk__in=finding.measurements.values("pk"))
+    others = others.select_related("solute", "solvent", "against", "property", "reference", "batch")
+    return list(others.order_by(F("property").asc(nulls_last=True), "solvent", "against", "pk")[:MOST_OTHER_VALUES])
 
 
 def _cards(finding: Finding, offered: dict[str, decisions.Option]) -> list[StructureChoice]:
@@ -179,6 +212,10 @@ class CheckRunAdmin(admin.ModelAdmin):
         view = self.admin_site.admin_view(require_POST(self.start_view))
         return [path("start/", view, name="curation_checkrun_start"), *super().get_urls()]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        """The verification that follows an edit is listed only if it failed."""
+        return super().get_queryset(request).filter(Q(change_set=None) | Q(state=CheckRun.State.FAILED))
+
     def start_view(self, request: HttpRequest) -> HttpResponse:
         require_curator(user_of(request))
         request_checks(user_of(request))
@@ -186,7 +223,7 @@ class CheckRunAdmin(admin.ModelAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         response = super().changelist_view(request, {"title": "Check runs"})
-        if CheckRun.objects.filter(state__in=[CheckRun.State.QUEUED, CheckRun.State.RUNNING]).exists():
+        if self.get_queryset(request).filter(state__in=[CheckRun.State.QUEUED, CheckRun.State.RUNNING]).exists():
             response["Refresh"] = "3"
         return response
 

@@ -158,5 +158,12 @@ class PropertyAdmin(VersionedAdmin):
         """Changing these would give every stored value another meaning."""
         if obj is None:
             return []
-        of_built_in = ["is_logarithm", "has_temperature", "depends_on_state", "is_partitioning"] * obj.built_in
+        of_built_in = [
+            "is_logarithm",
+            "has_temperature",
+            "depends_on_state",
+            "is_partitioning",
+            "lowest",
+            "highest",
+        ] * obj.built_in
         return ["key", "solvent", "against", "phase_count", *["unit"] * bool(obj.unit), *of_built_in]

@@ -22,7 +22,6 @@ from curation.models.roles import require_curator
 
 KEEP = "keep"
 _ABOUT_DESCRIPTORS = (Kind.VOLUME, Kind.ACIDITY, Kind.DESCRIPTORS)
-ABOUT_STRUCTURE = (Kind.STRUCTURE, Kind.AMBIGUOUS, Kind.STEREO, Kind.TAUTOMER, Kind.FLAT, Kind.NAME)
 
 
 @dataclass(frozen=True)

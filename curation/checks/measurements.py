@@ -28,9 +28,11 @@ def disagreeing_values(tables: Tables) -> Iterator[FindingCandidate]:
     )
     for (solute, key, solvent, against, *_), rivals in rows[rows.excess > 1].groupby(_SAME_QUANTITY):
         listed = ", ".join(f"{value:.4g}" for value in sorted(rivals.value))
+        # An answer is the median, which a lone stray among three or more values hardly moves.
+        moves_the_answer = len(rivals) == 2 or (rivals.value - rivals.value.median()).abs().median() > tolerances[key]
         yield FindingCandidate(
             Kind.DISAGREEMENT,
-            severity_between(25, 75, rivals.excess.max()),
+            severity_between(15, 65 if moves_the_answer else 40, rivals.excess.max()),
             f"The values of {tables.quantity(key, solvent, against)} disagree: {listed}.",
             (*rivals.id, *rivals.value),
             int(solute),
@@ -63,7 +65,7 @@ def broken_cycles(tables: Tables) -> Iterator[FindingCandidate]:
             way = " → ".join(tables.phases[phase] for phase in worst.phases)
             yield FindingCandidate(
                 Kind.CYCLE,
-                severity_between(25, 75, abs(worst.log_k) / LOG_TOLERANCE),
+                severity_between(15, 65, abs(worst.log_k) / LOG_TOLERANCE),
                 f"The cycle {way} misses closing by {abs(worst.log_k):.2f} log units."
                 + (f" {len(broken)} of its {len(loops)} cycles are broken." if len(loops) > 1 else ""),
                 tuple(sorted((row.id, row.value) for row in involved)),

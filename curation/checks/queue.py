@@ -1,7 +1,7 @@
 """What a check reports, and how that becomes the queue of findings."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
@@ -11,10 +11,12 @@ from django.utils import timezone
 
 from curation.editing.lapsing import outdated
 from curation.editing.queries import among
-from curation.models import DescriptorSet, Finding, Measurement, Solute
+from curation.models import DescriptorSet, Finding, Measurement, Record, Solute
 
 Kind = Finding.Kind
-_REFRESHED = ("severity", "detail", "suggestions", "state")
+BY_HAND = "admin or the API"
+SOURCE_SEPARATOR = "; "
+_REFRESHED = ("severity", "detail", "suggestions", "action", "source", "state")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ class FindingCandidate:
     descriptor_sets: tuple[int, ...] = ()
     measurements: tuple[int, ...] = ()
     suggestions: tuple[SuggestedEdit, ...] = ()
+    action: str = ""
+    """What to do, where the evidence leaves little doubt. It may be the label of one of the suggestions."""
+    source: str = ""
+    """The source that a remark is about, if it names no record."""
 
     @property
     def key(self) -> str:
@@ -54,15 +60,15 @@ def severity_between(low: float, high: float, excess: float) -> float:
 
 
 @transaction.atomic
-def update_queue(candidates: Iterable[FindingCandidate], read_at: datetime | None = None) -> int:
+def update_queue(candidates: Iterable[FindingCandidate], read_at: datetime | None = None, complete: bool = True) -> int:
     """Make these the open findings, but for the ones a curator has kept. Returns how many are new.
 
     `read_at` is when the checks began to read the records, if that was not just now. A candidate about a record that
-    has changed since then lapses at once.
+    has changed since then lapses at once. Unless the candidates are `complete`, no other finding lapses.
     """
     stored = {finding.key: finding for finding in Finding.objects.select_for_update()}
     standing = _still_on_record({candidate.key: candidate for candidate in candidates})
-    new, changed, solutes_met = {}, [], set()
+    new, changed, solutes_met, sources = {}, [], set(), _sources(standing.values())
     for key, candidate in sorted(standing.items(), key=lambda item: -item[1].severity):
         finding = stored.pop(key, None)
         if finding and finding.state == Finding.State.KEPT:
@@ -78,6 +84,8 @@ def update_queue(candidates: Iterable[FindingCandidate], read_at: datetime | Non
             kind=candidate.kind,
             severity=round(severity, 1),
             detail=candidate.detail,
+            action=candidate.action,
+            source=sources[key],
             solute_id=candidate.solute,
             other_solute_id=candidate.other_solute,
             suggestions=[asdict(suggestion) for suggestion in candidate.suggestions],
@@ -87,7 +95,7 @@ def update_queue(candidates: Iterable[FindingCandidate], read_at: datetime | Non
         elif any(getattr(fresh, name) != getattr(finding, name) for name in _REFRESHED):
             changed.append(fresh)
     for finding in stored.values():
-        if finding.state == Finding.State.OPEN:
+        if complete and finding.state == Finding.State.OPEN:
             finding.state = Finding.State.LAPSED
             changed.append(finding)
     Finding.objects.bulk_update(changed, _REFRESHED, batch_size=200)
@@ -103,6 +111,27 @@ def update_queue(candidates: Iterable[FindingCandidate], read_at: datetime | Non
     for lapsed in among(Finding.objects.all(), "pk", outdated(Finding.objects.filter(state=Finding.State.OPEN))):
         lapsed.update(state=Finding.State.LAPSED)
     return len(new)
+
+
+def _sources(candidates: Collection[FindingCandidate]) -> dict[str, str]:
+    """Return, by key, the sources or files of each candidate's values, or else that of its solute."""
+
+    def names(model: type[Record], keys: set[int | None]) -> dict[int | None, str]:
+        chunks = among(model.objects.all(), "pk", keys - {None})
+        rows = (row for chunk in chunks for row in chunk.values_list("pk", "batch__source", "batch__file_name"))
+        return {key: source or file_name or BY_HAND for key, source, file_name in rows}
+
+    solutes = names(Solute, {each.solute for each in candidates})
+    sets = names(DescriptorSet, {key for each in candidates for key in each.descriptor_sets})
+    measured = names(Measurement, {key for each in candidates for key in each.measurements})
+    return {
+        each.key: SOURCE_SEPARATOR.join(
+            sorted({*map(sets.__getitem__, each.descriptor_sets), *map(measured.__getitem__, each.measurements)})
+        )
+        or each.source
+        or solutes.get(each.solute, "")
+        for each in candidates
+    }
 
 
 def _still_on_record(candidates: dict[str, FindingCandidate]) -> dict[str, FindingCandidate]:

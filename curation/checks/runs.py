@@ -1,15 +1,22 @@
 """Runs the checks that need no model, and asks a worker for a run of all."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
 from curation.checks import descriptors, identifiers, measurements, ranges, sources, structures
-from curation.checks.queue import FindingCandidate
+from curation.checks.identity.settling import unsettled
+from curation.checks.queue import FindingCandidate, update_queue
 from curation.checks.tables import Tables
+from curation.checks.verification.checking import verify_offline
+from curation.domain.abraham import DESCRIPTORS
 from curation.jobs.waking import wake
-from curation.models import CheckRun, Solute
+from curation.models import ChangeSet, CheckRun, Solute, Verification
 
 _OF_SOLUTES = (
     structures.from_checks,
@@ -17,7 +24,9 @@ _OF_SOLUTES = (
     structures.foreign_keys,
     structures.respelled,
     identifiers.faulty_cas_numbers,
+    identifiers.named_as_mixtures,
     identifiers.duplicates,
+    unsettled,
 )
 _OF_VALUES = (
     descriptors.wrong_volumes,
@@ -29,7 +38,7 @@ _OF_VALUES = (
 
 
 def candidates_without_models(tables: Tables) -> Iterator[FindingCandidate]:
-    solutes = list(Solute.objects.current().defer("synonyms").order_by("pk"))
+    solutes = list(Solute.objects.current().order_by("pk"))
     for check in _OF_SOLUTES:
         yield from check(solutes)
     for value_check in _OF_VALUES:
@@ -38,11 +47,36 @@ def candidates_without_models(tables: Tables) -> Iterator[FindingCandidate]:
     yield from sources.source_notes()
 
 
+def by_reach(candidates: Iterable[FindingCandidate], tables: Tables) -> Iterator[FindingCandidate]:
+    """Rank a doubt about a structure by how many values rest on it: up to a tenth more, and half if there are none."""
+    values = Counter(tables.measurements.solute_id) + Counter(
+        tables.descriptor_sets.solute_id.tolist() * len(DESCRIPTORS)
+    )
+    for each in candidates:
+        if each.solute and not (each.measurements or each.descriptor_sets):
+            count = values[each.solute] + values[each.other_solute]
+            factor = min(1 + math.log10(count) / 20, 1.1) if count else 0.5
+            yield replace(each, severity=each.severity * factor)
+        else:
+            yield each
+
+
+def verify_changed(changes: ChangeSet) -> None:
+    """Verify the unverified solutes that one action added or edited, and add the findings about their structures."""
+    read_at, written = timezone.now(), Solute.history.filter(change_set=changes).values("id")
+    changed = Solute.objects.current().filter(pk__in=written)
+    if keys := set(changed.filter(verification=Verification.UNVERIFIED).values_list("pk", flat=True)):
+        verify_offline(keys)
+        solutes = list(changed.order_by("pk"))
+        candidates = [*structures.from_checks(solutes), *identifiers.faulty_cas_numbers(solutes)]
+        update_queue(candidates, read_at, complete=False)
+
+
 @transaction.atomic
 def request_checks(user: User, ask_pubchem: Iterable[Solute] = ()) -> CheckRun:
     """Queue a run. One that is still waiting will do, unless PubChem is to be asked."""
     solutes = list(ask_pubchem)
-    run = None if solutes else CheckRun.objects.filter(state=CheckRun.State.QUEUED).first()
+    run = None if solutes else CheckRun.objects.filter(state=CheckRun.State.QUEUED, change_set=None).first()
     run = run or CheckRun.objects.create(created_by=user)
     run.ask_pubchem.add(*solutes)
     wake(run)

@@ -1,14 +1,15 @@
-"""Doubts about a solute's structure."""
+"""Findings about a solute's structure."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rdkit import Chem
 
 from curation.checks.queue import FindingCandidate, Kind, SuggestedEdit
 from curation.checks.verification.checking import checks_by_solute
-from curation.chemistry.comparison import adds_stereo
 from curation.chemistry.identifiers import INCHIKEY
+from curation.chemistry.isomers import contradict
 from curation.chemistry.parsing import is_molfile
 from curation.chemistry.structures import StructureError, standardise
 from curation.models import ImportBatch, Listing, Solute, StructureCheck, Verification
@@ -29,34 +30,35 @@ MOST_LISTED = 10
 
 def from_checks(solutes: Sequence[Solute]) -> Iterator[FindingCandidate]:
     """What the independent sources said against each structure."""
-    grouped = checks_by_solute(StructureCheck.objects.current().exclude(verdict=Verdict.SAME).order_by("pk"))
-    agreeing = checks_by_solute(StructureCheck.objects.current().filter(verdict=Verdict.SAME).order_by("pk"))
+    current = StructureCheck.objects.current()
+    disputed = current.filter(verdict__in=[Verdict.STEREO, Verdict.SALT, Verdict.CONNECTIVITY]).values("solute")
+    grouped = checks_by_solute(current.filter(solute__in=disputed).order_by("pk"))
     for solute in solutes:
         if solute.pk in grouped and solute.verification != Verification.MANUAL:
-            yield from _from_checks(solute, [*grouped[solute.pk], *agreeing.get(solute.pk, [])])
+            yield from _from_checks(solute, grouped[solute.pk])
 
 
 def _from_checks(solute: Solute, checks: list[StructureCheck]) -> Iterator[FindingCandidate]:
-    against = sorted((check for check in checks if not check.agrees), key=lambda check: check.by != By.CAS)
+    """A tautomer or a flat drawing is no finding. A structure is advised only where the number and the name agree."""
+    if not (against := sorted((check for check in checks if not check.agrees), key=lambda check: check.by != By.CAS)):
+        return
     support = ", ".join(sorted({f"{check.source} by {check.get_by_display()}" for check in checks if check.agrees}))
-    if against:
-        by_cas, only_stereo = against[0].by == By.CAS, all(check.verdict == Verdict.STEREO for check in against)
-        if only_stereo:
-            kind, severity = Kind.STEREO, 25
-        elif solute.verification == Verification.MISMATCH:
-            several = len({check.source for check in against}) > 1
-            kind, severity = Kind.STRUCTURE, (75 if by_cas else 55) + 15 * several - 25 * bool(support)
-        elif solute.verification == Verification.AMBIGUOUS:
-            kind, severity = Kind.AMBIGUOUS, 40
-        else:
-            kind, severity = (Kind.AMBIGUOUS, 15) if by_cas else (Kind.NAME, 20)
-        yield _candidate(solute, kind, severity, against, f" The record agrees with {support}." if support else "")
-    elif tautomers := [check for check in checks if check.verdict == Verdict.TAUTOMER]:
-        yield _candidate(solute, Kind.TAUTOMER, 15, tautomers)
-    elif fuller := [
-        c for c in checks if c.by == By.CAS and c.verdict == Verdict.FLAT and adds_stereo(c.smiles, c.found)
-    ]:
-        yield _candidate(solute, Kind.FLAT, 5, fuller, " The CAS number can supply the stereo.")
+    by_cas, verdicts = against[0].by == By.CAS, {check.verdict for check in against}
+    skeletons = {standardise(check.found).inchikey[:14] for check in against}
+    is_seconded = len(skeletons) == 1 and len({check.source for check in against}) > 1
+    is_advised = is_seconded and by_cas and against[-1].by == By.NAME and not support
+    if verdicts == {Verdict.STEREO}:
+        kind, severity = Kind.STEREO, 20 + 15 * contradict(solute.structure, standardise(against[0].found))
+    elif solute.verification == Verification.AMBIGUOUS:
+        kind, severity = Kind.AMBIGUOUS, 30
+    elif solute.verification != Verification.MISMATCH:
+        kind, severity = (Kind.AMBIGUOUS, 10) if by_cas else (Kind.NAME, 15)
+    elif Verdict.CONNECTIVITY not in verdicts:
+        kind, severity = Kind.STRUCTURE, 20 + 15 * is_seconded
+    else:
+        kind, severity = Kind.STRUCTURE, 85 if is_advised else 30 + 10 * is_seconded + 10 * (by_cas and not support)
+    candidate = _candidate(solute, kind, severity, against, f" The record agrees with {support}." if support else "")
+    yield replace(candidate, action=candidate.suggestions[0].label) if is_advised else candidate
 
 
 def _candidate(
@@ -98,7 +100,9 @@ def stale_keys(solutes: Sequence[Solute]) -> Iterator[FindingCandidate]:
             )
             after = {"smiles": now.smiles, "inchikey": now.inchikey, "form": now.form, "is_salt": now.is_salt}
             update = SuggestedEdit("Take the new reading", {"entered": solute.entered}, after)
-            yield FindingCandidate(Kind.INCHIKEY, 60, detail, values, solute.pk, suggestions=(update,))
+            yield FindingCandidate(
+                Kind.INCHIKEY, 60, detail, values, solute.pk, suggestions=(update,), action=update.label
+            )
 
 
 def foreign_keys(solutes: Sequence[Solute]) -> Iterator[FindingCandidate]:

@@ -4,6 +4,8 @@ Its files are read directly: the package's own index takes seconds to load, and 
 name that several share.
 """
 
+import csv
+import gzip
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,6 +15,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+
+from curation.chemistry.names.spelling import name_key, spellings
 
 NAME = "chemicals"
 
@@ -24,6 +28,13 @@ _FILES = (
     "Inorganic db.tsv",
 )
 
+_HANDBOOKS = {
+    "Misc/Physical Constants of Organic Compounds.csv": "Name",
+    "Environment/CRC logP table.tsv": "Name",
+    "Environment/Syrres logP data.csv.gz": "Chemical",
+}
+"""The package's tables that name their compounds independently of PubChem, each with its column of names."""
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -31,6 +42,9 @@ class Entry:
     smiles: str
     inchikey: str
     name: str
+    systematic_name: str
+    is_corrected: bool
+    """Whether it is from a file that was gone through. Elsewhere, `name` is only the first of PubChem's synonyms."""
 
 
 def package_folder(name: str) -> Path:
@@ -47,7 +61,8 @@ def _lines() -> Iterator[tuple[Entry, str]]:
         with (package_folder("chemicals") / "Identifiers" / name).open(encoding="utf-8") as file:
             for line in file:
                 _, cas, _, _, smiles, _, inchikey, names = line.rstrip("\n").split("\t", 7)
-                yield Entry(cas, smiles, inchikey, names.split("\t", 2)[1]), names
+                systematic, common = names.split("\t", 2)[:2]
+                yield Entry(cas, smiles, inchikey, common, systematic, name != _FILES[0]), names
 
 
 @cache
@@ -92,10 +107,40 @@ def _name_index() -> _NameIndex:
     return _NameIndex(entries, np.asarray(hashes)[order], places[order], is_synonym[order])
 
 
-def named(name: str) -> list[Entry]:
-    """The entries that have this as their own name, in any letter case; or else those that have it as a synonym."""
-    index, key = _name_index(), hash(name.casefold())
-    hits = slice(index.hashes.searchsorted(key), index.hashes.searchsorted(key, side="right"))
+def named(name: str) -> tuple[list[Entry], list[Entry]]:
+    """Return the entries that have this as their own name, and those that only list it as a synonym."""
+    index = _name_index()
+    for key in map(hash, spellings(name)):
+        hits = slice(index.hashes.searchsorted(key), index.hashes.searchsorted(key, side="right"))
+        if hits.start < hits.stop:
+            break
     places, is_synonym = index.places[hits], index.is_synonym[hits]
-    entries = (index.entries[place] for place in np.sort(places if is_synonym.all() else places[~is_synonym]))
-    return list({entry.cas: entry for entry in entries}.values())
+    own, synonyms = (
+        {entry.cas: entry for place in np.sort(places[chosen]) for entry in [index.entries[place]]}
+        for chosen in (~is_synonym, is_synonym)
+    )
+    return list(own.values()), [entry for cas, entry in synonyms.items() if cas not in own]
+
+
+def handbook_numbers(name: str) -> set[str]:
+    """Return the CAS numbers to which a handbook gives this name."""
+    return _handbook_names().get(name_key(name), set())
+
+
+@cache
+def _handbook_names() -> dict[str, set[str]]:
+    numbers = defaultdict(set)
+    for path, column in _HANDBOOKS.items():
+        opener = gzip.open if path.endswith(".gz") else open
+        with opener(package_folder("chemicals") / path, "rt", encoding="utf-8") as file:
+            header, *rows = csv.reader(file, delimiter="\t")
+        place = [each.strip() for each in header].index(column)
+        for row in rows:
+            numbers[name_key(row[place])].add(row[0])
+    return dict(numbers)
+
+
+def synonyms() -> Iterator[tuple[str, str]]:
+    """Yield every common name and synonym in lower case, with the name of the entry that lists it."""
+    for entry, names in _lines():
+        yield from ((name.casefold(), entry.name) for name in names.split("\t")[1:])

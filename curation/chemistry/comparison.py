@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from rdkit import Chem
-from rdkit.Chem import rdFMCS
+from rdkit.Chem import rdChemReactions, rdFMCS
 from rdkit.Chem.MolStandardize import rdMolStandardize
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
 from curation.chemistry.inchikeys import Difference, skeleton
 from curation.chemistry.structures import Structure
+
+_OPEN_HEMIACETAL = rdChemReactions.ReactionFromSmarts("[OH:1][CX4:2]-@[OX2:3]>>([OH0:1]=[C:2].[OH:3])")
 
 
 def compare(first: Structure, second: Structure) -> Difference:
@@ -17,8 +19,10 @@ def compare(first: Structure, second: Structure) -> Difference:
     if skeleton(first.inchikey) == skeleton(second.inchikey):
         either_is_flat = adds_stereo(first.smiles, second.smiles) or adds_stereo(second.smiles, first.smiles)
         return Difference.FLAT if either_is_flat else Difference.STEREO
-    if first.form != second.form and not _are_tautomers(first.form, second.form):
+    if first.form != second.form and not _are_tautomers(_opened(first.form), _opened(second.form)):
         return Difference.CONNECTIVITY
+    if first.is_salt and second.is_salt and _elements(first.smiles) == _elements(second.smiles):
+        return Difference.TAUTOMER  # They differ in where a proton sits, or in how many counter-ions are drawn.
     return Difference.SALT if first.is_salt or second.is_salt else Difference.TAUTOMER
 
 
@@ -30,7 +34,21 @@ def adds_stereo(flat: str, full: str) -> bool:
     return Chem.MolFromInchi(definite).HasSubstructMatch(Chem.MolFromInchi(vague), useChirality=True)
 
 
+def _elements(smiles: str) -> set[int]:
+    return {atom.GetAtomicNum() for atom in Chem.MolFromSmiles(smiles).GetAtoms()} - {1}
+
+
+def _opened(form: str) -> str:
+    """Return a sugar or another cyclic hemiacetal as its open chain, with which it is in equilibrium."""
+    if not (products := _OPEN_HEMIACETAL.RunReactants([Chem.MolFromSmiles(form)])):
+        return form
+    Chem.SanitizeMol(opened := products[0][0])
+    return Chem.MolToSmiles(opened)
+
+
 def _are_tautomers(first: str, second: str) -> bool:
+    if first == second:
+        return True
     mols = Chem.MolFromSmiles(first), Chem.MolFromSmiles(second)
 
     def alike(counts_hydrogens: Callable[[Chem.Atom], bool]) -> bool:

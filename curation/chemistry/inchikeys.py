@@ -1,11 +1,7 @@
-"""How two drawings can differ, and what their InChIKeys say about it. This needs no RDKit."""
+"""A compound's identifiers, and how two drawings can differ. This needs no RDKit."""
 
-import re
 from enum import StrEnum
-
-_FLAT = "UHFFFAOYSA"
-"""The second block of an InChIKey that has neither stereo nor isotopes."""
-_ISOTOPE = re.compile(r"\[\d")
+from typing import NamedTuple
 
 
 class Difference(StrEnum):
@@ -24,8 +20,14 @@ def skeleton(inchikey: str) -> str:
     return inchikey[:14] + inchikey[-1]
 
 
-def drawn_flat(inchikey: str, smiles: str) -> str | None:
-    """The InChIKey of the same structure without its stereo. None if it has none, or has an isotope."""
-    if inchikey[15:25] == _FLAT or _ISOTOPE.search(smiles):
-        return None
-    return f"{inchikey[:15]}{_FLAT}{inchikey[25:]}"
+class Identifiers(NamedTuple):
+    """What one row says its compound is, in the order of trust. `structure` is a molfile, a SMILES or an InChI."""
+
+    structure: str = ""
+    cas: str = ""
+    inchikey: str = ""
+    name: str = ""
+
+    @property
+    def first(self) -> str:
+        return next(filter(None, self), "")

@@ -33,7 +33,12 @@ def _runs(java: str) -> bool:
 
 
 def parse_names(names: Iterable[str]) -> dict[str, str]:
-    """The SMILES of each name that OPSIN reads in one way only. Java starts once, which takes about a second."""
+    """Return the SMILES of each name that OPSIN reads in one way only."""
+    return {name: smiles for name, smiles in read_names(names).items() if smiles}
+
+
+def read_names(names: Iterable[str]) -> dict[str, str | None]:
+    """As `parse_names`, with None for a name that can be read in several ways. Java starts once, in about a second."""
     wanted = [name for name in dict.fromkeys(names) if name.isprintable()]
     if not wanted or not has_java():
         return {}
@@ -44,7 +49,7 @@ def parse_names(names: Iterable[str]) -> dict[str, str]:
         return {}
 
 
-def _parse(*names: str) -> dict[str, str]:
+def _parse(*names: str) -> dict[str, str | None]:
     jar = next(package_folder("py2opsin").glob("opsin*.jar"))
     with _RUNNING:
         result = subprocess.run(
@@ -56,11 +61,12 @@ def _parse(*names: str) -> dict[str, str]:
             check=True,
         )
     # A warning precedes its name's line. OPSIN guesses at "methylhexane", and its guess is heptane.
-    structures, doubtful = {}, False
+    structures: dict[str, str | None] = {}
+    doubtful = False
     for line in result.stdout.decode(errors="replace").splitlines():
         smiles, is_result, name = line.partition("\t")
-        if is_result and smiles and not doubtful:
-            structures[name] = smiles
+        if is_result and smiles:
+            structures[name] = None if doubtful else smiles
         doubtful = not is_result and (doubtful or line.startswith("APPEARS_AMBIGUOUS"))
     return structures
 

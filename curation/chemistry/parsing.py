@@ -12,6 +12,7 @@ MAX_MOLFILE = 100_000
 
 # Capitals that parse only because B and P are atoms. Boranes and phosphines this small are rarer than PCB or BBP.
 ABBREVIATION = re.compile(r"(?=.*[BP])[BCFINOPS]{2,5}")
+_EXTENDED = re.compile(r"(\S+)\s+\|([ -{}~]*)\|")
 _BARE_METAL = re.compile(r"Na|Li|K|Ca|Mg|Zn|Hg|Si|Se|As|Pb|Al|Fe|Cu|H(?![a-z])")
 # Older programs draw these without charges. Each pattern's atoms are (positive, negative), with the bond's new order.
 _UNCHARGED_SPELLINGS = [
@@ -50,6 +51,8 @@ def parse(text: str) -> Chem.Mol:
         mol = _from_molfile(text)
     elif (text := text.strip()).startswith("InChI="):
         mol = _from_inchi(text)
+    elif extended := _EXTENDED.fullmatch(text):
+        mol = _from_extended_smiles(extended[1], extended[2])
     else:
         mol = _from_smiles(text)
     if not mol.GetNumAtoms():
@@ -113,6 +116,25 @@ def _from_smiles(text: str) -> Chem.Mol:
     _check_size(drawn)
     mol = None if _add_charges(drawn) else Chem.MolFromSmiles(text)
     return _sanitised(drawn, shorten(text)) if mol is None else mol
+
+
+def _from_extended_smiles(smiles: str, extension: str) -> Chem.Mol:
+    """Read ChemAxon's CXSMILES. A lone centre in an "and" or "or" group is of either hand, and so is left open.
+
+    Where one such group holds every centre, the drawing stands for one diastereomer and its mirror image, and stays.
+    """
+    if re.search(r"(?:^|,)(?:Sg|RG|LN|m):|\$[^$]*_(?:R\d|p\b|AP)", extension):
+        raise StructureError("The extended SMILES draws a polymer or a variable group. Give one definite compound.")
+    mol, annotated = _from_smiles(smiles), Chem.MolFromSmiles(f"{smiles} |{extension}|")
+    if annotated is None or annotated.GetNumAtoms() != mol.GetNumAtoms():
+        raise StructureError(f"Cannot read the extension |{shorten(extension)}| of the SMILES. Give the SMILES alone.")
+    centres = {atom.GetIdx() for atom in mol.GetAtoms() if atom.GetChiralTag() != Chem.ChiralType.CHI_UNSPECIFIED}
+    for group in annotated.GetStereoGroups():
+        members = {atom.GetIdx() for atom in group.GetAtoms()}
+        if group.GetGroupType() != Chem.StereoGroupType.STEREO_ABSOLUTE and (len(members) == 1 or members != centres):
+            for index in members:
+                mol.GetAtomWithIdx(index).SetChiralTag(Chem.ChiralType.CHI_UNSPECIFIED)
+    return _from_smiles(Chem.MolToSmiles(mol, allHsExplicit=True))
 
 
 def _syntax_hint(text: str) -> str:

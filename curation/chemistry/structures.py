@@ -39,6 +39,11 @@ class Structure:
     notes: tuple[str, ...] = ()
     looked_up_in: str = ""
     """The source that gave the structure for a name or a number. It cannot then confirm it."""
+    name: str = ""
+    cas: str = ""
+    """What that source calls the compound."""
+    record: int = 0
+    """The id of the solute on record that was named, if one was."""
 
 
 def standardise(text: str) -> Structure:

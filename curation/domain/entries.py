@@ -14,9 +14,6 @@ from curation.domain.errors import ReadError, quoted
 from curation.domain.phases import PhaseKind, State
 from curation.domain.quantities import QuantitySpec
 
-ON_RECORD = "partdb"
-"""Where a structure was looked up, if it is that of a solute on record."""
-
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s,]*[^\s,.;)]")
 _YEAR = re.compile(r"(?<![\d/.:–-])(?:19|20)\d\d(?![\d/–-])")
 

@@ -1,5 +1,6 @@
 """What a phase is: its kind, its key, its names, and when it is meant to be wet."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ P = TypeVar("P")
 AIR = "air"
 WATER = "O"
 """The keys of these two phases."""
+
+_LOOSE_WORDS = {"fat": "lipid", "adipose": "storage lipid", "sediment": "organic carbon", "plasma": "albumin"}
 
 
 class PhaseKind(StrEnum):
@@ -82,6 +85,18 @@ class PhaseNames(Generic[P]):
     def get(self, text: str) -> P | None:
         found = self._known.get(_key(text))
         return found.phase if found else None
+
+    def advice(self, text: str) -> str:
+        """Say which phases on record a loose word such as "soil" or "lipid" may mean. It is empty if none."""
+        word = _key(text).removesuffix("s")
+        word = _LOOSE_WORDS.get(word, word)
+        fitting = {
+            each.name
+            for name, each in self._known.items()
+            if not each.can_be_wet and "/" not in name and re.search(rf"\b{re.escape(word)}\b", name)
+        }
+        listed = " or ".join(sorted(fitting)[:5])
+        return f"“{text}” is not the name of one phase. Ask for {listed}." if fitting and len(word) > 2 else ""
 
     def add(self, named: NamedPhase[P]) -> None:
         """This name means that phase from now on."""

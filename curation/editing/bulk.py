@@ -20,7 +20,7 @@ from django.utils import timezone
 from curation.editing.change_sets import Kind, change_set
 from curation.editing.lapsing import lapse_findings_of, lapse_outdated_findings
 from curation.editing.queries import among
-from curation.models import ChangeSet, EditConflict, Record, Status, Versioned
+from curation.models import ChangeSet, EditConflict, Record, Solute, Status, Versioned
 
 V = TypeVar("V", bound=Versioned)
 
@@ -72,23 +72,45 @@ def update_records(records: QuerySet[V], *, user: User | None, reason: str, **va
     with change_set(Kind.EDIT, f"Edited {model._meta.verbose_name_plural}", user=user, reason=reason) as changes:
         keys = _locked(records)
         for chunk in among(model._default_manager.all(), "pk", keys):
-            chunk.update(version=F("version") + 1, **values)
-            if issubclass(model, Record) and _affects_ranges(model, values):
-                _require_possible(chunk.prefetch_related(*model.RANGES_READ))
-            _write_history(chunk, "~", changes, reason)
+            _update(chunk, values, changes, reason)
             lapse_outdated_findings(chunk)
         announce_change()
     return len(keys)
 
 
-def apply_edits(edits: Mapping[V, Mapping[str, Any]], *, user: User | None, reason: str) -> None:
-    """Give each record its new values, in order, with one query for all that get the same."""
-    alike: dict[tuple[type[V], str], list[V]] = defaultdict(list)
+def apply_edits(
+    edits: Mapping[V, Mapping[str, Any]], *, user: User | None, reason: str, reasons: Mapping[V, str] | None = None
+) -> None:
+    """Give each record its new values, in order. `reasons` gives some of them a reason of their own."""
+    alike: dict[tuple[type[V], str, str], list[V]] = defaultdict(list)
     for record, values in edits.items():
-        alike[type(record), repr(values)].append(record)
-    for (model, _), records in alike.items():
-        for chosen in among(model._default_manager.all(), "pk", [record.pk for record in records]):
-            update_records(chosen, user=user, reason=reason, **edits[records[0]])
+        alike[type(record), repr(values), (reasons or {}).get(record, reason)].append(record)
+    with change_set(Kind.EDIT, "Edited records", user=user, reason=reason) as changes:
+        for (model, _, why), records in alike.items():
+            for chosen in among(model._default_manager.all(), "pk", [record.pk for record in records]):
+                _update(chosen, edits[records[0]], changes, why)
+        # Looking for findings takes ten times as long as an edit, so it is done for all at once.
+        for model in dict.fromkeys(map(type, edits)):
+            for chunk in among(model._default_manager.all(), "pk", [each.pk for each in edits if type(each) is model]):
+                lapse_outdated_findings(chunk)
+            announce_change()
+
+
+def _update(records: QuerySet[V], values: Mapping[str, Any], changes: ChangeSet, reason: str) -> None:
+    model = records.model
+    records.update(version=F("version") + 1, **values)
+    if issubclass(model, Record) and _affects_ranges(model, values):
+        _require_possible(records.prefetch_related(*model.RANGES_READ))
+    _write_history(records, "~", changes, reason)
+
+
+def note_verification(solutes: QuerySet[Solute], status: str, reason: str) -> None:
+    """Set a status that a check found. It is no edit, so the version stays and nobody's open form gets a conflict."""
+    with change_set(Kind.CHECK, reason, user=None) as changes:
+        for chunk in among(Solute.objects.all(), "pk", _locked(solutes)):
+            chunk.update(verification=status)
+            _write_history(chunk, "~", changes, reason)
+        announce_change()
 
 
 def delete_records(records: QuerySet[V], *, user: User | None, reason: str) -> int:

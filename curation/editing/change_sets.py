@@ -9,11 +9,15 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.models import Count, QuerySet
+from django.dispatch import Signal
 
 from curation.editing.queries import among
 from curation.models import ChangeSet, ImportBatch, StateChange, versioned_models
 
 Kind = ChangeSet.Kind
+
+change_set_closed = Signal()
+"""Sent with the `changes` of an action that changed something, just before its transaction ends."""
 
 _open: ContextVar[ChangeSet | None] = ContextVar("open_change_set", default=None)
 _VERBS = {"+": "added", "~": "changed", "-": "deleted"}
@@ -41,6 +45,7 @@ def change_set(
         changes.summary = _summary(changes)
         if changes.summary or kind == Kind.IMPORT or changes.state_changes.exists():
             changes.save(update_fields=["summary"])
+            change_set_closed.send(ChangeSet, changes=changes)
         else:
             changes.delete()
 

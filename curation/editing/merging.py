@@ -1,15 +1,17 @@
 """Merging two solutes that are one compound."""
 
+from collections.abc import Mapping
+
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
 from curation.chemistry.cas import cas_problem
 from curation.chemistry.comparison import leaves_stereo_open
-from curation.editing.bulk import require_unchanged, update_records
+from curation.editing.bulk import apply_edits, require_unchanged, update_records
 from curation.editing.change_sets import Kind, change_set
 from curation.editing.handing_over import move_pointers
 from curation.editing.submitting import edit
-from curation.models import Solute, Status
+from curation.models import ImportBatch, Solute, Status
 from curation.models.roles import require_curator
 
 
@@ -44,15 +46,41 @@ def merge(duplicate: Solute, *, into: Solute, user: User, reason: str = "") -> N
     was read.
     """
     require_curator(user)
-    title = f"Merged solute {duplicate.pk} ({duplicate}) into solute {into.pk} ({into})"
-    with change_set(Kind.MERGE, title, user=user, reason=reason):
-        require_unchanged([duplicate, into])
-        check_merge(duplicate, into)
-        why = f"{title}. {reason}" if reason else title
-        move_pointers(duplicate, to=into, user=user, reason=why)
-        gone = Solute.objects.filter(pk=duplicate.pk)
-        update_records(gone, user=user, reason=why, status=Status.REJECTED, merged_into=into)
+    with change_set(Kind.MERGE, _title(duplicate, into), user=user, reason=reason):
+        why = _hand_over(duplicate, into, user, reason)
         edit(into, merged_values(duplicate, into), user=user, reason=why)
+
+
+def merge_by_rule(
+    duplicate: Solute, *, into: Solute, values: Mapping[str, str], reason: str, batch: ImportBatch | None
+) -> None:
+    """As `merge`, for two approved solutes that a rule finds to be one. `into` also gets the `values`."""
+    with change_set(Kind.MERGE, _title(duplicate, into), user=None, reason=reason, batch=batch):
+        why = _hand_over(duplicate, into, None, reason)
+        values = {**merged_values(duplicate, into), **values}
+        if (
+            Solute.objects.approved()
+            .exclude(pk=into.pk)
+            .filter(**{name: values.get(name, getattr(into, name)) for name in ("inchikey", "cas", "other_id")})
+        ):
+            raise ValidationError("A third solute has the structure and the identifiers that this one would get.")
+        apply_edits({into: values}, user=None, reason=why)
+    into.refresh_from_db()
+
+
+def _title(duplicate: Solute, into: Solute) -> str:
+    return f"Merged solute {duplicate.pk} ({duplicate}) into solute {into.pk} ({into})"
+
+
+def _hand_over(duplicate: Solute, into: Solute, user: User | None, reason: str) -> str:
+    """Move the values and reject the duplicate. Returns the reason for the history."""
+    require_unchanged([duplicate, into])
+    check_merge(duplicate, into)
+    why = ". ".join(filter(None, (_title(duplicate, into), reason)))
+    move_pointers(duplicate, to=into, user=user, reason=why)
+    gone = Solute.objects.filter(pk=duplicate.pk)
+    update_records(gone, user=user, reason=why, status=Status.REJECTED, merged_into=into)
+    return why
 
 
 def merged_values(duplicate: Solute, into: Solute) -> dict[str, str]:

@@ -20,7 +20,10 @@ OCTANOL = PhaseEntry(
 WET_OCTANOL = replace(OCTANOL, wet=True)
 MEMBRANE_LIPID = PhaseEntry("membrane lipid", Solvent.Kind.TISSUE, synonyms="phospholipid\nliposome")
 ALBUMIN = PhaseEntry(
-    "bovine serum albumin", Solvent.Kind.TISSUE, per_kilogram=True, synonyms="serum albumin\nalbumin\nBSA"
+    "bovine serum albumin",
+    Solvent.Kind.TISSUE,
+    per_kilogram=True,
+    synonyms="serum albumin\nalbumin\nBSA\nserum protein",
 )
 MUSCLE_PROTEIN = PhaseEntry("muscle protein", Solvent.Kind.TISSUE)
 STORAGE_LIPID = PhaseEntry("storage lipid", Solvent.Kind.TISSUE)

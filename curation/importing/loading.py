@@ -6,10 +6,12 @@ from pathlib import Path
 
 from django.utils import timezone
 
+from curation.checks.identity.settling import settle
 from curation.importing.builtin import install
 from curation.importing.commit.storing import preview, store
 from curation.importing.files import open_table, read_batch
 from curation.importing.options import Options
+from curation.importing.parse.named_isomers import with_named_isomers
 from curation.importing.parse.parse_table import Reading
 from curation.importing.reports import Report
 from curation.jobs.progress import ProgressCallback, silent
@@ -36,7 +38,7 @@ def load_source(
     progress("Reading", 0)
     unfinished = ImportBatch.objects.filter(source=key, state=ImportBatch.State.FAILED, imported_at=None)
     try:
-        contents = source.contents()
+        contents = with_named_isomers(source.contents())
     except DownloadError as error:
         if retry and not dry_run:
             unfinished.delete()
@@ -45,7 +47,11 @@ def load_source(
         raise
     if dry_run:
         return preview(batch, contents, progress)
-    return store(batch, contents, progress, finish=lambda _: unfinished.delete())
+    report = store(batch, contents, progress, finish=lambda _: unfinished.delete())
+    if approve:
+        progress("Verifying and settling identities", 0.8)
+        settle(batch)
+    return report
 
 
 def is_repeat(batch: ImportBatch) -> bool:

@@ -11,6 +11,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
+from curation.checks.identity.settling import settle
 from curation.domain.entries import Contents, Row, describe
 from curation.editing.approving import approve
 from curation.editing.change_sets import Kind, change_set, set_state
@@ -19,6 +20,7 @@ from curation.importing.commit.storing import preview, store
 from curation.importing.commit.undoing import records_of, undo
 from curation.importing.files import open_table, read_batch, refused_rows
 from curation.importing.loading import RETRY_AFTER, is_repeat
+from curation.importing.parse.named_isomers import with_named_isomers
 from curation.importing.reports import Outcome, Report
 from curation.importing.requests import QUEUED_AFRESH
 from curation.jobs.leases import JobError, Lease, run_next
@@ -69,6 +71,8 @@ def _load(lease: Lease[ImportBatch]) -> None:
 
     if batch.action == batch.Action.IMPORT:
         store(batch, contents, lease.report, finish)
+        if batch.source and batch.approve:
+            settle(batch)
     else:
         report = preview(batch, contents, lease.report)
         with transaction.atomic():
@@ -81,7 +85,7 @@ def _source(batch: ImportBatch) -> Contents:
     if is_repeat(batch):
         raise JobError(f"{batch} is loaded already. To load it afresh, undo that import first.")
     try:
-        return source.contents()
+        return with_named_isomers(source.contents())
     except DownloadError as error:
         ImportBatch.objects.filter(pk=batch.pk).update(retry_at=timezone.now() + RETRY_AFTER)
         raise JobError(str(error)) from error

@@ -113,6 +113,8 @@ class Finding(models.Model):
     descriptor_sets = models.ManyToManyField(DescriptorSet, related_name="findings")
     measurements = models.ManyToManyField(Measurement, related_name="findings")
     suggestions = models.JSONField(default=list, help_text="Corrections that a curator can take with one click.")
+    action = models.TextField("suggested action", blank=True, help_text="Empty where the evidence does not decide.")
+    source = models.TextField(blank=True, help_text="The sources or files of the records in doubt.")
     found_at = models.DateTimeField(default=timezone.now)
     checked_at = models.DateTimeField(default=timezone.now, help_text="When the checks last read its records.")
     state = models.CharField(max_length=7, choices=State, default=State.OPEN)
@@ -129,8 +131,16 @@ class Finding(models.Model):
 
 
 class CheckRun(Job):
-    """A curator's request to verify the structures and bring the findings up to date."""
+    """A request to verify the structures and bring the findings up to date."""
 
+    change_set = models.ForeignKey(
+        "curation.ChangeSet",
+        models.CASCADE,
+        null=True,
+        editable=False,
+        related_name="+",
+        help_text="The action whose solutes alone are to be verified. A curator's request has none, and checks all.",
+    )
     ask_pubchem = models.ManyToManyField(Solute, related_name="+", editable=False)
     summary = models.TextField(blank=True, editable=False)
 

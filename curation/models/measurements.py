@@ -78,6 +78,20 @@ class Property(Versioned):
         ]
         if limits != sorted(limits):
             raise ValidationError("The likely range must lie within the possible one, each from low to high.")
+        if self.assumed_error == 0:
+            raise ValidationError({"assumed_error": "No measurement is exact. Leave it empty to have it learnt."})
+        self._check_range_holds_values()
+
+    def _check_range_holds_values(self) -> None:
+        limits = {"value__lt": self.lowest, "value__gt": self.highest}
+        stored = Property.objects.filter(pk=self.pk).values_list("lowest", "highest").first()
+        beyond = [models.Q(**{lookup: limit}) for lookup, limit in limits.items() if limit is not None]
+        if stored and beyond and stored != (self.lowest, self.highest):
+            outside = self.measurements.approved().filter(models.Q(*beyond, _connector=models.Q.OR))
+            if count := outside.count():
+                raise ValidationError(
+                    f"This range would make {Measurement.counted(count)} impossible. Reject those first."
+                )
 
     @cached_property
     def spec(self) -> QuantitySpec:

@@ -10,9 +10,11 @@ from importlib.metadata import version
 
 from curation.chemistry import catalogue, opsin
 from curation.chemistry.cas import normalise_cas
+from curation.chemistry.names.not_compounds import is_number_of_a_mixture
 from curation.domain.conditions import ZERO_CELSIUS
-from curation.domain.entries import ON_RECORD, CompoundEntry, MeasurementEntry, Publication, Refused, Row, Skipped
+from curation.domain.entries import CompoundEntry, MeasurementEntry, Publication, Refused, Row, Skipped
 from curation.domain.handbooks import ORGANIC, handbook_table
+from curation.domain.names import ON_RECORD
 from curation.models import Solute
 from curation.sources.source import Source
 
@@ -52,6 +54,9 @@ def read() -> Iterator[Row]:
             label = f"{table.title}, {cas}"
             if table.only_on_record and (cas not in compounds or compounds[cas].looked_up_in != ON_RECORD):
                 yield Row(label, Skipped("An inorganic compound that is no solute on record."))
+                continue
+            if is_number_of_a_mixture(cas):
+                yield Row(label, Refused("The CAS number is that of a mixture or a polymer."))
                 continue
             if cas not in compounds:
                 yield Row(label, Refused("No structure is known for the CAS number."))

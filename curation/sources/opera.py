@@ -70,7 +70,10 @@ def _compound(fields: dict[str, str]) -> CompoundEntry:
     if not salt and (pooled or " " in smiles or Chem.MolFromSmiles(smiles) is None):
         smiles = fields["Canonical_QSARr"]
     name = fields.get("preferred_name", "").strip("? ") or fields.get("NAME", "").strip("? ")
-    return CompoundEntry(smiles, "" if pooled else name, normalise_cas(fields["CAS"]) or "")
+    if pooled:
+        return CompoundEntry(smiles)
+    synonyms = [fields[each].strip("? ") for each in ("preferred_name", "dsstox_substance_id")]
+    return CompoundEntry(smiles, name, normalise_cas(fields["CAS"]) or "", synonyms="\n".join(filter(None, synonyms)))
 
 
 _FOLDER = (

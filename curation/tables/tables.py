@@ -8,6 +8,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from curation.chemistry.inchikeys import Identifiers
 from curation.domain.errors import ReadError, quoted
 from curation.tables.columns import IDENTIFIERS, PROPERTIES, QUANTITIES, Column, Heading, read_heading, read_headings
 from curation.tables.numbers import DecimalMark, is_gap
@@ -122,6 +123,18 @@ class Table:
             if self.has(column) and not all(best):
                 best = [old or ("" if is_gap(new) else new) for old, new in zip(best, self.texts(column), strict=True)]
         return best
+
+    def subjects(self) -> Sequence[str | Identifiers]:
+        """As `structures`, but with all its identifiers for each row that has a CAS number or a name beside another."""
+        best, named = self.structures(), (Column.CAS, Column.INCHIKEY, Column.NAME)
+        if not (self.has(Column.CAS) or self.has(Column.NAME)):
+            return best
+        rows: list[str | Identifiers] = []
+        for first, *others in zip(best, *map(self.texts, named), strict=True):
+            others = ["" if is_gap(text) else text for text in others]
+            row = Identifiers("" if first in others else first, *others)
+            rows.append(row if len(set(row) - {""}) > 1 else first)
+        return rows
 
     @cached_property
     def decimal_mark(self) -> DecimalMark:

@@ -147,7 +147,19 @@ class SystemViewSet(RecordViewSet):
 
 class MeasurementViewSet(RecordViewSet):
     serializer_class = fields.MeasurementSerializer
-    filters = ("id", *_SOLUTE, *_PHASES, "value", "temperature", "outlier", "split", "reference", "batch__source")
+    filters = (
+        "id",
+        *_SOLUTE,
+        *_PHASES,
+        "value",
+        "temperature",
+        "ph",
+        "site",
+        "outlier",
+        "split",
+        "reference",
+        "batch__source",
+    )
     own_parameters = {
         **RecordViewSet.own_parameters,
         "property": serializers.CharField(

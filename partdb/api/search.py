@@ -28,8 +28,12 @@ class SearchQuery(SnapshotQuery):
 class HitSerializer(SoluteSerializer):
     similarity = Number(allow_null=True, help_text="Tanimoto's coefficient, on Morgan fingerprints of radius 2.")
 
+    exact = serializers.BooleanField(
+        allow_null=True, help_text="In a search by text: true for the very compound, and false for a near miss."
+    )
+
     class Meta(SoluteSerializer.Meta):
-        fields = [*SoluteSerializer.Meta.fields, "similarity"]
+        fields = [*SoluteSerializer.Meta.fields, "similarity", "exact"]
 
 
 class HitsSerializer(serializers.Serializer):
@@ -50,5 +54,10 @@ class Search(APIView):
         hits = search(snapshot, Query(asked["q"], Mode(asked["mode"]), asked["min_similarity"], ranges), asked["limit"])
         rows = SoluteSerializer.plain(SoluteSerializer.approved().filter(pk__in=hits.ids))
         solutes, scores = {row["id"]: row for row in rows}, dict(zip(hits.ids, hits.scores or (), strict=False))
-        results = [solutes[key] | {"similarity": scores.get(key)} for key in hits.ids if key in solutes]
+        is_by_text = asked["mode"] == Mode.TEXT and bool(asked["q"].strip())
+        results = [
+            solutes[key] | {"similarity": scores.get(key), "exact": place < hits.exact if is_by_text else None}
+            for place, key in enumerate(hits.ids)
+            if key in solutes
+        ]
         return Response({"snapshot": snapshot.number, "more": hits.more, "results": results})

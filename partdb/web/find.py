@@ -1,7 +1,7 @@
 """The start page, with the one box that finds anything."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django import forms
@@ -58,6 +58,7 @@ class Hit:
     descriptors: list[float]
     measurements: int
     similarity: float | None
+    is_exact: bool
 
 
 @vary_on_headers("HX-Request")
@@ -75,10 +76,13 @@ def find(context: SnapshotContext) -> HttpResponse:
 
 
 def _results(context: SnapshotContext, query: Query, is_typing: bool) -> dict[str, object]:
-    compound = recognise(context, query.text)
+    query = replace(query, at_once=is_typing)
+    compound, refusal = recognise(context, query.text, at_once=is_typing or query.mode != Mode.TEXT)
     shown: dict[str, object] = {
         "query": query,
         "compound": compound,
+        "refusal": refusal if query.text and query.mode == Mode.TEXT and not is_typing else "",
+        "is_by_text": bool(query.text) and query.mode == Mode.TEXT,
         "identifier": compound and context.lookup.identifier(compound),
     }
     if is_typing and query.text and query.mode != Mode.TEXT and not compound:
@@ -97,6 +101,7 @@ def _results(context: SnapshotContext, query: Query, is_typing: bool) -> dict[st
     ]
     return shown | {
         "hits": hits,
+        "near_misses": len(hits.ids) - hits.exact,
         "page": places,
         "rows": _rows(context, hits, list(places)),
         "descriptors": DESCRIPTORS,
@@ -116,6 +121,7 @@ def _rows(context: SnapshotContext, hits: Hits, places: list[int]) -> list[Hit]:
             sets[list(DESCRIPTORS)].reindex(ids).to_numpy().tolist(),
             lookup.measurements_per_solute.reindex(ids, fill_value=0).tolist(),
             [hits.scores[place] if hits.scores else None for place in places],
+            [place < hits.exact for place in places],
         )
     )
 
@@ -124,6 +130,8 @@ def near_names(context: SnapshotContext, text: str) -> list[str]:
     """What someone may have meant by a name that nothing knows."""
     with suppress(SearchError):
         return list(
-            dict.fromkeys(each.name for each in context.lookup.solutes(search(context.snapshot, Query(text), 3).ids))
+            dict.fromkeys(
+                each.name for each in context.lookup.solutes(search(context.snapshot, Query(text, at_once=True), 3).ids)
+            )
         )
     return []

@@ -1,25 +1,21 @@
 """The preview of a structure that is being typed."""
 
-from contextlib import suppress
-
 from django.http import HttpResponse
 
-from curation.chemistry.structures import StructureError, standardise
+from curation.chemistry.identifiers import identify, identify_at_once
+from curation.chemistry.structures import StructureError
 from partdb.web.context import SnapshotContext, page
 from predictions.predictor.solutes import Compound
-from predictions.search.engine import Query, SearchError, search
 
 
-def recognise(context: SnapshotContext, text: str) -> Compound | None:
-    """The compound of a structure, or of a record's name or number. It asks no slow source, so it suits every key."""
+def recognise(context: SnapshotContext, text: str, at_once: bool = True) -> tuple[Compound | None, str]:
+    """Return the compound that the text names, or else why none does. `at_once` asks no slow source, so suits a key."""
     solutes = context.predictor().solutes
-    with suppress(StructureError):
-        return solutes.match(standardise(text))
-    with suppress(SearchError, StructureError):
-        hits = search(context.snapshot, Query(text), limit=20)
-        if context.lookup.rows("solutes", hits.ids[: hits.exact]).form.nunique() == 1:
-            return solutes.of_record(hits.ids[0])
-    return None
+    try:
+        structure = (identify_at_once if at_once else identify)(text, solutes.names.known)
+    except StructureError as error:
+        return None, str(error)
+    return structure and solutes.match(structure), ""
 
 
 @page
@@ -27,9 +23,6 @@ def preview(context: SnapshotContext) -> HttpResponse:
     """What is not recognised at once asks again, with `further`, if the typing pauses."""
     asked = context.request.GET
     text, further = asked.get("smiles", "").strip(), "further" in asked
-    compound = None if further else recognise(context, text)
-    if further:
-        with suppress(StructureError):
-            compound = context.predictor().compound(text)
+    compound, _ = recognise(context, text, at_once=not further)
     template = "parts/recognised" if "find" in asked else "parts/preview"
     return context.render(template, compound=compound, text="" if further else text)

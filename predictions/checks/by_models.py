@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from rdkit import Chem
 
 from curation.checks.queue import FindingCandidate, Kind, SuggestedEdit, severity_between
 from curation.checks.tables import Tables
@@ -32,6 +33,14 @@ DOUBTFUL_VALUE = 6.0
 FEWEST_COMPOUNDS, MOST_IN_A_PROCESS = 100, 2500
 RANGE_OF_S = 1.8
 """From the 10th to the 90th percentile."""
+TYPICAL_COEFFICIENTS = np.array([0.6, 2.3, 3.7, 4.8, 0.9])
+"""The largest that the equations for water and octanol give to E, S, A, B and L."""
+JUDGED_ELEMENTS = frozenset(["C", "N", "O", "S", "P", "F", "Cl", "Br", "I", "Si"])
+JUDGED_SIZES = range(4, 45)
+"""Heavy atoms."""
+SURE_EXCESS = 1.7
+"""How many times DOUBTFUL_VALUE a miss must be for the finding to advise flagging the value."""
+FLAG = "Flag as an outlier"
 VOLUME = DESCRIPTORS.index("V")
 
 
@@ -72,13 +81,20 @@ def implausible_descriptors(tables: Tables) -> Iterator[FindingCandidate]:
         ]
         yield FindingCandidate(
             Kind.DESCRIPTORS,
-            severity_between(50 if slip else 35, 100, worst / DOUBTFUL),
+            _severity_of_set(np.delete(values[at] - expected[at], VOLUME), misses[at], is_slip=slip is not None),
             " ".join(sentences) + (f" It would fit after this: {slip.label}." if slip else ""),
             (row.id, row.form, *values[at]),
             int(row.solute_id),
             descriptor_sets=(int(row.id),),
             suggestions=(slip,) if slip else (),
         )
+
+
+def _severity_of_set(gaps: np.ndarray, misses: np.ndarray, is_slip: bool) -> float:
+    """Rank a set by how far its doubtful descriptors move a typical log K, and by how sure the model is of that."""
+    shift = np.nansum(np.abs(gaps) * TYPICAL_COEFFICIENTS * (np.abs(misses) >= DOUBTFUL_IF_A_SLIP_EXPLAINS_IT))
+    sureness = severity_between(40 if is_slip else 25, 100, float(_worst(misses)) / DOUBTFUL)
+    return sureness * min(1.0, 0.5 + float(shift) / 4)
 
 
 def _worst(misses: np.ndarray) -> np.ndarray:
@@ -113,16 +129,34 @@ def implausible_values(tables: Tables, judged: Collection[int]) -> Iterator[Find
             continue
         alike = alike[~alike.id.isin(judged)].join(_left_out(values), on="form")
         alike = alike.assign(excess=(alike.value - alike.expected).abs() / alike.error / DOUBTFUL_VALUE)
-        for row in alike[alike.excess > 1].itertuples():
+        for row in alike[(alike.excess > 1) & ~_is_seconded(alike)].itertuples():
+            if not _can_be_judged(row.form):
+                continue
             yield FindingCandidate(
                 Kind.VALUE,
-                severity_between(30, 90, row.excess),
+                severity_between(25, 85, row.excess),
                 f"{tables.quantity(key, solvent, against)} is {row.value:.4g}, but a model fitted on the other "
                 f"compounds expects {row.expected:.3g} ± {row.error:.2g}.",
                 (row.id, row.value, row.form),
                 row.solute_id,
                 measurements=(row.id,),
+                action=FLAG * (row.excess > SURE_EXCESS),
             )
+
+
+def _can_be_judged(form: str) -> bool:
+    """Return whether a model of the other compounds knows such a one. It does not know water, mercury or a wax."""
+    atoms = [atom.GetSymbol() for atom in Chem.MolFromSmiles(form).GetAtoms()]
+    return "C" in atoms and len(atoms) in JUDGED_SIZES and JUDGED_ELEMENTS.issuperset(atoms)
+
+
+def _is_seconded(rows: pd.DataFrame) -> pd.Series:
+    """Return whether each value has another of its compound near it, from another reference."""
+    pairs = rows[["id", "form", "value", "error", "reference_id"]].merge(
+        rows[["form", "value", "reference_id"]], on="form"
+    )
+    near = pairs[((pairs.value_x - pairs.value_y).abs() < pairs.error) & (pairs.reference_id_x != pairs.reference_id_y)]
+    return rows.id.isin(near.id)
 
 
 def _left_out(values: pd.Series) -> pd.DataFrame:
@@ -151,7 +185,7 @@ def large_residuals(tables: Tables, calculated: pd.DataFrame) -> Iterator[Findin
             first = rows.iloc[0]
             yield FindingCandidate(
                 Kind.RESIDUAL,
-                severity_between(40, 90, far.residual.abs().median() / OUTLIER_RESIDUAL),
+                severity_between(25, 75, far.residual.abs().median() / OUTLIER_RESIDUAL),
                 f"{len(far)} of its {len(rows)} measured log K miss their equations by more than one log unit, and by "
                 f"up to {far.residual.abs().max():.1f}. That points to its descriptors or its structure.",
                 (first.set_id, *first[list(DESCRIPTORS)]),
@@ -163,7 +197,7 @@ def large_residuals(tables: Tables, calculated: pd.DataFrame) -> Iterator[Findin
         for row in far.itertuples():
             yield FindingCandidate(
                 Kind.RESIDUAL,
-                severity_between(25, 85, abs(row.residual) / OUTLIER_RESIDUAL),
+                severity_between(15, 75, abs(row.residual) / OUTLIER_RESIDUAL),
                 f"{tables.quantity('', row.solvent_id, row.against_id)} is {row.value:.2f}, but the equation gives "
                 f"{row.value - row.residual:.2f} from the solute's descriptors.",
                 (row.id, row.value),

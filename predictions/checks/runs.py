@@ -7,7 +7,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from curation.checks.queue import update_queue
-from curation.checks.runs import candidates_without_models
+from curation.checks.runs import by_reach, candidates_without_models, verify_changed
 from curation.checks.tables import Tables
 from curation.checks.verification.checking import verify_in_pubchem, verify_offline
 from curation.checks.verification.witnesses import pubchem_queries
@@ -59,7 +59,7 @@ def check_everything(report: Callable[[str, float], None] = lambda step, done: N
     candidates = list(candidates_without_models(tables))
     report("Asking the models", 0.6)
     candidates += candidates_of_models(tables, freeze())
-    new = update_queue(candidates, read_at)
+    new = update_queue(by_reach(candidates, tables), read_at)
     statuses = Solute.objects.current().values_list("verification").annotate(count=Count("pk")).order_by("-count")
     return Summary(dict(statuses), Finding.objects.filter(state=Finding.State.OPEN).count(), new)
 
@@ -70,6 +70,9 @@ def work_through() -> None:
 
 
 def _work(lease: Lease[CheckRun]) -> None:
+    if lease.job.change_set:
+        verify_changed(lease.job.change_set)
+        return
     pubchem = _ask_pubchem(lease)
     summary = str(check_everything(lease.report))
     if pubchem.remark and not pubchem.is_down:

@@ -13,7 +13,7 @@ from curation.tables import Table
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.honouring import check_question, why_not_for_descriptors, why_not_for_property
 from predictions.predictor.output_columns import CategoricalText, OutputColumns
-from predictions.predictor.phases import Phase
+from predictions.predictor.phases import Phase, Spellings
 from predictions.predictor.predicted import PredictedValue, PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.properties import keys_asked, quantity
@@ -60,6 +60,11 @@ class Answer:
             kelvin = np.array([route and route.temperature for route in routes], dtype=float)
             columns["wet_used"] = CategoricalText.picked(wet, conditions_of).without(failed).column()
             columns["temperature_k"] = np.where(failed, np.nan, kelvin[conditions_of])
+        understood = [compound.understood for compound in self.solutes.compounds]
+        columns["solute_used"] = CategoricalText.picked(understood, self.columns.solute_of).column()
+        for end in ("solvent", "against") if self.rows.asks_log_k else ():
+            phases = [getattr(route, end).understood if route else "" for route in routes]
+            columns[f"{end}_used"] = CategoricalText.picked(phases, conditions_of).column()
         return pd.DataFrame(columns, copy=False)
 
     def require(self, row: int = 0) -> None:
@@ -167,10 +172,11 @@ def _routes(
     """Solvents asked about under the same conditions are routed together, so that their equations are one batch."""
     readable = [each for each in conditions if isinstance(each, RowConditions)]
     names = list({name: None for each in readable for name in (each.solvent, each.against) if name})
-    names = [name for name in names if name not in own_phases]
-    phases = {**dict(zip(names, predictor.phases.find_all(names), strict=True)), **own_phases}
+    names = [name for name in names if name[0] not in own_phases]
+    phases = dict(zip(names, predictor.phases.find_agreed(names), strict=True))
+    phases |= {(name,): phase for name, phase in own_phases.items()}
     found: dict[RowConditions | PredictionError, Route | PredictionError] = {}
-    batches: dict[tuple[str, bool | None, float | None], dict[RowConditions, Phase]] = defaultdict(dict)
+    batches: dict[tuple[Spellings, bool | None, float | None], dict[RowConditions, Phase]] = defaultdict(dict)
     for each in readable:
         solvent = phases.get(each.solvent) or PredictionError("No solvent is given.")
         if isinstance(solvent, PredictionError):

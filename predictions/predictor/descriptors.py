@@ -1,7 +1,7 @@
 """Descriptors for compounds: measured where a record has them, and estimated where not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,8 @@ class DescribedSolutes:
     """The descriptor sets that were used, by row."""
     estimate: bool
     """Whether the models alone were asked."""
+    stood_in_for: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    """The rows whose descriptors are those of a record that may be a diastereomer."""
 
     def __len__(self) -> int:
         return len(self.compounds)
@@ -42,7 +44,11 @@ class DescribedSolutes:
             return self
         set_ids = {new: self.set_ids[old] for new, old in enumerate(rows.tolist()) if old in self.set_ids}
         return DescribedSolutes(
-            [self.compounds[row] for row in rows], self.described.take(rows), set_ids, self.estimate
+            [self.compounds[row] for row in rows],
+            self.described.take(rows),
+            set_ids,
+            self.estimate,
+            np.flatnonzero(np.isin(rows, self.stood_in_for)),
         )
 
     def descriptor(self, name: str) -> Predictions:
@@ -50,6 +56,9 @@ class DescribedSolutes:
         answers = Predictions.of(self.described.estimates, column=column)
         answers.bases[self.described.measured[:, column]] = BASES.index(
             Basis.CALCULATED if column == V else Basis.MEASURED
+        )
+        answers.bases[np.intersect1d(np.flatnonzero(self.described.measured[:, column]), self.stood_in_for)] = (
+            BASES.index(Basis.CALCULATED)
         )
         answers.refusals.update(self.refusals)
         return replace(answers, floor=0.0) if name in ("A", "B") else answers
@@ -106,11 +115,18 @@ class PreferredDescriptors:
             covariance[np.ix_(rows, _MODELLED, _MODELLED)] = estimates.covariance * gaps[:, :, None] * gaps[:, None, :]
         np.einsum("nii->ni", covariance)[...] += (MEASURED_ERRORS**2 + spread) * measured
         return DescribedSolutes(
-            compounds, DescriptorTable(forms, Estimates(values, covariance, levels), measured), set_ids, estimate
+            compounds,
+            DescriptorTable(forms, Estimates(values, covariance, levels), measured),
+            set_ids,
+            estimate,
+            np.array([row for row in set_ids if not self._has_own_set(compounds[row])], dtype=int),
         )
 
+    def _has_own_set(self, compound: Compound) -> bool:
+        return any(solute in self._row_of_solute for tier in compound.tiers for solute in tier)
+
     def _rows_for(self, compound: Compound) -> list[int]:
-        for solutes in compound.tiers:
+        for solutes in (*compound.tiers, compound.stand_ins):
             if rows := [self._row_of_solute[solute] for solute in solutes if solute in self._row_of_solute]:
                 return rows
         return []

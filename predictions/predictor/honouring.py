@@ -28,13 +28,16 @@ def check_question(predictor: Predictor, question: Question, own_phases: Collect
         raise PredictionError(PH_NEEDS_SOLVENT)
     for asked in quantities:
         for solvent in question.solvents or ("",):
-            if reason := _why_not_in_phases(predictor, asked, RowConditions(solvent, question.against, question.wet)):
+            phases = ((name,) if name else () for name in (solvent, question.against))
+            if reason := _why_not_in_phases(predictor, asked, RowConditions(next(phases), next(phases), question.wet)):
                 raise PredictionError(reason)
 
 
 def why_not_for_property(predictor: Predictor, asked: Quantity, conditions: RowConditions) -> str:
     """Why the property cannot be given under a row's conditions; empty if it can."""
     if conditions.temperature and not is_same_temperature(conditions.temperature, asked.temperature):
+        if not asked.has_temperature:
+            return f"The {asked.name} does not depend on a temperature. Leave that out."
         return f"This property is modelled at {asked.temperature:g} K, not at {conditions.temperature:g} K."
     return _why_not_in_phases(predictor, asked, conditions)
 
@@ -59,7 +62,9 @@ def _why_not_in_phases(predictor: Predictor, asked: Quantity, conditions: RowCon
         return ""
     if not asked.is_in_water:
         return _NOT_BOTH
-    (phase,) = predictor.phases.find_all([conditions.solvent])
+    (phase,) = predictor.phases.find_agreed([conditions.solvent])
+    if len(conditions.solvent) > 1 and isinstance(phase, PredictionError):
+        return str(phase)
     if isinstance(phase, Phase) and phase.key == predictor.phases.water.key:
         return ""
-    return f"partdb gives the {asked.name} only, and none in {conditions.solvent}. {_NOT_BOTH}"
+    return f"partdb gives the {asked.name} only, and none in {conditions.solvent[0]}. {_NOT_BOTH}"

@@ -8,7 +8,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from curation.tables import ReadError, parse_temperature
+from curation.tables import ReadError, parse_temperature, parse_yes_no
 from predictions.predictor.predicted import PredictionError
 
 
@@ -102,11 +102,14 @@ def _typed(asked: Input, value: Any) -> Any:
         return tuple(build(asked.kind, row) if isinstance(row, Mapping) else row for row in value)
     if asked.repeats:
         return tuple(filter(None, [value] if isinstance(value, str) else value))
-    if asked.kind is Kelvin and isinstance(value, str):
+    if asked.kind in (Kelvin, bool) and isinstance(value, str):
         try:
-            return parse_temperature(value)
+            read = (parse_temperature if asked.kind is Kelvin else parse_yes_no)(value)
         except ReadError as error:
-            raise PredictionError(str(error)) from None
+            raise PredictionError(f"`{asked.name}`: {error}") from None
+        if read is None and value.strip():
+            raise PredictionError(f"`{asked.name}` cannot be {value}. Leave it out instead.")
+        return read
     if asked.kind is bool and value not in (True, False):
         raise PredictionError(f"`{asked.name}` is True, False or None.")
     return asked.kind(value) if issubclass(asked.kind, StrEnum) else value

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from curation.domain.conditions import PH_SCALE
 from curation.domain.phases import WATER
 from predictions.predictor.inputs import InputSchema, input_field
-from predictions.predictor.predicted import PredictionError, Predictions
+from predictions.predictor.predicted import BASES, PredictionError, Predictions
 from predictions.predictor.routes import Route
+from predictions.science.estimates import Basis
 from predictions.science.lfer.ionisation import ION_PARTITIONING, log_neutral_share
 
 PH_NEEDS_SOLVENT = "A pH gives log D, which needs a solvent against water. Properties and descriptors take none."
@@ -58,8 +61,9 @@ class Ionisation(IonisationInputs):
         return self.log_neutral_share * (1 if route.against.key == WATER else -1)
 
     def log_d(self, log_k: Predictions, route: Route) -> Predictions:
-        """The pKa counts as exact, so the interval is as wide as that of log K."""
+        """The pKa counts as exact, so the interval is as wide as that of log K. Nobody measured this value."""
+        bases = np.where(log_k.bases == BASES.index(Basis.MEASURED), BASES.index(Basis.CALCULATED), log_k.bases)
         try:
-            return replace(log_k, values=log_k.values + self.shift(route), notes={})
+            return replace(log_k, values=log_k.values + self.shift(route), bases=bases, notes={})
         except PredictionError as error:
             return Predictions.refused(len(log_k.values), str(error))

@@ -12,6 +12,9 @@ from predictions.predictor.solutes import Compound, SoluteIndex
 from predictions.science.lfer.cycles import System
 from predictions.science.lfer.equations import Equation
 
+Spellings = tuple[str, ...]
+"""Every way in which a row and the options name one phase, the best first."""
+
 
 @dataclass(frozen=True)
 class Phase:
@@ -38,6 +41,12 @@ class Phase:
     def label(self) -> str:
         """The name, always with "wet" or "dry" for a liquid."""
         return f"{'wet' if self.wet else 'dry'} {self.name}" if self.can_be_wet else self.name
+
+    @property
+    def understood(self) -> str:
+        """What the input was taken for: the label, and a pure liquid's structure if it has a name beside that."""
+        smiles = self.compound.structure.smiles if self.compound and self.can_be_wet else self.name
+        return self.label + f" ({smiles})" * (smiles != self.name)
 
 
 def entered_phase(equation: Equation, against: Phase, name: str) -> Phase:
@@ -103,10 +112,27 @@ class PhaseIndex:
         found: list[Phase | PredictionError] = []
         for name, wet in parts:
             try:
-                found.append(self._with_wetness(self._by_record(name) or self._liquid(compounds[name]), wet))
+                found.append(self._with_wetness(self._by_record(name) or self._liquid(name, compounds[name]), wet))
             except PredictionError as error:
                 found.append(error)
         return found
+
+    def find_agreed(self, phases: Sequence[Spellings]) -> list[Phase | PredictionError]:
+        """As `find_all`, for phases that are named several times. A later text that cannot be read is passed over."""
+        texts = list({text: None for spellings in phases for text in spellings})
+        found = dict(zip(texts, self.find_all(texts), strict=True))
+        return [self._agreed({text: found[text] for text in spellings}) for spellings in phases]
+
+    def _agreed(self, found: dict[str, Phase | PredictionError]) -> Phase | PredictionError:
+        (first, chosen), *others = found.items()
+        for text, other in others:
+            if isinstance(chosen, Phase) and isinstance(other, Phase):
+                as_dry = [self.twin(each, wet=False) if each.can_be_wet else each for each in (chosen, other)]
+                both_named = chosen.wetness_named and other.wetness_named
+                if as_dry[0].key != as_dry[1].key or (both_named and chosen.wet != other.wet):
+                    return PredictionError(f"The row names two phases for one: {first} and {text}. Give one of them.")
+                chosen = other if other.wetness_named else chosen
+        return chosen
 
     def _by_record(self, text: str) -> Phase | None:
         if looks_like_ions(text) and text not in self._names:
@@ -114,9 +140,9 @@ class PhaseIndex:
                 return self._by_ions.get(frozenset(map(standardise_ion, set(text.split(".")))))
         return self._names.get(text)
 
-    def _liquid(self, compound: Compound | StructureError) -> Phase:
+    def _liquid(self, name: str, compound: Compound | StructureError) -> Phase:
         if isinstance(compound, StructureError):
-            raise PredictionError(f"Solvent: {compound}")
+            raise PredictionError(f"Solvent: {self._names.advice(name) or compound}")
         if compound.structure.is_salt:
             raise PredictionError("The solvent is a salt, and no ionic liquid on record has these ions.")
         return self._by_key.get(compound.form) or liquid_phase(compound)

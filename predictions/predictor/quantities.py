@@ -18,7 +18,7 @@ from predictions.predictor.measured import Measured, MeasuredValues, error_share
 from predictions.predictor.predicted import BASES, DISAGREEMENT, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.served import ServedModel
-from predictions.predictor.solutes import Compound
+from predictions.predictor.solutes import Compound, Subject
 from predictions.science.estimates import Z95, Basis
 from predictions.snapshots.snapshot import Snapshot
 
@@ -35,6 +35,7 @@ _MEASURED, _CALCULATED = BASES.index(Basis.MEASURED), BASES.index(Basis.CALCULAT
 class Quantity(ABC):
     """What a key stands for."""
 
+    has_temperature = True
     is_in_water = False
     """Whether it is a solubility in water."""
     is_of_ionic_liquids = False
@@ -54,7 +55,7 @@ class Quantity(ABC):
     def has_model(self, snapshot: Snapshot) -> bool:
         return self.model.name in snapshot
 
-    def find_all(self, predictor: Predictor, texts: Sequence[str]) -> list[Compound | StructureError]:
+    def find_all(self, predictor: Predictor, texts: Sequence[Subject]) -> list[Compound | StructureError]:
         return predictor.solutes.find_all(texts)
 
     def remark_temperature(self, answers: Predictions) -> None:
@@ -67,7 +68,7 @@ class PropertyQuantity(Quantity):
     def __init__(self, endpoint: Endpoint, model: ServedModel | None = None) -> None:
         super().__init__(model or ServedModel(endpoint.model_name, endpoint.name), endpoint.unit)
         self.endpoint = endpoint
-        self.is_in_water = endpoint.spec.is_solubility_in_water
+        self.is_in_water, self.has_temperature = endpoint.spec.is_solubility_in_water, endpoint.spec.has_temperature
 
     @property
     def temperature(self) -> float:

@@ -81,7 +81,7 @@ class Router:
         pairs = [self._settle_wetness(solvent, against, wet) for solvent in solvents]
         to_air = self._liquids_to_air([phase for pair in pairs for phase in pair], estimate)
         routes = [self._route(solvent, other, temperature, to_air) for solvent, other in pairs]
-        return [_contradicted(route) if _is_contradicted(route, wet) else route for route in routes]
+        return [_refused(route, problem) if (problem := _wetness_problem(route, wet)) else route for route in routes]
 
     def why_uncalibrated(self, solvent: Phase, against: Phase, temperature: float | None) -> str:
         """Give the reason for the best measured pair of the first phase that has one, at that temperature if any."""
@@ -179,13 +179,16 @@ class Router:
         )
 
 
-def _is_contradicted(route: Route, wet: bool | None) -> bool:
+def _wetness_problem(route: Route, wet: bool | None) -> str:
     liquid = route.solvent if route.solvent.can_be_wet else route.against
-    return wet is not None and liquid.wetness_named and liquid.wet != wet
+    if wet is not None and liquid.wetness_named and liquid.wet != wet:
+        return "The solvent's name and `wet` contradict each other. Give one of them."
+    if wet and not (liquid.can_be_wet or route.wet):
+        return f"Only an organic liquid can be wet, and {route.solvent.name} is none. Leave `wet` out."
+    return ""
 
 
-def _contradicted(route: Route) -> Route:
-    problem = "The solvent's name and `wet` contradict each other. Give one of them."
+def _refused(route: Route, problem: str) -> Route:
     return Route(route.solvent, route.against, route.temperature, problem=problem, measurable=False)
 
 

@@ -1,17 +1,21 @@
 """What is asked of a table's rows: by its own columns, or by options that hold for all of them."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
+from curation.domain.errors import quoted
 from curation.tables import Column, ReadError, Table, parse_number, parse_temperature, parse_yes_no
 from predictions.predictor.log_d import PH_NEEDS_SOLVENT, Ionisation
+from predictions.predictor.phases import Spellings
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.question import Question
+from predictions.predictor.solutes import Subject
 
 T = TypeVar("T")
 
@@ -20,13 +24,22 @@ _CONDITIONS = (
     *(Column.PH, Column.PKA_ACID, Column.PKA_BASE),
 )
 
+_WAYS_TO_NAME = {
+    Column.SOLVENT: (Column.SOLVENT, Column.SOLVENT_CAS),
+    Column.AGAINST: (Column.AGAINST, Column.AGAINST_CAS),
+}
+"""The columns that may name a phase again, beside the best that a row gives of it."""
+_LOOKS_LIKE_A_CONDITION = re.compile(
+    r"(?i)(?!.*(?:\d|melt|boil|freez|crit|flash|glass|decomp|ignit|stor))(?:.*[\W_])?(?:ph|temp|temperature)(?:[\W_].*)?"
+)
+
 
 @dataclass(frozen=True)
 class RowConditions:
     """The part of a question that can differ from row to row."""
 
-    solvent: str = ""
-    against: str = ""
+    solvent: Spellings = ()
+    against: Spellings = ()
     wet: bool | None = None
     temperature: float | None = None
     ionisation: Ionisation = field(default_factory=Ionisation)
@@ -39,7 +52,7 @@ class QuestionRows:
     question: Question
     asks_log_k: bool
     asks_log_d: bool
-    structures: Sequence[str]
+    structures: Sequence[Subject]
     structure_of: np.ndarray
     conditions: Sequence[RowConditions | PredictionError]
     conditions_of: np.ndarray
@@ -63,7 +76,7 @@ def read_rows(table: Table | pd.DataFrame, question: Question) -> tuple[pd.DataF
         frame = table.frame.astype("str")
     asks_log_k = _asks_log_k(table, question)
     try:
-        structure_of, structures = pd.factorize(np.array(table.structures(), dtype=object))
+        structure_of, structures = pd.factorize(np.fromiter(table.subjects(), dtype=object, count=len(table)))
         conditions_of, conditions = _conditions(table, question)
     except ReadError as error:
         raise PredictionError(str(error)) from error
@@ -90,13 +103,15 @@ def _asks_log_k(table: Table, question: Question) -> bool:
 
 def _conditions(table: Table, question: Question) -> tuple[np.ndarray, list[RowConditions | PredictionError]]:
     """Each row's position among the distinct conditions, and those."""
+    _refuse_unread_conditions(table)
     read = [column for column in _CONDITIONS if table.has(column)]
     if question.ph is None and Column.PH not in read:
         # A pKa describes the compound. It becomes an input only beside a pH.
         read = [column for column in read if column not in (Column.PKA_ACID, Column.PKA_BASE)]
     problems = [table.problems.get(label, "") for label in table.labels] if table.problems else [""] * len(table)
-    distinct: dict[tuple[str, ...], int] = {}
-    codes = [distinct.setdefault(row, len(distinct)) for row in zip(problems, *map(table.texts, read), strict=True)]
+    columns = [_spellings(table, column) if column in _WAYS_TO_NAME else table.texts(column) for column in read]
+    distinct: dict[tuple[Any, ...], int] = {}
+    codes = [distinct.setdefault(row, len(distinct)) for row in zip(problems, *columns, strict=True)]
     settled: list[RowConditions | PredictionError] = []
     for problem, *cells in distinct:
         try:
@@ -108,7 +123,33 @@ def _conditions(table: Table, question: Question) -> tuple[np.ndarray, list[RowC
     return np.array(codes, dtype=int), settled
 
 
-def _settle(table: Table, question: Question, cells: Mapping[Column, str]) -> RowConditions:
+def _refuse_unread_conditions(table: Table) -> None:
+    for header in table.frame.columns:
+        heading = table.headings.get(header)
+        if heading and heading.column in (Column.WET, Column.TEMPERATURE, Column.PH):
+            read = table.header(heading.column) or header
+            if table.frame[header].tolist() != table.frame[read].tolist():
+                raise ReadError(
+                    f"The columns {quoted(read)} and {quoted(header)} both hold {heading.column}. Rename one."
+                )
+        elif not heading and _LOOKS_LIKE_A_CONDITION.fullmatch(header.strip()) and any(table.frame[header]):
+            raise ReadError(
+                f"The column {quoted(header)} looks like a condition. Head it temperature or pH to have it honoured, "
+                "or else give it another name."
+            )
+
+
+def _spellings(table: Table, phase: Column) -> Sequence[Spellings]:
+    """Return every way in which each row names the phase, the best first."""
+    columns = [table.texts(phase), *(table.cells(each) for each in _WAYS_TO_NAME[phase] if table.header(each))]
+    return [(row[0],) if len(set(row)) == 1 and row[0] else _distinct(row) for row in zip(*columns, strict=True)]
+
+
+def _distinct(texts: Iterable[str]) -> Spellings:
+    return tuple(filter(None, dict.fromkeys(texts)))
+
+
+def _settle(table: Table, question: Question, cells: Mapping[Column, Any]) -> RowConditions:
     def number(column: Column, option: float | None) -> float | None:
         return _either(column, parse_number(cells.get(column, ""), table.decimal_mark), option)
 
@@ -123,18 +164,19 @@ def _settle(table: Table, question: Question, cells: Mapping[Column, str]) -> Ro
     }
     if ph is not None and (question.properties or not (question.solvents or Column.SOLVENT in cells)):
         raise PredictionError(PH_NEEDS_SOLVENT)
+    is_as_asked = kelvin and question.temperature and is_same_temperature(kelvin, question.temperature)
     return RowConditions(
-        _either("solvent", cells.get(Column.SOLVENT) or None, next(iter(question.solvents), None)) or "",
-        _either("against", cells.get(Column.AGAINST) or None, question.against or None) or "",
+        _distinct((*cells.get(Column.SOLVENT, ()), *question.solvents[:1] * (len(question.solvents) == 1))),
+        _distinct((*cells.get(Column.AGAINST, ()), question.against)),
         _either("wet", parse_yes_no(cells.get(Column.WET, "")), question.wet),
-        _either("temperature", kelvin, question.temperature),
+        question.temperature if is_as_asked else _either("temperature", kelvin, question.temperature),
         Ionisation() if ph is None else Ionisation(ph=ph, **pka),
     )
 
 
 def _either(name: str, cell: T | None, option: T | None) -> T | None:
     """An option fills empty cells. It never overrules a cell, and a cell never overrules it."""
-    if cell is not None and option not in (None, cell) and str(cell).casefold() != str(option).casefold():
+    if cell is not None and option not in (None, cell):
         raise ReadError(f"This row's `{name}` is {cell}, but {option} was asked for. Give only one of them.")
     return option if cell is None else cell
 
@@ -143,7 +185,7 @@ def _for_each_solvent(frame: pd.DataFrame, rows: QuestionRows) -> tuple[pd.DataF
     solvents = rows.question.solvents
     row_of, solvent_of = np.divmod(np.arange(len(rows) * len(solvents)), len(solvents))
     conditions = [
-        replace(each, solvent=solvent) if isinstance(each, RowConditions) else each
+        replace(each, solvent=(solvent,)) if isinstance(each, RowConditions) else each
         for each in rows.conditions
         for solvent in solvents
     ]

@@ -1,28 +1,35 @@
 """Matches what users type to the solutes on record."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from curation.chemistry.identifiers import identify_all
-from curation.chemistry.inchikeys import drawn_flat
+from curation.chemistry.agreement import identify_rows
+from curation.chemistry.inchikeys import Identifiers, skeleton
+from curation.chemistry.isomers import could_be_one, hides_diastereomers, is_same_isomer, isomer_key, says_more
+from curation.chemistry.names.lookup import offer
+from curation.chemistry.names.spelling import stereo_prefixes
 from curation.chemistry.structures import Structure, StructureError, standardise
-from curation.domain.names import NameIndex
+from curation.domain.names import MISMATCH, ON_RECORD, NameIndex
 from curation.domain.records import Records
+
+Subject = str | Identifiers
+"""What a row gives of its solute: one identifier of any kind, or several."""
 
 
 @dataclass(frozen=True)
 class Compound:
-    """A structure that was asked about, and the solute records that speak for it."""
+    """A structure that was asked about, and the solute records that speak for it. For a salt they are its parent's."""
 
     structure: Structure
     tiers: tuple[tuple[int, ...], ...] = ()
-    """Solute ids, best first: the record that was named, those with this InChIKey, then those drawn flat.
-
-    For a salt they are its neutral parent's."""
+    """The ids of the records of this very isomer, best first: those drawn as it is, then mirror image and racemate."""
     name: str = ""
     notes: tuple[str, ...] = ()
+    stand_ins: tuple[int, ...] = ()
+    """The ids of records that may be of a diastereomer. Their descriptors can stand in, and their values cannot."""
+    cas: str = ""
 
     @property
     def form(self) -> str:
@@ -32,12 +39,16 @@ class Compound:
     def record_id(self) -> int | None:
         return self.tiers[0][0] if self.tiers else None
 
-
-@dataclass(frozen=True)
-class _Named(Structure):
-    """The structure of a record that was asked for by its name or CAS number."""
-
-    row: int = 0
+    @property
+    def understood(self) -> str:
+        """What the input was taken for, in words, with the source that was asked if it was not the records."""
+        name, cas, source = (
+            self.name or self.structure.name,
+            self.cas or self.structure.cas,
+            self.structure.looked_up_in,
+        )
+        text = (name or self.structure.smiles) + f" ({cas})" * bool(cas)
+        return text if source in ("", ON_RECORD) else f"{text}, by {source}"
 
 
 class _ColumnLists(dict[str, list]):
@@ -52,52 +63,89 @@ class _ColumnLists(dict[str, list]):
 
 class SoluteIndex:
     def __init__(self, records: Records) -> None:
-        self._columns, self._ids = _ColumnLists(records["solutes"]), records["solutes"].id.to_numpy()
+        self._columns = _ColumnLists(records["solutes"])
         solvents = records["solvents"]
         dry = solvents[(solvents.compound_id > 0) & ~solvents.wet]
-        self._names = NameIndex(self._columns, list(zip(dry.compound_id, dry.name + "\n" + dry.synonyms, strict=True)))
+        self.names = NameIndex(self._columns, list(zip(dry.compound_id, dry.name + "\n" + dry.synonyms, strict=True)))
 
-    def find_all(self, texts: Iterable[str]) -> list[Compound | StructureError]:
-        found = identify_all(texts, self._known)
+    def find_all(self, subjects: Sequence[Subject]) -> list[Compound | StructureError]:
+        found = identify_rows(subjects, self.names.known)
         return [each if isinstance(each, StructureError) else self.match(each) for each in found]
 
     def of_record(self, solute_id: int) -> Compound:
-        return self.match(self._structure(self._names.row_of_id[solute_id]))
+        return self.match(self.names.structure(self.names.row_of_id[solute_id]))
 
     def with_form(self, form: str) -> list[int]:
         """The ids of the neutral solutes that have this modelling form."""
-        return [int(self._ids[row]) for row in self._names.by_form.get(form, ()) if not self._columns["is_salt"][row]]
+        ids, is_salt = self._columns["id"], self._columns["is_salt"]
+        return [ids[row] for row in self.names.by_form.get(form, ()) if not is_salt[row]]
 
     def match(self, structure: Structure) -> Compound:
-        key = standardise(structure.form).inchikey if structure.is_salt else structure.inchikey
-        same, flat = (self._names.by_inchikey.get(each or "", []) for each in (key, drawn_flat(key, structure.smiles)))
-        if not same and not flat:
+        if structure.looked_up_in == ON_RECORD and (structure.is_salt or "[" in structure.smiles):
+            structure = replace(structure, notes=(*structure.notes, *standardise(structure.smiles).notes))
+        asked = standardise(structure.form) if structure.is_salt else structure
+        if not (rows := self.names.by_skeleton.get(skeleton(asked.inchikey))):
             return Compound(structure, notes=structure.notes)
 
-        names, cas, notes = self._columns["name"], self._columns["cas"], list(structure.notes)
-        named = [structure.row] if isinstance(structure, _Named) and not structure.is_salt else []
-        if named:
-            # Under one InChIKey, another CAS number is another isomer, and its values are not this one's.
-            same, flat = ([row for row in rows if cas[row] in ("", cas[named[0]])] for rows in (same, flat))
-        tiers = [rows for rows in (named, same, flat) if rows]
-        if len({cas[row] for row in tiers[0]} - {""}) > 1:
-            listed = "; ".join(f"{names[row]} {cas[row]}".strip() for row in tiers[0][:4])
-            notes.append(f"Several records have this structure ({listed}), and their values are pooled.")
-        if flat:
-            notes.append("A record drawn without stereo matches, and stands in where this isomer has no value.")
-        if self._columns["verification"][tiers[0][0]] == "mismatch":
+        related = [each for each in map(self.names.structure, rows) if could_be_one(asked, each)]
+        own, remark = self._of_this_isomer(asked, related)
+        others = [each for each in related if each not in own]
+        notes = [*structure.notes, *filter(None, [remark or (not own and others and _about_stand_ins(asked, others))])]
+        same = sorted((each for each in own if each.inchikey == asked.inchikey), key=lambda each: _rank(each, asked))
+        tiers = [tier for tier in (same, [each for each in own if each not in same]) if tier]
+        if tiers and self._is_mismatched(tiers[0][0]):
             notes.append("Another source gives this record a different structure, and a curator has yet to decide.")
-        ids = tuple(tuple(int(self._ids[row]) for row in rows) for rows in tiers)
-        return Compound(structure, ids, names[tiers[0][0]], tuple(notes))
+        best = tiers[0][0] if tiers and not structure.is_salt else structure
+        ids = tuple(tuple(each.record for each in tier) for tier in tiers)
+        return Compound(structure, ids, best.name, tuple(notes), tuple(each.record for each in others), best.cas)
 
-    def _known(self, text: str) -> Structure | None:
-        if rows := self._names.by_inchikey.get(text):
-            named = self._structure(rows[0])
-            return Structure(named.smiles, named.inchikey, named.form, named.is_salt, named.notes)
-        row = self._names.row_named(text)
-        return None if row is None else self._structure(row)
+    def _of_this_isomer(self, asked: Structure, related: list[Structure]) -> tuple[list[Structure], str]:
+        """Return the records whose measurements count as this compound's, and what a user should know about them."""
+        own = [each for each in related if is_same_isomer(asked, each)]
+        # A record that may be drawn wrongly speaks only if it was asked for, or there is no other.
+        if len(own) > 1:
+            named = [each for each in own if each.record == asked.record and self._is_mismatched(each)]
+            own = named or [each for each in own if not self._is_mismatched(each)] or own
+        if own == related and len(own) == 1 and asked.cas in ("", own[0].cas):
+            return own, ""
+        if not hides_diastereomers(asked.smiles):
+            return own or [each for each in related if each.cas and each.cas == asked.cas], ""
+        if asked.cas or asked.record:
+            # Drawn flat, another CAS number is another isomer.
+            numbered = [each for each in related if each.cas == asked.cas != "" or each.record == asked.record]
+            return numbered or ([] if any(each.cas for each in related) else own), ""
+        # The drawing means the numbered record that claims no particular isomer, if there is just one.
+        numbered = [each for each in own if each.cas]
+        unspecific = [each for each in numbered if not stereo_prefixes(each.name)]
+        for candidates in (numbered, unspecific):
+            if len({each.cas for each in candidates}) == 1:
+                return (
+                    candidates,
+                    "" if candidates == own else f"It is drawn without stereo, and read as {_listed(candidates)}.",
+                )
+        if numbered:
+            return own, f"Several records have this structure ({_listed(own)}), and their values are pooled."
+        fuller = [each for each in related if says_more(each.smiles, asked.smiles)]
+        if not own and len({isomer_key(each.smiles) for each in fuller}) == 1:
+            return (
+                fuller,
+                f"It is drawn without stereo, and is read as the one isomer on record: {_listed(fuller[:1])}.",
+            )
+        return own, ""
 
-    def _structure(self, row: int) -> _Named:
-        smiles, key, form, is_salt = (self._columns[name][row] for name in ("smiles", "inchikey", "form", "is_salt"))
-        named = _Named(smiles, key, form, is_salt, row=row)
-        return replace(named, notes=standardise(smiles).notes) if is_salt or "[" in smiles else named
+    def _is_mismatched(self, record: Structure) -> bool:
+        return bool(self._columns["verification"][self.names.row_of_id[record.record]] == MISMATCH)
+
+
+def _rank(record: Structure, asked: Structure) -> tuple[bool, bool]:
+    return record.record != asked.record, not record.cas
+
+
+def _about_stand_ins(asked: Structure, others: Sequence[Structure]) -> str:
+    if hides_diastereomers(asked.smiles):
+        return f"It is drawn without stereo. For measured values, ask for one isomer: {_listed(others)}."
+    return f"The values of {_listed(others)} are not used: that is drawn without stereo, and may be another isomer."
+
+
+def _listed(records: Sequence[Structure]) -> str:
+    return offer((each.name, each.cas or each.smiles) for each in records)

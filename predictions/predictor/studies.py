@@ -16,7 +16,7 @@ from predictions.predictor.predicted import PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.quantities import PropertyQuantity, Quantity
 from predictions.predictor.served import ServedModel
-from predictions.predictor.solutes import Compound
+from predictions.predictor.solutes import Compound, Subject
 from predictions.science.features.sets import FeaturesUnavailable
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import Snapshot
@@ -87,11 +87,12 @@ class LiquidStudy(Quantity):
     def temperature(self) -> float:
         return self._target.kelvin(self._records)
 
-    def find_all(self, predictor: Predictor, texts: Sequence[str]) -> list[Compound | StructureError]:
+    def find_all(self, predictor: Predictor, texts: Sequence[Subject]) -> list[Compound | StructureError]:
         if not self._target.anion:
             return super().find_all(predictor, texts)
-        phases = predictor.phases.find_all(texts)
-        return [self._ionic_liquid(predictor, *each) for each in zip(texts, phases, strict=True)]
+        liquids = [each if isinstance(each, str) else each.first for each in texts]
+        phases = predictor.phases.find_all(liquids)
+        return [self._ionic_liquid(predictor, *each) for each in zip(liquids, phases, strict=True)]
 
     def answer(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
         anion, forms = self._target.anion, solutes.described.forms

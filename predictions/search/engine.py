@@ -12,11 +12,15 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem
 
-from curation.chemistry.cas import normalise_cas
-from curation.chemistry.identifiers import INCHIKEY, identify
-from curation.chemistry.parsing import MAX_ATOMS, check_length, is_molfile, shorten
-from curation.chemistry.structures import Structure, StructureError, standardise
+from curation.chemistry.identifiers import SHORTHAND, identify, identify_at_once
+from curation.chemistry.names import common
+from curation.chemistry.names.groups import group_named
+from curation.chemistry.names.shorthand import read_shorthand
+from curation.chemistry.parsing import ABBREVIATION, MAX_ATOMS, check_length, is_molfile, shorten
+from curation.chemistry.structures import Structure, StructureError
 from curation.domain.abraham import DESCRIPTORS
+from curation.domain.records import Records
+from predictions.predictor.solutes import SoluteIndex
 from predictions.search.fingerprints import Shard, morgan_bits, open_shard, shard_structures
 from predictions.search.names import FuzzyNames
 from predictions.search.substructures import Substructure, read_substructure
@@ -50,6 +54,8 @@ class Query:
     min_similarity: float = MIN_SIMILARITY
     ranges: Mapping[str, tuple[float | None, float | None]] = field(default_factory=dict)
     """The least and the most of each measured descriptor that is named."""
+    at_once: bool = False
+    """Whether to spare the second that the catalogue and OPSIN take, as when the text is still being typed."""
 
 
 @dataclass(frozen=True)
@@ -61,13 +67,13 @@ class Hits:
     more: bool = False
     """Whether the limit cut the list short."""
     exact: int = 0
-    """How many of the first ids have the very name, identifier or structure that was asked for."""
+    """How many of the first ids are of the very compound that a text names. The others are near misses."""
 
 
 def search(snapshot: Snapshot, query: Query, limit: int = MAX_HITS) -> Hits:
     """Raises SearchError for a query that cannot be read, and for one that takes longer than TIME_LIMIT."""
     deadline = time.monotonic() + TIME_LIMIT
-    index = _index(_Solutes(snapshot.manifest.tables["solutes"], snapshot))
+    index = _index(_Solutes(tuple(snapshot.manifest.tables[name] for name in ("solutes", "solvents")), snapshot))
     allowed, scores, exact = _in_ranges(snapshot, index.ids, query.ranges), None, 0
     try:
         if not query.text.strip():
@@ -79,7 +85,7 @@ def search(snapshot: Snapshot, query: Query, limit: int = MAX_HITS) -> Hits:
             rows = np.flatnonzero(allowed & (scores >= query.min_similarity))
             rows = rows[np.argsort(-scores[rows], kind="stable")]
         else:
-            same, others = index.matching(query.text)
+            same, others = index.matching(query.text, query.at_once)
             rows = pd.unique(np.concatenate([same, others]))
             rows, exact = rows[allowed[rows]], int(allowed[np.unique(same)].sum())
     except StructureError as error:
@@ -118,55 +124,52 @@ def _in_ranges(
 class _Index:
     """Answers with positions in one table of solutes. Each part of it is built when first needed."""
 
-    def __init__(self, solutes: pd.DataFrame) -> None:
-        self._solutes = solutes
-        self.ids = solutes.id.to_numpy()
+    def __init__(self, records: Records) -> None:
+        self._solutes, self._index = records["solutes"], SoluteIndex(records)
+        self.ids = self._solutes.id.to_numpy()
         self._opened: list[Shard] = []
         self._opening = threading.Lock()
 
-    def matching(self, text: str) -> tuple[np.ndarray, np.ndarray]:
-        """The rows with this very structure, identifier or name, and the others that may be meant."""
+    def matching(self, text: str, at_once: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows of the very compound that the text names, and the others that may be meant."""
         check_length(text)
-        word, table = text.strip(), self._solutes
-        key = word.removeprefix("InChIKey=")
+        word, table, same, others = text.strip(), self._solutes, np.zeros(0, int), np.zeros(0, int)
         try:
-            key = standardise(text).inchikey
+            structure = (identify_at_once if at_once else identify)(text, self._index.names.known)
         except StructureError:
             if is_molfile(text) or word.startswith("InChI="):
                 raise
-        if INCHIKEY.fullmatch(key):
-            same = np.flatnonzero(table.inchikey == key)
-            others = np.flatnonzero(table.inchikey.str.startswith(key[:_SKELETON]))
-            if len(others) or not word.isalpha():
+            structure = None
+        if structure:
+            own = () if structure.is_salt else next(iter(self._index.match(structure).tiers), ())
+            drawn_alike = np.flatnonzero(table.inchikey == structure.inchikey) if structure.is_salt else []
+            same = np.array([*drawn_alike, *map(self._index.names.row_of_id.__getitem__, own)], dtype=int)
+            others = np.flatnonzero(table.inchikey.str.startswith(structure.inchikey[:_SKELETON]))
+            if not (structure.looked_up_in or word.isalpha()) or structure.looked_up_in == SHORTHAND:
                 return same, others
         if not any(map(str.isalpha, word)) and "-" in word:
-            return np.flatnonzero(table.cas == (normalise_cas(word) or word)), np.flatnonzero(
-                table.cas.str.startswith(word)
-            )
-        same, others = self._names.find(word)
-        if len(word) >= _SKELETON and word.isupper():
-            others = np.concatenate([np.flatnonzero(table.inchikey.str.startswith(key)), others])
-        return np.concatenate([np.flatnonzero(table.other_id == word), same]), others
+            return same, np.concatenate([others, np.flatnonzero(table.cas.str.startswith(word))])
+        if len(word) >= _SKELETON and word.removeprefix("InChIKey=").isupper():
+            others = np.flatnonzero(table.inchikey.str.startswith(word.removeprefix("InChIKey=")[:_SKELETON]))
+        return same, np.concatenate([others, *self._names.find(word)])
 
     def structure(self, text: str) -> Structure:
-        """That of a SMILES, InChI or molfile, or of a name or number that partdb knows."""
-
-        def known(label: str) -> Structure | None:
-            same = self.matching(label)[0]
-            forms = self._solutes.form.iloc[same]
-            return standardise(self._solutes.smiles.iloc[same[0]]) if forms.nunique() == 1 else None
-
-        return identify(text, known)
+        return identify(text, self._index.names.known)
 
     def substructure(self, text: str) -> Substructure:
+        """A group's name comes first, as PCB and PFAS could be SMILES. A compound's name stands for all its atoms."""
         check_length(text)
-        found = read_substructure(text)
+        word = text.strip()
+        is_abbreviation = ABBREVIATION.fullmatch(word) and (read_shorthand(word) or common.meanings(word))
+        found = None if is_abbreviation else read_substructure(group_named(word) or text)
         with suppress(StructureError):
-            found = found or read_substructure(self.structure(text).smiles)
+            # OPSIN reads "salicylate" as an anion, which no ester contains.
+            if not found and not (structure := self.structure(text)).is_salt:
+                found = read_substructure(structure.form)
         if found is None:
             raise SearchError(
-                f"Cannot read “{shorten(text.strip())}” as a substructure. Give SMILES, SMARTS, a molfile or a "
-                f"compound's name, with at most {MAX_ATOMS} atoms."
+                f"Cannot read “{shorten(word)}” as a substructure. Give SMILES, SMARTS, a molfile, or the name of one "
+                f"compound or of a common group, with at most {MAX_ATOMS} atoms."
             )
         return found
 
@@ -213,12 +216,12 @@ class _Index:
 
 @dataclass(frozen=True)
 class _Solutes:
-    """Equal for snapshots that have the same solutes, so that they share an index."""
+    """Equal for snapshots that have the same solutes and solvents, so that they share an index."""
 
-    part: str
+    parts: tuple[str, ...]
     snapshot: Snapshot = field(compare=False)
 
 
 @lru_cache(maxsize=2)
 def _index(solutes: _Solutes) -> _Index:
-    return _Index(solutes.snapshot.records["solutes"])
+    return _Index(solutes.snapshot.records)

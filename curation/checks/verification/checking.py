@@ -1,16 +1,21 @@
 """Turns the sources' statements into stored checks, and the checks into each solute's status."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
+from rdkit import Chem
 
 from curation.checks.verification.witnesses import PUBCHEM, By, Statement, offline_statements, pubchem_statements
+from curation.chemistry import opsin
 from curation.chemistry.comparison import compare
+from curation.chemistry.names.spelling import has_locants
 from curation.chemistry.structures import Structure, StructureError, standardise
-from curation.editing.bulk import update_records
+from curation.editing.bulk import note_verification, update_records
 from curation.editing.change_sets import Kind, change_set
 from curation.editing.queries import among
 from curation.models import Solute, StructureCheck, Verification
@@ -18,11 +23,16 @@ from curation.models import Solute, StructureCheck, Verification
 CHUNK = 2_000
 
 
-def verify_offline() -> None:
-    """Check every solute that is not rejected against the sources at hand, and set its status."""
-    solutes = list(Solute.objects.current().defer("entered", "synonyms"))
-    _replace(StructureCheck.objects.current().exclude(source=PUBCHEM), _checks(offline_statements(solutes)))
-    _set_statuses(solutes, StructureCheck.objects.current())
+def verify_offline(keys: Collection[int] | None = None) -> None:
+    """Check the solutes with these ids, or else all, against the sources at hand, and set each one's status."""
+    current, checks = Solute.objects.current().defer("entered", "synonyms"), StructureCheck.objects.current()
+
+    def rows(every: QuerySet, column: str) -> list[Any]:
+        return list(every) if keys is None else [row for chunk in among(every, column, keys) for row in chunk]
+
+    if solutes := rows(current, "pk"):
+        _replace(rows(checks.exclude(source=PUBCHEM), "solute"), _credible(_checks(offline_statements(solutes))))
+        _set_statuses(solutes, rows(checks.all(), "solute"))
 
 
 def verify_in_pubchem(solute: Solute) -> None:
@@ -68,6 +78,14 @@ def _checks(statements: Iterable[Statement]) -> list[StructureCheck]:
             # The source's own drawing is at fault, as when it has Si–H as a radical.
             return None
 
+    def found_by(statement: Statement) -> Structure | None:
+        # Most statements agree, and spelling one canonically shows that in a fifth of the time.
+        mol = None if statement.smiles == statement.solute.smiles else Chem.MolFromSmiles(statement.smiles)
+        is_same = statement.smiles == statement.solute.smiles or (
+            mol and Chem.MolToSmiles(mol) == statement.solute.smiles
+        )
+        return statement.solute.structure if is_same else read(statement.smiles)
+
     return [
         StructureCheck(
             solute_id=solute.pk,
@@ -80,7 +98,20 @@ def _checks(statements: Iterable[Statement]) -> list[StructureCheck]:
         )
         for statement in statements
         for solute in [statement.solute]
-        if (found := solute.structure if statement.smiles == solute.smiles else read(statement.smiles))
+        if (found := found_by(statement))
+    ]
+
+
+def _credible(checks: list[StructureCheck]) -> list[StructureCheck]:
+    """Drop OPSIN's lone dissent on a name without locants. It reads the alkaloid germine as germabenzene."""
+    seconded = {(check.solute_id, check.found) for check in checks if check.source != opsin.NAME}
+    return [
+        check
+        for check in checks
+        if check.source != opsin.NAME
+        or check.agrees
+        or has_locants(check.query)
+        or (check.solute_id, check.found) in seconded
     ]
 
 
@@ -111,4 +142,4 @@ def _set_statuses(solutes: Sequence[Solute], checks: Iterable[StructureCheck]) -
         for (status, version), keys in changing.items():
             # One that was edited meanwhile has another version, and waits for the next run.
             for unedited in among(Solute.objects.filter(version=version), "pk", keys):
-                update_records(unedited, user=None, reason=reason, verification=status)
+                note_verification(unedited, status, reason)

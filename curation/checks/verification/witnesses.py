@@ -10,6 +10,7 @@ from django.db.models import Q
 
 from curation.chemistry import catalogue, opsin
 from curation.chemistry.cas import normalise_cas
+from curation.chemistry.names import common
 from curation.models import ImportBatch, Listing, Solute, StructureCheck
 from curation.services.client import ServiceError, ask
 
@@ -33,17 +34,23 @@ class Statement:
 
 def offline_statements(solutes: Sequence[Solute]) -> list[Statement]:
     """What `chemicals`, OPSIN and the other loaded sources say. None speaks for a structure that it supplied."""
-    statements = [*_from_chemicals(solutes), *_from_opsin(solutes), *_from_loaded_sources(solutes)]
+    statements = [*_from_catalogues(solutes), *_from_opsin(solutes), *_from_loaded_sources(solutes)]
     return [statement for statement in statements if statement.source != statement.solute.looked_up_in]
 
 
-def _from_chemicals(solutes: Sequence[Solute]) -> Iterator[Statement]:
+def _from_catalogues(solutes: Sequence[Solute]) -> Iterator[Statement]:
     for solute in solutes:
+        if (listed := common.with_cas(solute.cas)) and listed.smiles:
+            yield Statement(solute, common.NAME, By.CAS, listed.smiles)
         if entry := catalogue.by_cas().get(solute.cas):
             yield Statement(solute, catalogue.NAME, By.CAS, entry.smiles)
-        elif solute.name:
-            for entry in catalogue.named(solute.name):
-                yield Statement(solute, catalogue.NAME, By.NAME, entry.smiles)
+        if solute.name and (entry is None or entry.name.casefold() != solute.name.casefold()):
+            own, synonyms = catalogue.named(solute.name)
+            # A bare synonym can second a structure, but neither dispute it nor add its stereo.
+            seconding = [] if entry else [each for each in synonyms if each.inchikey == solute.inchikey]
+            is_seconded = any(each.inchikey[:14] == solute.inchikey[:14] for each in synonyms)
+            for each in seconding if is_seconded else own:
+                yield Statement(solute, catalogue.NAME, By.NAME, each.smiles)
 
 
 def _from_opsin(solutes: Sequence[Solute]) -> Iterator[Statement]:

@@ -5,9 +5,10 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import asdict
 from functools import lru_cache
 
-from rdkit import Chem
-
-from curation.chemistry.inchikeys import drawn_flat, skeleton
+from curation.chemistry import isomers
+from curation.chemistry.inchikeys import skeleton
+from curation.chemistry.isomers import hides_diastereomers
+from curation.chemistry.names.spelling import name_key, stereo_prefixes
 from curation.chemistry.structures import Structure, StructureError
 from curation.domain.entries import CompoundEntry, PhaseEntry, PropertyEntry, Publication, describe
 from curation.editing.queries import among
@@ -16,13 +17,10 @@ from curation.models import Property, Reference, Solute, Solvent, Status, Verifi
 from curation.tables.tables import one_line, tidy
 
 
-def could_be_one(first: Solute | Structure, second: Solute | Structure) -> bool:
-    """Whether two structures of one skeleton are the same, or one is the other drawn flat."""
+def could_be_one(first: Solute, second: Solute | Structure) -> bool:
     if first.inchikey == second.inchikey:
         return True
-    return any(
-        drawn_flat(full.inchikey, full.smiles) == flat.inchikey for full, flat in ((first, second), (second, first))
-    )
+    return isomers.could_be_one(first.structure, second.structure if isinstance(second, Solute) else second)
 
 
 def by_id(records: Iterable[R]) -> dict[int, R]:
@@ -54,11 +52,6 @@ class SoluteMatcher:
         self._by_skeleton: dict[str, list[Solute]] = defaultdict(list)
         for solute in dict.fromkeys(self.on_record.values()):
             self._by_skeleton[skeleton(solute.inchikey)].append(solute)
-        # Published sources do disagree on what a CAS number means, and the checks then open a finding.
-        numbers = set() if plan.is_curated else {compound.cas for compound in structures} - {""}
-        self._by_cas: dict[str, list[Solute]] = defaultdict(list)
-        for solute in (each for chunk in among(visible, "cas", numbers) for each in chunk):
-            self._by_cas[solute.cas].append(solute)
         self.gains: dict[CompoundEntry, str] = {}
         """What a solute on record has gained from an entry, in words."""
 
@@ -71,26 +64,21 @@ class SoluteMatcher:
     def __getitem__(self, compound: CompoundEntry) -> Solute:
         if compound not in self._found:
             structure = self.structure(compound)
-            self._check_cas(compound, structure)
             self._found[compound] = self._match(compound, structure) or self._make(compound, structure)
+            if self._plan.batch.source and compound.synonyms:
+                self._add_synonyms(self._found[compound], compound.synonyms)
         return self._found[compound]
-
-    def _check_cas(self, compound: CompoundEntry, structure: Structure) -> None:
-        """Refuse an entry whose CAS number is on record for another compound alone."""
-        holders = self._by_cas[compound.cas]
-        if holders and not any(
-            each.form == structure.form or skeleton(each.inchikey) == skeleton(structure.inchikey) for each in holders
-        ):
-            raise RowError(
-                f"CAS {compound.cas} is on record for “{holders[0]}”, {holders[0].smiles}, but this row's structure is "
-                f"{structure.smiles}. Correct the row, or else solute {holders[0].pk}."
-            )
 
     def _match(self, compound: CompoundEntry, structure: Structure) -> Solute | None:
         related = self._by_skeleton[skeleton(structure.inchikey)]
         check_crowd(related, "solutes with this skeleton")
         for solute in related:
-            if (solute.inchikey, solute.cas, solute.other_id) == (structure.inchikey, compound.cas, compound.other_id):
+            is_drawn_alike = solute.inchikey == structure.inchikey
+            if (
+                is_drawn_alike
+                and (solute.cas, solute.other_id) == (compound.cas, compound.other_id)
+                and (compound.cas or compound.other_id or not _is_named_as_another_isomer(compound, solute))
+            ):
                 return solute
         related = [s for s in related if could_be_one(s, structure) and (s.pk or not self._distinct)]
         # An identifier also finds a record that is drawn flat. Some sources use the full InChIKey as one.
@@ -101,15 +89,30 @@ class SoluteMatcher:
             elif solute.other_id and solute.other_id == (compound.other_id or structure.inchikey):
                 return solute
         same = [solute for solute in related if solute.inchikey == structure.inchikey]
-        named = [solute for solute in same if solute.name.casefold() == one_line(compound.name).casefold() != ""]
+        key = name_key(compound.name)
+        named = [
+            solute for solute in same if key and key in map(name_key, [solute.name, *solute.synonyms.splitlines()])
+        ]
         if compound.cas or compound.other_id:
-            alone = len(same) == 1 and len(self._identifiers[structure.inchikey]) == 1
+            alone = len(same) == len(self._identifiers[structure.inchikey]) == 1
+            alone = alone and not hides_diastereomers(structure.smiles)
             bare = [solute for solute in (same if alone else named) if not (solute.cas or solute.other_id)]
             return self._identify(bare[0], compound) if bare else None
-        if named or (len(same) > 1 and _hides_diastereomers(structure.smiles)):
-            # They may be cis and trans, and only a name can say which this is.
-            same = named
-        return same[0] if same else None
+        if named or not related:
+            return next(iter(named), None)
+        if not hides_diastereomers(structure.smiles):
+            mirrored = [each for each in related if key and name_key(each.name) == key]
+            return next(iter(same or [each for each in mirrored if not hides_diastereomers(each.smiles)]), None)
+        # Drawn flat, the row may be of any isomer. It joins a record only where there is no sign of another.
+        is_alone = len(same) == len(related) == 1 and not _is_named_as_another_isomer(compound, same[0])
+        return same[0] if is_alone else None
+
+    def _add_synonyms(self, solute: Solute, synonyms: str) -> None:
+        known = {name_key(name) for name in (solute.name, *solute.synonyms.splitlines())}
+        if (new := [name for name in synonyms.splitlines() if name_key(name) not in known]) and self._plan.may_edit(
+            solute
+        ):
+            self._plan.edit(solute, synonyms="\n".join([*solute.synonyms.splitlines(), *new]))
 
     def _identify(self, solute: Solute, compound: CompoundEntry) -> Solute:
         """Give a solute that has no identifier those of the entry."""
@@ -132,23 +135,24 @@ class SoluteMatcher:
     def _make(self, compound: CompoundEntry, structure: Structure) -> Solute:
         solute = Solute(
             name=one_line(compound.name),
-            synonyms=compound.synonyms,
+            synonyms="\n".join(each for each in compound.synonyms.splitlines() if each != compound.name),
             cas=compound.cas,
             other_id=compound.other_id,
             entered=compound.entered,
         )
         solute.set_structure(structure)
+        if any(other.identities() == solute.identities() for other in self._by_skeleton[skeleton(structure.inchikey)]):
+            # Two isomers are drawn alike and have no number, so the name must keep them apart.
+            solute.other_id = solute.name[:100]
         solute.looked_up_in = compound.looked_up_in
         self._by_skeleton[skeleton(structure.inchikey)].append(solute)
         return solute
 
 
-def _hides_diastereomers(smiles: str) -> bool:
-    """Whether the drawing stands for isomers that partition differently. Mirror images do not."""
-    elements = list(Chem.FindPotentialStereo(Chem.MolFromSmiles(smiles)))
-    unspecified = [element for element in elements if element.specified != Chem.StereoSpecified.Specified]
-    centres = sum(element.type == Chem.StereoType.Atom_Tetrahedral for element in elements)
-    return any(element.type != Chem.StereoType.Atom_Tetrahedral or centres > 1 for element in unspecified)
+def _is_named_as_another_isomer(compound: CompoundEntry, solute: Solute) -> bool:
+    """Return whether a flat drawing is called cis on one side, and trans or nothing of the kind on the other."""
+    differ = compound.name and stereo_prefixes(compound.name) != stereo_prefixes(solute.name)
+    return bool(differ) and hides_diastereomers(solute.smiles)
 
 
 class PhaseMatcher:
@@ -197,7 +201,7 @@ class PhaseMatcher:
         own = [solvent for solvent in liquids if _same(solvent.compound, solute)]
         # Cis and trans drawn flat are two liquids, told apart by their CAS numbers.
         numbered = compound.cas and all(solvent.compound and solvent.compound.cas for solvent in liquids)
-        return own or ([] if numbered and _hides_diastereomers(structure.smiles) else liquids)
+        return own or ([] if numbered and hides_diastereomers(structure.smiles) else liquids)
 
     def _make(self, phase: PhaseEntry) -> Solvent:
         compound = self._solutes[phase.compound] if phase.compound else None

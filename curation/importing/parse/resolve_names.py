@@ -1,18 +1,21 @@
 """Turns what a table writes for a solute or a phase, be it a structure, a number or a name, into an entry."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from django.db.models import Q
 
+from curation.chemistry.agreement import READ_BY, identify_rows
 from curation.chemistry.cas import cas_problem, normalise_cas
-from curation.chemistry.identifiers import identify_all
+from curation.chemistry.inchikeys import Identifiers
+from curation.chemistry.isomers import hides_diastereomers
 from curation.chemistry.structures import Structure, StructureError
-from curation.domain.entries import AIR, ON_RECORD, CompoundEntry, PhaseEntry, ionic_liquid
+from curation.domain.entries import AIR, CompoundEntry, PhaseEntry, ionic_liquid
 from curation.domain.names import COLUMNS as NAME_COLUMNS
-from curation.domain.names import NameIndex
+from curation.domain.names import ON_RECORD, NameIndex
 from curation.domain.phases import NamedPhase, PhaseNames, can_be_wet, is_wet_by_default, looks_like_ions, phase_key
 from curation.importing.options import Options
 from curation.importing.parse.cells import Cells, Columns
@@ -48,47 +51,53 @@ class Names:
 
     def __init__(self, user_id: int | None) -> None:
         self._visible = Q(status=Status.APPROVED) | Q(status=Status.DRAFT, created_by=user_id)
-        self._identified: dict[str, Structure | StructureError] = {}
+        self._identified: dict[str | Identifiers, Structure | StructureError] = {}
         self.structures: dict[str, Structure] = {}
 
-    def identify(self, texts: Iterable[str], progress: ProgressCallback | None = None) -> None:
-        """Look texts up ahead of their rows, as a batch of names costs little more than one."""
-        wanted = [text for text in dict.fromkeys(texts) if text not in self._identified]
+    def identify(self, subjects: Iterable[str | Identifiers], progress: ProgressCallback | None = None) -> None:
+        """Look compounds up ahead of their rows, as a batch of names costs little more than one."""
+        wanted = [each for each in dict.fromkeys(subjects) if each not in self._identified]
         for start in range(0, len(wanted), 5_000):
             if progress:
                 progress("Checking structures", 0.1 + 0.5 * start / len(wanted))
             chunk = wanted[start : start + 5_000]
-            self._identified |= zip(chunk, identify_all(chunk, self._known), strict=True)
+            self._identified |= zip(chunk, identify_rows(chunk, lambda key: self._index.known(key)), strict=True)
 
-    def compound(self, text: str, *, name: str = "", cas: str = "") -> CompoundEntry:
-        self.identify([text])
-        structure = self._identified[text]
+    def structure(self, subject: str | Identifiers) -> Structure:
+        self.identify([subject])
+        structure = self._identified[subject]
         if isinstance(structure, StructureError):
             raise ReadError(str(structure))
+        return structure
+
+    def compound(self, subject: str | Identifiers, *, name: str = "", cas: str = "") -> CompoundEntry:
+        structure, text = self.structure(subject), subject if isinstance(subject, str) else subject.first
+        if structure.looked_up_in and isinstance(subject, Identifiers) and subject.structure and subject.cas:
+            # The row keeps its own drawing, since its number says which isomer it is.
+            with suppress(ReadError):
+                structure = self.structure(subject.structure)
         if not structure.looked_up_in:
             self.structures[text] = structure
             return CompoundEntry(text, "" if name == text else name, normalise_cas(cas) or cas)
         self.structures[structure.smiles] = structure
         number = normalise_cas(text) or ""
-        name = name or ("" if number or text.endswith(structure.inchikey) else text)
+        if isinstance(subject, str) and not (name or number or text.endswith(structure.inchikey)):
+            name = text
+        # Where isomers are drawn alike, only the number that goes with the name finds the right one's record.
+        of_the_name = structure.cas if structure.record or hides_diastereomers(structure.smiles) else ""
         return CompoundEntry(
-            structure.smiles, name, number or normalise_cas(cas) or cas, looked_up_in=structure.looked_up_in
+            structure.smiles,
+            name,
+            number or normalise_cas(cas) or cas or of_the_name,
+            looked_up_in=structure.looked_up_in,
         )
 
-    def _known(self, key: str) -> Structure | None:
-        columns, index = self._solutes
-        row = next(iter(index.by_inchikey.get(key, ())), None)
-        if row is None and (row := index.row_named(key)) is None:
-            return None
-        smiles, inchikey, form, is_salt = (columns[name][row] for name in ("smiles", "inchikey", "form", "is_salt"))
-        return Structure(smiles, inchikey, form, is_salt, looked_up_in=ON_RECORD)
-
     @cached_property
-    def _solutes(self) -> tuple[dict[str, list], NameIndex]:
+    def _index(self) -> NameIndex:
         rows = list(Solute.objects.filter(self._visible).order_by("pk").values_list(*NAME_COLUMNS))
         columns = {name: [row[place] for row in rows] for place, name in enumerate(NAME_COLUMNS)}
         dry = [each for each in self._solvents if each.compound_id and not each.wet]
-        return columns, NameIndex(columns, [(each.compound_id, f"{each.name}\n{each.synonyms}") for each in dry])
+        return NameIndex(columns, [(each.compound_id, f"{each.name}\n{each.synonyms}") for each in dry])
 
     @cached_property
     def _solvents(self) -> list[Any]:
@@ -134,9 +143,9 @@ class Subjects:
         self._columns, self._names, self._options = columns, names, options
 
     @cached_property
-    def solute_texts(self) -> list[str]:
+    def solute_texts(self) -> Sequence[str | Identifiers]:
         table = self._columns.table
-        texts = table.structures()
+        texts = table.structures() if self._columns.is_export else table.subjects()
         for column in IDENTIFIERS:
             self._columns[column]
         if self._columns.is_export:
@@ -149,6 +158,7 @@ class Subjects:
         compound = self._names.compound(text, name=name, cas=cas)
         if text == name and text in ("CO", "NO"):
             raise ReadError(f"The name {text} could be a formula or a SMILES. Give a smiles column, or the full name.")
+        cells.notes += [note for note in self._names.structure(text).notes if note.startswith(READ_BY)]
         if compound.looked_up_in and compound.looked_up_in != ON_RECORD:
             cells.notes.append(f"The structure {compound.entered} is from {compound.looked_up_in}.")
         if compound.cas and not self._columns.is_export and (problem := cas_problem(compound.cas)):
@@ -204,7 +214,13 @@ class Subjects:
         if kind == Solvent.Kind.IONIC_LIQUID or (not kind and looks_like_ions(text)):
             return ionic_liquid(text, name)
         try:
-            compound = self._names.compound(text, name=name, cas=cas)
+            is_checked = text not in (name, cas) and (name or cas) and not self._columns.is_export
+            compound = self._names.compound(
+                Identifiers(text, cas, "", name) if is_checked else text, name=name, cas=cas
+            )
         except ReadError as error:
-            raise ReadError(f"Solvent: {error} For a mixture, tissue or sorbent, give a solvent_kind column.") from None
+            reason = self._names.phases.advice(text) or error
+            raise ReadError(
+                f"Solvent: {reason} For a mixture, tissue or sorbent, give a solvent_kind column."
+            ) from None
         return PhaseEntry(name, compound=compound, per_kilogram=per_kilogram)

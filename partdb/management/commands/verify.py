@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from django.core.management import CommandError
 
+from curation.checks.identity import settling
 from curation.models import Finding
 from curation.tables.writing import TableWriter, WriteError
 from partdb.management.base import SiteCommand
@@ -13,20 +14,29 @@ from partdb.management.outputs import check_output
 from predictions.checks.runs import check_everything
 
 COLUMNS = {"kind": "kind", "name": "solute__name", "cas": "solute__cas", "smiles": "solute__smiles", "detail": "detail"}
+COLUMNS |= {"id": "id", "severity": "severity", "source": "source", "suggested_action": "action"}
 
 
 class Command(SiteCommand):
-    help = "Checks structures and values, offline, and writes the open findings, gravest first."
+    help = "Checks structures and values, offline, and writes the open findings, most severe first."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("-o", "--output", type=Path, help="a file, in the format of its extension (default: CSV)")
+        parser.add_argument(
+            "--settle",
+            action="store_true",
+            help="first take stereo, join twins and give names, as loading a source does",
+        )
 
-    def handle(self, *args: Any, output: Path | None, **options: Any) -> None:
+    def handle(self, *args: Any, output: Path | None, settle: bool, **options: Any) -> None:
         check_output(output)
         try:
             # Opened first, so that a wrong file name is refused before the checks and not after them.
             with TableWriter(output) if output else TableWriter(sys.stdout.buffer, ".csv") as writer:
                 with self.progress("Checking") as report:
+                    if settle:
+                        report("Settling identities", 0)
+                        settling.settle()
                     summary = check_everything(report)
                 findings = Finding.objects.filter(state=Finding.State.OPEN).values_list(*COLUMNS.values())
                 writer.write(pd.DataFrame(list(findings), columns=list(COLUMNS)).fillna(""))

@@ -28,7 +28,7 @@ def choose(finding, label, user):
     decide(finding, key, user=user, merge_confirmed=True)
 
 
-def test_sound_records_raise_no_candidate(check):
+def test_sound_records_raise_no_finding(check):
     assert check() == []
     chloroform = solute("ClC(Cl)Cl", cas="67-66-3")
     descriptors(chloroform, A=0.15, V=0.62)
@@ -51,9 +51,8 @@ def test_sound_records_raise_no_candidate(check):
         ("CC#N", "1975-05-08", Kind.CAS_DATE, "Change it", "CC#N", "75-05-8"),
         ("c1ccccc1", "71-34-2", Kind.CAS_DIGIT, "Change it", "c1ccccc1", "71-43-2"),
         ("CCCO", "67-63-0", Kind.STRUCTURE, "Take the structure", "CC(C)O", "67-63-0"),
-        ("CC=CC", "624-64-6", Kind.FLAT, "Take the structure", "C/C=C/C", "624-64-6"),
+        ("CC=CC", "624-64-6", Kind.FLAT, "Take the stereo", "C/C=C/C", "624-64-6"),
         (r"C/C=C\C", "624-64-6", Kind.STEREO, "Take the structure", "C/C=C/C", "624-64-6"),
-        ("CC(O)=CC(C)=O", "123-54-6", Kind.TAUTOMER, "Take the structure", "CC(=O)CC(C)=O", "123-54-6"),
     ],
 )
 def test_a_faulty_solute_is_found_and_mended_in_one_click(

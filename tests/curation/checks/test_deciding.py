@@ -29,7 +29,9 @@ def misdrawn():
     wrong = solute("COC", "alcohol", cas="64-17-5")
     log_k(wrong, "oil", "air", 2)
     take = SuggestedEdit("Take the structure of chemicals", {"smiles": "COC"}, {"entered": "CCO"}, "chemicals")
-    return found(FindingCandidate(Kind.STRUCTURE, 75, "It differs.", (), wrong.pk, suggestions=(take,)))
+    return found(
+        FindingCandidate(Kind.STRUCTURE, 75, "It differs.", (), wrong.pk, suggestions=(take,), action=take.label)
+    )
 
 
 def test_taking_a_twins_structure_says_that_it_merges_and_asks_first(curating, misdrawn):
@@ -102,7 +104,10 @@ def test_findings_that_are_decided_together_are_undone_together(curating):
     sets = [descriptors(solute(smiles), A=0.5) for smiles in ("ClC(Cl)(Cl)Cl", "FC(F)(F)F")]
     fix = SuggestedEdit("Set A to 0", {"A": 0.5}, {"A": 0.0})
     found(
-        *(FindingCandidate(Kind.ACIDITY, 50, "No H.", (), one.solute_id, None, (one.pk,), (), (fix,)) for one in sets)
+        *(
+            FindingCandidate(Kind.ACIDITY, 50, "No H.", (), one.solute_id, None, (one.pk,), (), (fix,), fix.label)
+            for one in sets
+        )
     )
     before = everything()
     curating.act("take_suggestion", *Finding.objects.all(), reason="No hydrogen")

@@ -42,7 +42,7 @@ def test_structures_are_checked_against_chemicals_but_never_overwritten():
     verify_offline()
     statuses = [stored(each).verification for each in (right, wrong, circular, vouched)]
     assert statuses == ["confirmed", "mismatch", "unverified", "manually verified"]
-    assert (stored(wrong).smiles, wrong.checks.get().found) == ("CCCO", "CC(C)O")
+    assert (stored(wrong).smiles, {check.found for check in wrong.checks.all()}) == ("CCCO", {"CC(C)O"})
 
     before = list(StructureCheck.objects.values()), stored(right).version
     verify_offline()
@@ -52,7 +52,7 @@ def test_structures_are_checked_against_chemicals_but_never_overwritten():
     wrong.entered = "CC(C)O"
     wrong.save()
     verify_offline()
-    assert (stored(wrong).verification, wrong.checks.count()) == ("confirmed", 2)
+    assert (stored(wrong).verification, wrong.checks.count()) == ("confirmed", 4)
 
 
 @pytest.mark.skipif(not opsin.has_java(), reason="OPSIN needs Java")

@@ -1,7 +1,6 @@
 import pytest
 
 from curation.chemistry import opsin
-from curation.chemistry.abbreviations import ABBREVIATED
 from curation.chemistry.cas import cas_before_date, normalise_cas
 from curation.chemistry.identifiers import identify, identify_all
 from curation.chemistry.structures import StructureError, standardise
@@ -25,7 +24,7 @@ def test_a_batch_keeps_its_order_and_says_where_each_structure_came_from():
     results = identify_all(["CAFFEINE", "C(", "CCO", "UHOVQNZJYSORNB-UHFFFAOYSA-N", "1234567-89-5", "CCO"])
     caffeine, broken, ethanol, benzene, unknown, again = results
     assert (caffeine.inchikey, caffeine.looked_up_in) == ("RYYVLZVUVIJVGH-UHFFFAOYSA-N", "chemicals")
-    assert "58-08-2" in caffeine.notes[0]
+    assert (caffeine.cas, caffeine.notes) == ("58-08-2", ())
     assert (benzene.smiles, ethanol.looked_up_in, again) == ("c1ccccc1", "", ethanol)
     assert isinstance(broken, StructureError)
     assert "No structure is known" in str(unknown)
@@ -35,13 +34,6 @@ def test_a_batch_keeps_its_order_and_says_where_each_structure_came_from():
 def test_a_name_that_fits_several_isomers_is_refused(name):
     with pytest.raises(StructureError, match=r"ambiguous|mixture"):
         identify(name)
-
-
-def test_each_solvent_abbreviation_gives_the_compound_that_its_note_names():
-    by_name = identify_all(name.replace("γ", "gamma") for name, _ in ABBREVIATED.values())
-    for (short, (name, _)), expected in zip(ABBREVIATED.items(), by_name, strict=True):
-        structure = identify(short.upper())
-        assert (structure.inchikey, structure.notes) == (expected.inchikey, (f"{short.upper()} is read as {name}.",))
 
 
 def test_a_name_without_a_locant_means_the_straight_chain():

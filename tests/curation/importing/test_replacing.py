@@ -90,7 +90,9 @@ def test_loading_an_unchanged_file_again_leaves_a_correction_standing(curating, 
     curating.upload(KOW.format(3.12), approve=True)
     CORRECTIONS[corrected](curating, Measurement.objects.get())
     before = everything()
-    assert curating.upload(KOW.format(3.12), approve=True, replace=replace).counts == {"duplicate": 1}
+    # Once the record named benzene is redrawn, the row's name and structure disagree.
+    outcome = "refused" if corrected == "structure" else "duplicate"
+    assert curating.upload(KOW.format(3.12), approve=True, replace=replace).counts == {outcome: 1}
     assert everything() == before
 
 
@@ -206,7 +208,7 @@ def test_a_wrong_structure_gives_no_solute_anothers_cas_number(curating):
     (verdict,) = curating.upload("name,smiles,cas,bp\ntoluene,c1ccccc1,108-88-3,111\n", approve=True).summary[
         "examples"
     ]
-    assert ("108-88-3 is on record for “toluene”" in verdict["reason"], everything()) == (True, before)
+    assert ("108-88-3 is that of toluene" in verdict["reason"], everything()) == (True, before)
 
 
 def test_a_solute_gains_an_identifier_only_from_an_accepted_row_which_says_so(curating):

@@ -44,7 +44,7 @@ def test_a_solute_is_found_by_its_cas_number_or_name(load):
     assert [verdict.outcome for verdict in report.verdicts] == ["new", "new", "refused", "refused"]
     assert "75-05-8" in report.verdicts[2].reason
     assert set(DescriptorSet.objects.values_list("solute__smiles", "solute__looked_up_in")) == {
-        ("Cc1ccccc1", "chemicals"),
+        ("Cc1ccccc1", "partdb's common names"),
         ("Oc1ccccc1", "chemicals"),
     }
 

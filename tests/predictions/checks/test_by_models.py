@@ -66,7 +66,7 @@ def test_verify_writes_the_open_findings_gravest_first(tmp_path):
     solute("CCCO", cas="67-63-0")
     call_command("verify", "-o", tmp_path / "findings.csv")
     header, first, second = csv.reader((tmp_path / "findings.csv").read_text("utf-8-sig").splitlines())
-    assert header == ["kind", "name", "cas", "smiles", "detail"]
+    assert header == ["kind", "name", "cas", "smiles", "detail", "id", "severity", "source", "suggested_action"]
     assert (first[:4], second[0]) == (["structure mismatch", "", "67-63-0", "CCCO"], "cas date")
     with pytest.raises(CommandError, match="format"):
         call_command("verify", "-o", tmp_path / "findings.doc")

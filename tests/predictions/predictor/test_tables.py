@@ -46,6 +46,7 @@ def test_the_columns_are_the_documented_ones(predictor):
         *("id", "SMILES", "note_input", "log_k_input", "Solvent"),
         *("log_k", "log_k_low", "log_k_high", "log_k_ul", "log_k_basis"),
         *("smiles_used", "snapshot", "note", "error", "wet_used", "temperature_k"),
+        *("solute_used", "solvent_used", "against_used"),
     ]
     assert answers.iloc[0, :5].tolist() == frame.iloc[0].tolist()
 
@@ -139,7 +140,7 @@ def test_each_row_can_have_its_own_conditions(predictor):
 def test_an_option_never_silently_loses_to_a_column(predictor):
     frame = pd.DataFrame({"smiles": NEW, "solvent": ["hexane", "", "Toluene"]})
     answers = predict_table(predictor, frame, Question(solvents=("toluene",)))
-    assert "but toluene was asked for" in answers.error[0]
+    assert "two phases for one: hexane and toluene" in answers.error[0]
     assert answers.log_k[1] == answers.log_k[2]
 
 

@@ -1,0 +1,1 @@
+"""The rules that settle which compound a solute is: its stereo, its twins and its name."""
