@@ -21,7 +21,7 @@ def _stereo(smiles: str) -> tuple[int, bool, bool]:
     to make compounds of their own.
     """
     mol, bridgeheads = Chem.MolFromSmiles(smiles), list[int]()
-    centres, open_centre, open_bond = set(), False, False
+    centres, left_open, open_bond = set(), set(), False
     for element in Chem.FindPotentialStereo(mol):
         is_open = element.specified != Chem.StereoSpecified.Specified
         if element.type == Chem.StereoType.Bond_Double:
@@ -32,9 +32,11 @@ def _stereo(smiles: str) -> tuple[int, bool, bool]:
             and mol.GetAtomWithIdx(element.centeredOn).GetSymbol() == "C"
         ):
             centres.add(element.centeredOn)
-            open_centre |= is_open
+            left_open |= {element.centeredOn} if is_open else set()
     if len(centres) > 1:
         rdMolDescriptors.CalcNumBridgeheadAtoms(mol, bridgeheads)
+    is_bridge_given = not (centres - left_open).isdisjoint(bridgeheads)
+    open_centre = bool(left_open.difference(bridgeheads) if is_bridge_given else left_open)
     return len(centres.difference(bridgeheads)) + (not centres.isdisjoint(bridgeheads)), open_centre, open_bond
 
 

@@ -37,10 +37,9 @@ class NameIndex:
 
     def structure(self, row: int) -> Structure:
         column = self._solutes
-        parts = (column[name][row] for name in ("smiles", "inchikey", "form", "is_salt"))
-        return Structure(
-            *parts, looked_up_in=ON_RECORD, name=column["name"][row], cas=column["cas"][row], record=column["id"][row]
-        )
+        smiles, inchikey, form, is_salt = (column[name][row] for name in ("smiles", "inchikey", "form", "is_salt"))
+        name, cas, record = (column[name][row] for name in ("name", "cas", "id"))
+        return Structure(smiles, inchikey, form, is_salt, (), ON_RECORD, name, cas, record)
 
     def _the_one(self, text: str, rows: list[int]) -> Structure:
         """Among rivals, the verified count alone, and then the numbered. Of twins, the best identified answers."""

@@ -15,7 +15,7 @@ def recognise(context: SnapshotContext, text: str, at_once: bool = True) -> tupl
         structure = (identify_at_once if at_once else identify)(text, solutes.names.known)
     except StructureError as error:
         return None, str(error)
-    return structure and solutes.match(structure), ""
+    return solutes.match(structure) if structure else None, ""
 
 
 @page

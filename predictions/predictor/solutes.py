@@ -90,7 +90,8 @@ class SoluteIndex:
         related = [each for each in map(self.names.structure, rows) if could_be_one(asked, each)]
         own, remark = self._of_this_isomer(asked, related)
         others = [each for each in related if each not in own]
-        notes = [*structure.notes, *filter(None, [remark or (not own and others and _about_stand_ins(asked, others))])]
+        remark = _about_stand_ins(asked, others) if others and not own else remark
+        notes = [*structure.notes, *filter(None, [remark])]
         same = sorted((each for each in own if each.inchikey == asked.inchikey), key=lambda each: _rank(each, asked))
         tiers = [tier for tier in (same, [each for each in own if each not in same]) if tier]
         if tiers and self._is_mismatched(tiers[0][0]):

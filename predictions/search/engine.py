@@ -142,7 +142,7 @@ class _Index:
             structure = None
         if structure:
             own = () if structure.is_salt else next(iter(self._index.match(structure).tiers), ())
-            drawn_alike = np.flatnonzero(table.inchikey == structure.inchikey) if structure.is_salt else []
+            drawn_alike = np.flatnonzero((table.inchikey == structure.inchikey) & table.is_salt)
             same = np.array([*drawn_alike, *map(self._index.names.row_of_id.__getitem__, own)], dtype=int)
             others = np.flatnonzero(table.inchikey.str.startswith(structure.inchikey[:_SKELETON]))
             if not (structure.looked_up_in or word.isalpha()) or structure.looked_up_in == SHORTHAND:

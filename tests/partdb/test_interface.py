@@ -36,7 +36,7 @@ def test_structures_come_one_or_many_or_in_a_file(file, tmp_path):
 
 
 def test_mistakes_raise(file):
-    for options in ({"wet": "no", "solvent": "octanol"}, {"property": "nothing"}, {"solvent": "C1CC"}):
+    for options in ({"wet": "damp", "solvent": "octanol"}, {"property": "nothing"}, {"solvent": "C1CC"}):
         with pytest.raises(partdb.PredictionError):
             partdb.predict("CCO", snapshot=file, **options)
 

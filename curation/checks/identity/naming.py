@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from curation.checks.identity.settlement import Checks, Settlement
 from curation.chemistry import catalogue
@@ -37,10 +38,11 @@ def better_names(solutes: Sequence[Solute], everyone: Sequence[Solute], checks: 
             continue
         rivals = [other for other in holders[name_key(solute.name)] if other != solute] if solute.name else []
         misleads = _why_misleading(solute, rivals, checks)
-        if not (why := misleads or _why_untidy(solute.name)):
+        if not (why := misleads or _why_untidy(solute.name) or _why_unusual(solute, checks)):
             continue
         numbered = [f"{solute.name} ({solute.cas})"] if misleads else []
-        candidates = (each for each in (*_candidates(solute), *numbered) if _is_free(each, solute, holders))
+        offered = _candidates(solute) if misleads or _why_untidy(solute.name) else _usual_names(solute)
+        candidates = (each for each in (*offered, *numbered) if _is_free(each, solute, holders))
         if name := next((each for each in candidates if not misleads or name_key(each) != name_key(solute.name)), ""):
             holders[name_key(name)].append(solute)
             kept = [] if misleads or _is_no_name(solute.name) else _listed(solute.name)
@@ -54,6 +56,26 @@ def _why_untidy(name: str) -> str:
     if len(_listed(name)) > 1:
         return "Its name is a list of names."
     return "Its name is in capitals." if name.isupper() and sum(map(str.isalpha, name)) > 8 else ""
+
+
+def _why_unusual(solute: Solute, checks: Checks) -> str:
+    """A source's own spelling, such as "estron", gives way to the usual name unless another source knows it too."""
+    if solute.verification != Verification.CONFIRMED or not (usual := _usual_names(solute)):
+        return ""
+    if name_key(solute.name) in map(name_key, usual) or common.meanings(solute.name):
+        return ""
+    entry = catalogue.by_cas().get(solute.cas)
+    is_known = (entry and entry.name.casefold() == solute.name.casefold()) or any(
+        check.by == By.NAME and check.agrees for check in checks.get(solute.pk, ())
+    )
+    return "It is usually called otherwise." if common.with_cas(solute.cas) or not is_known else ""
+
+
+def _usual_names(solute: Solute) -> list[str]:
+    """Return the solute's name in our own list, and the US EPA's, which a source puts just before its DTXSID."""
+    listed, synonyms = common.with_cas(solute.cas), solute.synonyms.splitlines()
+    preferred = [name for name, following in pairwise(synonyms) if following.startswith("DTXSID")]
+    return [*([listed.name] if listed else []), *(name for name in preferred if not name.startswith("DTXSID"))]
 
 
 def _is_no_name(name: str) -> bool:
@@ -119,7 +141,7 @@ def _candidates(solute: Solute) -> Iterator[str]:
         yield listed.name
     if len(parts := _listed(solute.name)) > 1:
         yield parts[0]
-    yield from (each for each in solute.synonyms.splitlines()[:3] if numbered and not each.startswith("DTX"))
+    yield from _usual_names(solute) if numbered else ()
     if entry and entry.is_corrected:
         yield entry.name
     yield from (name.strip() for name in handbook_table(ORGANIC).Name.get([number], ()) if isinstance(name, str))

@@ -27,7 +27,7 @@ def missing_stereo(solutes: Sequence[Solute], everyone: Sequence[Solute], checks
             matters = drawn_alike[solute.inchikey] > 1 or hides_diastereomers(solute.smiles)
             if matters and not _OF_SEVERAL_ISOMERS.search(solute.name) and (found := _agreed(solute, fuller)):
                 offered[solute] = found, fuller[found]
-    numbers = defaultdict(set)
+    numbers: dict[str, set[str]] = defaultdict(set)
     for solute in everyone:
         numbers[offered[solute][0] if solute in offered else solute.smiles] |= {solute.cas} - {""}
     for solute, (smiles, witnesses) in offered.items():

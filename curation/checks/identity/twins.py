@@ -1,5 +1,6 @@
 """Finds the solutes that are one compound on record twice."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -49,6 +50,12 @@ def _are_one(first: Solute, second: Solute, shared: str) -> bool:
     if first.is_salt != second.is_salt:
         return False
     if shared == "inchikey":
-        return not hides_diastereomers(first.smiles)
+        return not hides_diastereomers(first.smiles) and not _are_named_as_isomers(first, second)
     one, other = first.structure, second.structure
     return could_be_one(one, other) or compare(one, other) is Difference.TAUTOMER
+
+
+def _are_named_as_isomers(first: Solute, second: Solute) -> bool:
+    """Where 3-chloro and 4-chloro have one structure, one of them is drawn wrongly, and no source may say which."""
+    one, other = name_key(first.name), name_key(second.name)
+    return one != other and re.sub(r"\d+", "#", one) == re.sub(r"\d+", "#", other)

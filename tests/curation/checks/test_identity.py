@@ -72,6 +72,15 @@ def test_isomers_part_and_twins_join_while_sources_load(load_sources):
     assert "for its CAS number" in trans.history.filter(smiles=trans.smiles).earliest().history_change_reason
 
 
+def test_one_drawing_under_the_names_of_two_isomers_is_not_merged(load_sources):
+    drawing = "CN(C)Cc1cccc(Cl)c1"
+    meta = CompoundEntry(drawing, "3-chloro-n,n-dimethylbenzylamine", "15184-97-1")
+    load_sources([(meta, 10)])
+    solute(drawing, "4-chloro-n,n-dimethylbenzylamine")
+    settle()
+    assert Solute.objects.approved().filter(smiles=drawing).count() == 2
+
+
 def test_each_merge_can_be_undone_by_itself_and_an_import_with_all_that_it_settled(load_sources, curating):
     before = everything()
     load_sources(FIRST, SECOND)

@@ -102,7 +102,7 @@ def test_the_congeners_are_all_there_and_numbered_as_the_catalogue_numbers_them(
     differing = {number for number, keys in listed.items() if keys and congeners[number - 1].inchikey not in keys}
     # The catalogue lists “PCB 43” under PCB 44, and two numberings are in use for the others.
     assert differing <= {43, 107, 108, 109, 199, 200, 201}
-    assert sum(map(bool, listed.values())) > 100
+    assert sum(map(bool, listed.values())) >= 44  # The catalogue numbers no others.
 
 
 def test_each_common_name_agrees_with_the_catalogue_and_finds_its_compound():

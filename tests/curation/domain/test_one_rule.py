@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 
 from curation.domain.quantities import BUILT_IN_QUANTITIES
 from curation.domain.records import TABLES, completed
-from curation.editing.submitting import UnlikelyValues, submit
+from curation.editing.submitting import UnlikelyValues, edit, submit
 from curation.importing.loading import load_file
 from curation.importing.options import Options
 from curation.models import Measurement, Property
@@ -78,3 +78,10 @@ def test_a_table_or_a_column_that_an_old_snapshot_lacks_is_filled_in(name):
     if name == "measurements":
         (row,) = completed(name, pd.DataFrame({"id": [1], "value": [2.5]})).itertuples()
         assert (row.value, pd.isna(row.ph), row.site) == (2.5, True, "")
+
+
+def test_a_range_cannot_shut_out_approved_values(site, curator, load_text):
+    odour = Property.objects.create(key="odour", name="odour")
+    load_text("smiles,value\nCCO,7\n", property="odour")
+    with pytest.raises(ValidationError, match="1 measurement impossible"):
+        edit(odour, {"highest": 5}, user=curator, reason="")

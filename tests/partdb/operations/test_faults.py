@@ -108,7 +108,7 @@ def test_an_import_killed_halfway(empty_site):
     count = "print(Solute.objects.count(), DescriptorSet.objects.count(), ImportBatch.objects.count())"
     before = empty_site.python(count)
     load = empty_site.start(
-        "load", "sets.csv", "--approve", program=[DYING, "curation.importing.match.plans:Plan.commit"]
+        "load", "sets.csv", "--approve", program=[DYING, "curation.importing.match.plans:ImportPlan.commit"]
     )
     assert load.wait(120) == -signal.SIGKILL
     assert empty_site.python(count) == before

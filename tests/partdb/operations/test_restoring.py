@@ -14,6 +14,8 @@ import pytest
 
 from tests.processes import Site, eventually
 
+pytestmark = pytest.mark.database
+
 ROOT = Path(__file__).parents[3]
 RELEASED = ROOT / "tests/stored/format-1/backup.zip"
 CITATIONS = "print(*Reference.objects.filter(citation__startswith='Mine').values_list('citation', flat=True))"

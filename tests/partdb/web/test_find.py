@@ -25,7 +25,7 @@ def test_the_box_recognises_and_draws_any_spelling(client, typed):
 
 
 def test_a_typo_lists_the_solute_but_does_not_claim_it(client):
-    response = client.get("/", {"q": "tolueen"})
+    response = client.get("/", {"q": "tolueme"})
     assert [row.solute.name.lower() for row in response.context["rows"]] == ["toluene"]
     assert response.context["compound"] is None
 

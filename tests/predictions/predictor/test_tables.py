@@ -231,3 +231,40 @@ def test_a_measured_ratio_has_one_interval_by_either_name_and_a_wider_one_when_e
         pair, named = log_k(edited, "benzene", "air", "water"), ask(edited, "benzene", property="log_kaw").iloc[0]
         assert pair.log_k_high == pytest.approx(-value + 1.96 * error, abs=1e-3)
         assert named.log_kaw_high == pytest.approx(pair.log_k_high, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ({"solvent": "dry octanol", "solvent_smiles": "CCCCCCCCO"}, "dry 1-octanol (CCCCCCCCO)"),
+        ({"solvent": "my bottle", "solvent_smiles": "CCCCCCCCO"}, "wet 1-octanol (CCCCCCCCO)"),
+        ({"solvent": "toluene", "solvent_smiles": "CCCCCC"}, "two phases for one"),
+        ({"solvent": "lipid"}, "membrane lipid or storage lipid"),
+        ({"solvent": "membrane lipid", "wet": "yes"}, "Only an organic liquid can be wet"),
+    ],
+)
+def test_every_column_that_names_the_solvent_counts(predictor, cells, expected):
+    (row,) = predict_table(
+        predictor, pd.DataFrame([{"smiles": "CCO", **cells}]), Question(against="water")
+    ).itertuples()
+    assert expected in (row.error or row.solvent_used)
+
+
+def test_an_option_and_a_cell_may_say_one_thing_in_two_ways(predictor):
+    frame = pd.DataFrame([{"smiles": "CCO", "solvent": "CCCCCC", "temperature": "298.5"}])
+    assert predict_table(predictor, frame, Question(solvents=("hexane",), temperature=298.15)).error[0] == ""
+
+
+@pytest.mark.parametrize(
+    "cells", [{"temperature": "25", "Temp": "60"}, {"buffer pH": "12"}, {"assay temperature": "60"}]
+)
+def test_a_column_that_would_be_passed_over_refuses_the_table(predictor, cells):
+    with pytest.raises(PredictionError, match=r"both hold|looks like a condition"):
+        predict_table(predictor, pd.DataFrame([{"smiles": "CCO", **cells}]), Question(solvents=("hexane",)))
+
+
+def test_a_row_of_two_compounds_gets_an_error_and_a_look_up_is_no_note(predictor):
+    frame = pd.DataFrame({"name": ["phenol", "caffeine"], "cas": ["71-43-2", ""]})
+    wrong, right = predict_table(predictor, frame, Question()).itertuples()
+    assert "names different compounds" in wrong.error
+    assert (right.solute_used, "chemicals" in right.note) == ("caffeine (58-08-2), by chemicals", False)

@@ -77,7 +77,7 @@ def test_any_one_typo_is_forgiven(snapshot):
     for name in rng.choices(["caffeine", "biphenyl", "tetramethylsilane", "cyclopropanol"], k=60):
         at = rng.randrange(len(name) - 1)
         slip = rng.choice(["", "x", name[at] * 2])
-        assert found(snapshot, name[:at] + slip + name[at + 1 :])[0] == name
+        assert found(snapshot, name[:at] + slip + name[at + 1 :], at_once=True)[0] == name
 
 
 SMARTS = """[CX3](=O)[OX2H1] [NX3;H2]c [#6]~[#35] [F,Cl]c [r3] [R3] [C;!R]=O [$(C=O)]N cO [!C]Cl [N,O;H1]C [#7;!H0] [Si]
