@@ -18,13 +18,14 @@ from predictions.training.runs import train_now
 from tests import sample
 from tests.processes import PASSWORD, Site
 
-DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "empty_site", "real_site"}
+DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "empty_site", "real_site", "untrained_template"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(item.fixturenames):
+        uses_one = item.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(item.fixturenames)
+        if uses_one and "postgres" not in item.fixturenames and not item.get_closest_marker("any_database"):
             item.add_marker(pytest.mark.database)
         # pytest-django makes a test database only if some test asks for one, and session fixtures cannot.
         if "scratch_database" in item.fixturenames and not item.get_closest_marker("django_db"):

@@ -57,7 +57,7 @@ def duplicates(solutes: Sequence[Solute]) -> Iterator[FindingCandidate]:
             elif hides_diastereomers(first.smiles):
                 severity, why = 10, "They share a structure that is drawn flat, so they may be stereoisomers."
             elif leaves_stereo_open(first.smiles):
-                severity, why = 3, "They may be mirror images, which share their values in any case."
+                severity, why = 3, "They may be mirror images or interconvert, and share their values in any case."
             else:
                 severity, why = 30, "They share a structure that has no stereoisomers: one compound, or one misdrawn."
             detail = f"{_label(other)} may duplicate {_label(first)}. {why}"

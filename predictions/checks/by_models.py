@@ -11,6 +11,7 @@ from curation.checks.queue import FindingCandidate, Kind, SuggestedEdit, severit
 from curation.checks.tables import Tables
 from curation.chemistry.mcgowan import mcgowan_volume
 from curation.domain.abraham import DESCRIPTORS
+from curation.domain.quantities import BOILING_POINT
 from curation.domain.records import Records
 from predictions.methods.systems import SYSTEMS, covers
 from predictions.science.estimator import TooFewRows
@@ -39,7 +40,8 @@ JUDGED_ELEMENTS = frozenset(["C", "N", "O", "S", "P", "F", "Cl", "Br", "I", "Si"
 JUDGED_SIZES = range(4, 45)
 """Heavy atoms."""
 SURE_EXCESS = 1.7
-"""How many times DOUBTFUL_VALUE a miss must be for the finding to advise flagging the value."""
+"""How many times DOUBTFUL_VALUE too low a boiling point must be for the finding to advise flagging it. Such a one was
+taken at reduced pressure. Any other miss may be the model's, so it comes with no advice."""
 FLAG = "Flag as an outlier"
 VOLUME = DESCRIPTORS.index("V")
 
@@ -140,7 +142,7 @@ def implausible_values(tables: Tables, judged: Collection[int]) -> Iterator[Find
                 (row.id, row.value, row.form),
                 row.solute_id,
                 measurements=(row.id,),
-                action=FLAG * (row.excess > SURE_EXCESS),
+                action=FLAG * (key == BOILING_POINT and row.value < row.expected and row.excess > SURE_EXCESS),
             )
 
 

@@ -9,6 +9,7 @@ from tests import sample
 from tests.processes import PASSWORD
 
 
+@pytest.mark.any_database
 def test_a_spreadsheet_becomes_a_model_and_a_prediction(real_site, page, tmp_path):
     solutes = sample.descriptors().set_index("smiles")
     flash_points = (22 * solutes.L + 40 * solutes.S + 90 * solutes.A - 80).round(1).rename("value")

@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 from tests.processes import PASSWORD, eventually
 
 ROWS = pd.DataFrame(
-    [["isopropanol", "67-63-0", "CC(C)O", 0.21, 0.36, 0.33, 0.56, 0.59, 1.76, "Made-up values, 2030"]],
-    columns=["Name", "CAS", "SMILES", *"ESABVL", "Reference"],
+    # 2-Propanol is meant, but the structure is its thiol.
+    [["Flask 7", "CC(C)S", 0.21, 0.36, 0.33, 0.56, 0.59, 1.76, "Made-up values, 2030"]],
+    columns=["Name", "SMILES", *"ESABVL", "Reference"],
 )
 
 
@@ -42,9 +43,9 @@ def test_import_resolve_approve_revert_and_release(real_site, page, tmp_path):
     press("Import")
     page.get_by_role("button", name="Approve all its drafts").wait_for()
 
-    go("curation/solute/?q=67-63-0")
+    go("curation/solute/?q=Flask")
     page.locator("#result_list .field-label a").first.click()
-    page.locator("#id_entered").fill("CC(C)S")  # A slip: the CAS number is that of 2-propanol, and this is its thiol.
+    page.locator("#id_cas").fill("67-63-0")
     press("Save")
     page.get_by_text("was changed successfully").wait_for()
 

@@ -57,7 +57,7 @@ def melting_points():
 def test_isomers_part_and_twins_join_while_sources_load(load_sources):
     load_sources(FIRST, SECOND)
     assert melting_points() == {
-        "1,2-dichloroethylene, cis": [-80],
+        "cis-1,2-dichloroethylene": [-80],
         "trans-1,2-dichloroethylene": [-50],
         "lindane": [113],
         "beta-HCH": [309],

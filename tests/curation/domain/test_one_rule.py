@@ -30,6 +30,7 @@ def load_text(tmp_path):
     return run
 
 
+@pytest.mark.any_database
 def test_a_row_is_stored_as_wet_exactly_where_a_question_is_answered_as_wet(sample_site, load_text):
     ratios = sample.ratios()
     many = ratios[ratios.solvent == ratios.solvent.mode()[0]].assign(solvent="CCCCOC(C)=O", against="water", wet="yes")

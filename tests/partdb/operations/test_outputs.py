@@ -7,7 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.any_database]
 ROWS = "smiles,solvent,log_k\nCCO,hexane,1.5\n"
 WRITERS = {
     "load": ("load", "rows.csv", "--dry-run", "--reference", "A paper", "--refused"),

@@ -5,6 +5,8 @@ import requests
 
 from tests.processes import PASSWORD
 
+pytestmark = pytest.mark.any_database
+
 
 def sign_in(site, password, forwarded_for):
     with requests.Session() as session:

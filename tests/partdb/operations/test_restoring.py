@@ -14,8 +14,6 @@ import pytest
 
 from tests.processes import Site, eventually
 
-pytestmark = pytest.mark.database
-
 ROOT = Path(__file__).parents[3]
 RELEASED = ROOT / "tests/stored/format-1/backup.zip"
 CITATIONS = "print(*Reference.objects.filter(citation__startswith='Mine').values_list('citation', flat=True))"
@@ -47,8 +45,8 @@ class Migration(migrations.Migration):
 
 
 @pytest.fixture(scope="module")
-def template(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("template")) as site:
+def untrained_template(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("untrained_template")) as site:
         site.run("init", "--empty", "--no-train")
         site.python("Reference.objects.create(citation='Mine')")
         site.deleted_ids = [int(each) for each in site.python(DELETE_THE_NEWEST).split()]
@@ -58,10 +56,10 @@ def template(tmp_path_factory):
 
 
 @pytest.fixture
-def site(template, tmp_path):
+def site(untrained_template, tmp_path):
     """An untrained site with the reference "Mine", whose newest reference and import have been deleted."""
-    with Site(tmp_path / "site", copy_of=template) as site:
-        site.backup, site.deleted_ids = template.backup, template.deleted_ids
+    with Site(tmp_path / "site", copy_of=untrained_template) as site:
+        site.backup, site.deleted_ids = untrained_template.backup, untrained_template.deleted_ids
         yield site
 
 
@@ -153,19 +151,22 @@ def test_a_damaged_part_is_found_before_any_is_stored(empty_site, tmp_path):
 
 
 @pytest.mark.parametrize("spoil", [lambda _: b"rot" * 999, lambda whole: whole[:50_000], with_torn_middle])
-def test_a_damaged_database_is_set_aside_and_replaced(template, tmp_path, spoil):
+def test_a_damaged_database_is_set_aside_and_replaced(untrained_template, tmp_path, spoil):
     with Site(tmp_path, own_services=True) as site:
-        damaged = spoil(zipfile.ZipFile(template.backup).read("database.sqlite3"))
+        damaged = spoil(zipfile.ZipFile(untrained_template.backup).read("database.sqlite3"))
         (site.home / "partdb.sqlite3").write_bytes(damaged)
         assert "partdb restore" in refusal(site, "backup", "useless.zip")
-        said = site.run("restore", template.backup).stderr
+        said = site.run("restore", untrained_template.backup).stderr
         (aside,) = site.home.glob("before-restore-*/partdb.sqlite3")
         assert str(aside.parent) in said
         assert aside.read_bytes()[100:] == damaged[100:]  # Opening a database may change its header.
         assert site.python(CITATIONS) == "Mine"
 
 
-@pytest.mark.parametrize("part", ["web", "core", "timer", "another WSGI server"])
+@pytest.mark.parametrize(
+    "part",
+    ["web", *(pytest.param(part, marks=pytest.mark.any_database) for part in ("core", "timer", "another WSGI server"))],
+)
 def test_a_restore_is_refused_while_a_part_of_the_site_runs_and_not_after(site, part):
     site.variables["PARTDB_TIMER_SECONDS"] = "600"
     if part == "web":
@@ -255,20 +256,20 @@ def test_a_backup_does_not_create_a_site(empty_site):
     assert "[X]" not in empty_site.run("showmigrations").stdout
 
 
-def test_a_restore_goes_back_to_before_an_upgrade(template, tmp_path):
+def test_a_restore_goes_back_to_before_an_upgrade(untrained_template, tmp_path):
     with Site(tmp_path / "site", own_services=True) as site:
         earlier_version = dict(site.variables)
         upgrade(site, tmp_path / "installed")
-        site.run("restore", template.backup)
+        site.run("restore", untrained_template.backup)
         site.variables = earlier_version
         assert "newer partdb" in refusal(site, "backup", "partial.zip")
-        assert "Moved it to" in site.run("restore", template.backup).stderr
+        assert "Moved it to" in site.run("restore", untrained_template.backup).stderr
         assert site.python(CITATIONS) == "Mine"
 
 
-def test_a_postgresql_database_that_cannot_be_saved_is_left_alone(template, tmp_path, postgres):
+def test_a_postgresql_database_that_cannot_be_saved_is_left_alone(untrained_template, tmp_path, postgres):
     with Site(tmp_path, own_services=True, DATABASE_URL=postgres.url) as site:
         site.run("init", "--empty", "--no-train")
         site.python("from django.db import connection; connection.cursor().execute('DROP TABLE curation_listing')")
-        assert "Create an empty database" in refusal(site, "restore", template.backup)
+        assert "Create an empty database" in refusal(site, "restore", untrained_template.backup)
         assert site.python("print(User.objects.count())") == "1"

@@ -13,6 +13,8 @@ from partdb.operations import supervisor
 from partdb.operations.supervisor import Supervisor
 from tests.processes import Site, eventually
 
+pytestmark = pytest.mark.any_database
+
 FAILING = ["shell", "--no-such-option"]
 
 

@@ -16,7 +16,7 @@ from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import Snapshot
 from tests import sample
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.any_database]
 
 
 def core(records):

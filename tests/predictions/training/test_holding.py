@@ -61,6 +61,7 @@ def test_a_core_model_that_vanishes_is_held_with_the_reason(sample_site):
     assert "best/descriptors: The model is gone. The model needs" in held()
 
 
+@pytest.mark.any_database
 def test_the_live_snapshot_may_be_one_that_the_first_release_stored(empty_site):
     empty_site.run("restore", RELEASED)
     empty_site.python(
