@@ -96,16 +96,15 @@ def report_known_faults() -> None:
 def main(seeds: list[int]) -> None:
     from django.core.management import call_command
 
-    from curation.checks.verification.checking import verify_offline
     from curation.importing.loading import load_source
     from curation.models import Finding
     from predictions.checks.runs import check_everything
 
     call_command("migrate", verbosity=0)
-    load_source("brown2022", approve=True)
     with rolled_back(), patch.dict(os.environ, PATH=""):
-        verify_offline()
+        load_source("brown2022", approve=True)
         print("Without Java:", dict(statuses()))
+    load_source("brown2022", approve=True)
     print(check_everything())
     print("With Java:", dict(statuses()))
     report_known_faults()

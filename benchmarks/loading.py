@@ -28,7 +28,7 @@ rdBase.DisableLog("rdApp.*")
 start = time.process_time()
 sheets = pandas.read_excel(sys.argv[1], sheet_name=None, engine="calamine")
 keys = [Chem.MolToInchiKey(mol) for mol in map(Chem.MolFromSmiles, sheets["solutes"].smiles) if mol]
-print(time.process_time() - start)
+print(time.process_time() - start, 0)
 """
 _PARTDB = """
 import os, sys, time, django
@@ -36,10 +36,17 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "partdb.settings"
 django.setup()
 from django.core.management import call_command
 import partdb.management.commands.load
+from curation.importing import loading
+settle, settling = loading.settle, []
+def timed(batch):
+    start = time.process_time()
+    settle(batch)
+    settling.append(time.process_time() - start)
+loading.settle = timed
 start = time.process_time()
 for source in sys.argv[1:]:
     call_command("load", source, "--approve")
-print(time.process_time() - start)
+print(time.process_time() - start, sum(settling))
 """
 
 
@@ -47,6 +54,8 @@ print(time.process_time() - start)
 class Seconds:
     work: float
     """CPU time after the imports."""
+    settling: float
+    """The part of that which went on verifying structures and settling identity."""
     wall: float
     """Of the whole process."""
 
@@ -55,7 +64,8 @@ def _run(code: str, home: Path, *arguments: object) -> Seconds:
     start = time.perf_counter()
     command = [sys.executable, "-c", code, *map(str, arguments)]
     done = subprocess.run(command, env=variables(home), check=True, capture_output=True, text=True)
-    return Seconds(float(done.stdout.split()[-1]), time.perf_counter() - start)
+    work, settling = map(float, done.stdout.split()[-2:])
+    return Seconds(work, settling, time.perf_counter() - start)
 
 
 def main() -> None:
@@ -75,6 +85,8 @@ def main() -> None:
         print(f"{'pandas (calamine) and RDKit':32}{peer.work:18.2f} s{peer.wall:20.2f} s")
         print(f"{'partdb load brown2022':32}{ours.work:18.2f} s{ours.wall:20.2f} s")
         print(f"{f'ratio (target: at most {TARGET})':32}{ours.work / peer.work:18.1f}  {ours.wall / peer.wall:20.1f}")
+        storing = ours.work - ours.settling
+        print(f"{'without verifying and settling':32}{storing:18.2f} s, ratio {storing / peer.work:.1f}")
         if everything:
             sources = load(*DEFAULT_SOURCES)
             print(f"{'all default sources':32}{sources.work:18.2f} s{sources.wall:20.2f} s")

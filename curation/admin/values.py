@@ -104,7 +104,7 @@ class MeasurementAdmin(SearchBySolute):
 
     @admin.display(description="K", ordering="temperature")
     def kelvin(self, measurement: Measurement) -> str:
-        return f"{measurement.temperature:.0f}"
+        return f"{kelvin:.0f}" if (kelvin := measurement.measured_at()) else ""
 
     @admin.display(description="Also published")
     def also_published(self, measurement: Measurement) -> str:

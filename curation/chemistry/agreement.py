@@ -2,24 +2,25 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 
 from rdkit import Chem
 
 from curation.chemistry import opsin
 from curation.chemistry.identifiers import Known, NotOneCompound, identify_all, identify_at_once
 from curation.chemistry.inchikeys import Identifiers
-from curation.chemistry.isomers import contradict, could_be_one, hides_diastereomers, says_more
+from curation.chemistry.isomers import are_named_apart, contradict, could_be_one, hides_diastereomers, says_more
+from curation.chemistry.names.lookup import AmbiguousName, offer
 from curation.chemistry.names.shorthand import is_siloxane_shorthand
-from curation.chemistry.names.spelling import has_locants
+from curation.chemistry.names.spelling import has_locants, stereo_prefixes
 from curation.chemistry.parsing import is_molfile, shorten
 from curation.chemistry.structures import Structure, StructureError
 
 Reading = Structure | StructureError
 
 READ_BY = "It is read by its"
-"""How the note begins on a row whose first identifier was passed over."""
+"""How the note begins on a row of which an identifier was passed over."""
 _LABEL = re.compile(r"[A-Za-z]*[ _#.-]*\d[\d_.-]*[A-Za-z]?|\w{1,2}")
 """A name such as CHEMBL25 or "sample 3b", which no catalogue need be asked about."""
 _WHAT = Identifiers("structure", "CAS number", "InChIKey", "name")
@@ -46,29 +47,50 @@ def _agreed(row: Identifiers, readings: dict[str, Reading], known: Known) -> Rea
     first = readings[row.first]
     if isinstance(first, StructureError) and _is_definite(row.first, first):
         return first
-    usable = [
-        (what, text, reading)
+    read = [
+        (what, text, first if text == row.first else _further(what, text, readings, known, first))
         for what, text in zip(_WHAT, row, strict=True)
-        if text and (reading := first if text == row.first else _further(what, text, readings, known, first))
-        if isinstance(reading, Structure)
+        if text
     ]
+    usable = [(what, text, reading) for what, text, reading in read if isinstance(reading, Structure)]
     if not usable:
         return first
+    for (one_what, one_text, one), (other_what, other_text, other) in combinations(usable, 2):
+        if contradict(one, other) or are_named_apart(one, other):
+            return StructureError(
+                f"The row names different compounds: its {_told(one_what, one_text, one)}, and its "
+                f"{_told(other_what, other_text, other)}. Correct one, or leave it out."
+            )
     (what, text, chosen), *others = usable
-    for place, (one_what, one_text, one) in enumerate(usable):
-        for other_what, other_text, other in usable[place + 1 :]:
-            if contradict(one, other):
-                return StructureError(
-                    f"The row names different compounds: its {_told(one_what, one_text, one)}, and its "
-                    f"{_told(other_what, other_text, other)}. Correct one, or leave it out."
-                )
     for _, _, other in others:
         if could_be_one(chosen, other) and hides_diastereomers(chosen.smiles):
-            is_numbered = other.inchikey == chosen.inchikey and other.cas and not chosen.cas
-            chosen = other if is_numbered or says_more(other.smiles, chosen.smiles) else chosen
-    if isinstance(first, StructureError):
-        return replace(chosen, notes=(f"{READ_BY} {what}, {shorten(text)}. {first}", *chosen.notes))
+            chosen = other if _names_the_isomer(other, chosen) else chosen
+    doubts = [
+        str(reading) if reading is first else _doubt(other_what, other_text, reading, chosen)
+        for other_what, other_text, reading in read
+        if isinstance(reading, StructureError)
+    ]
+    if any(doubts):
+        note = " ".join(filter(None, [f"{READ_BY} {what}, {shorten(text)}.", *doubts]))
+        return replace(chosen, notes=(note, *chosen.notes))
     return chosen
+
+
+def _names_the_isomer(other: Structure, vague: Structure) -> bool:
+    """Return whether `other` says which isomer `vague` is: by its drawing, or else by its number and name."""
+    if other.inchikey != vague.inchikey:
+        return says_more(other.smiles, vague.smiles)
+    return bool(other.cas and (not vague.cas or (stereo_prefixes(other.name) and not stereo_prefixes(vague.name))))
+
+
+def _doubt(what: str, text: str, error: StructureError, chosen: Structure) -> str:
+    """Return what speaks against the chosen compound in an identifier that is known, though it could not be used."""
+    if isinstance(error, NotOneCompound):
+        return f"Its {what}, {shorten(text)}, is that of no single compound."
+    if isinstance(error, AmbiguousName) and error.candidates and all(contradict(chosen, c) for c in error.candidates):
+        meant = offer((each.name, each.cas or each.smiles) for each in error.candidates)
+        return f"Its {what}, {shorten(text)}, is known for something else: {meant}."
+    return ""
 
 
 def _is_definite(text: str, error: StructureError) -> bool:
@@ -83,9 +105,11 @@ def _further(what: str, text: str, readings: dict[str, Reading], known: Known, f
     if what != _WHAT.name:
         return readings.get(text)
     reading = readings.get(text)
-    if reading is None and len(text) > 2:
-        with suppress(StructureError):
-            reading = None if is_siloxane_shorthand(text) else identify_at_once(text, known)
+    if reading is None and len(text) > 2 and not is_siloxane_shorthand(text):
+        try:
+            reading = identify_at_once(text, known)
+        except StructureError as error:
+            return error
     if not isinstance(reading, Structure) or isinstance(first, StructureError):
         return reading
     is_a_smiles = not (reading.looked_up_in or reading.name)

@@ -8,7 +8,7 @@ from curation.chemistry import catalogue
 from curation.chemistry.cas import cas_problem, looks_like_cas, normalise_cas
 from curation.chemistry.isomers import contradict
 from curation.chemistry.names import common
-from curation.chemistry.names.lookup import from_entry, is_a_mixture, look_up_names, offer
+from curation.chemistry.names.lookup import AmbiguousName, from_entry, is_a_mixture, look_up_names, offer
 from curation.chemistry.names.not_compounds import is_number_of_a_mixture, what_it_is_instead
 from curation.chemistry.names.shorthand import read_shorthand
 from curation.chemistry.parsing import ABBREVIATION, check_length, is_molfile, shorten
@@ -23,6 +23,8 @@ INCHIKEY = re.compile(r"[A-Z]{14}-[A-Z]{10}-[A-Z]")
 SHORTHAND = "the field's shorthand"
 _DTXSID = re.compile(r"(?i)DTX[SC]ID\d+")
 _SMILES_LETTERS = re.compile(r"(?:\[[^]]*\]|Cl|Br|Na|Li|Ca|Mg|Si|[BCNOPSFIHKbcnops\d\s()\[=#+\-\\/.%@*:])+")
+_NO_SMILES = re.compile(r"^\d|[A-Z]-[A-Z\d](?![^\[]*])|\[[A-Z]{4}")
+"""What codes such as 4-NP, F-53B and [BMIM][PF6] have, though a SMILES has the same letters."""
 _ALSO_FORMULAS = {"CO": "methanol, not carbon monoxide", "NO": "hydroxylamine, not nitric oxide"}
 
 
@@ -77,7 +79,7 @@ def identify_at_once(text: str, known: Known = _nothing_on_record) -> Structure 
     except StructureError:
         if found := _by_name(" ".join(word.split()), known):
             return found
-        if _SMILES_LETTERS.fullmatch(word.partition(" |")[0]):
+        if _SMILES_LETTERS.fullmatch(smiles := word.partition(" |")[0]) and not _NO_SMILES.search(smiles):
             raise
         return None
     if len(word) < 5:
@@ -100,7 +102,8 @@ def _refuse_if_a_formula(word: str, structure: Structure) -> None:
 def _by_number(cas: str) -> Structure:
     if (listed := common.with_cas(cas)) and listed.smiles:
         return replace(standardise(listed.smiles), looked_up_in=common.NAME, name=listed.name, cas=cas)
-    return _listed(catalogue.by_cas().get(cas), f"the CAS number {cas}")
+    found = _listed(catalogue.by_cas().get(cas), f"the CAS number {cas}")
+    return replace(found, name=listed.name) if listed else found
 
 
 def _listed(entry: catalogue.Entry | None, what: str) -> Structure:
@@ -121,8 +124,7 @@ def _by_name(name: str, known: Known) -> Structure | None:
         return replace(standardise(smiles), looked_up_in=SHORTHAND, name=name)
     meanings = common.meanings(name)
     if len(meanings) > 1:
-        choices = offer((each.name, each.cas) for each in meanings)
-        raise StructureError(f"{shown} is ambiguous. It may be: {choices}. Give the full name or the CAS number.")
+        raise _ambiguous(name, [_by_number(each.cas) for each in meanings])
     if not meanings and (kind := what_it_is_instead(name)):
         kind = f"ambiguous: it is {kind}" if ABBREVIATION.fullmatch(name) else kind
         raise NotOneCompound(f"{shown} is {kind}, and partdb answers for single compounds. Name one, or give a SMILES.")
@@ -136,8 +138,14 @@ def _by_name(name: str, known: Known) -> Structure | None:
 def _common(meaning: common.CommonName, name: str, known: Known) -> Structure:
     """A site's own use of an abbreviation is not overruled, and does not overrule the usual one."""
     numbered = known(meaning.cas)
-    usual = numbered if numbered and not meaning.smiles else replace(_by_number(meaning.cas), name=meaning.name)
+    usual = numbered if numbered and not meaning.smiles else _by_number(meaning.cas)
     if sum(map(str.isalpha, name)) <= 5 and (own := known(name.casefold())) and contradict(own, usual):
-        choices = offer([(meaning.name, meaning.cas), (own.name, own.cas or own.smiles)])
-        raise StructureError(f"“{name}” is ambiguous. It may be: {choices}. Give the full name or the CAS number.")
+        raise _ambiguous(name, [replace(usual, name=meaning.name), own])
     return numbered if numbered and numbered.inchikey[:14] == usual.inchikey[:14] else usual
+
+
+def _ambiguous(name: str, candidates: list[Structure]) -> AmbiguousName:
+    choices = offer((each.name, each.cas or each.smiles) for each in candidates)
+    return AmbiguousName(
+        f"“{shorten(name)}” is ambiguous. It may be: {choices}. Give the full name or the CAS number.", candidates
+    )

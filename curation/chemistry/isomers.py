@@ -8,6 +8,7 @@ from rdkit.Chem import rdMolDescriptors
 
 from curation.chemistry.comparison import adds_stereo, compare
 from curation.chemistry.inchikeys import Difference, skeleton
+from curation.chemistry.names.spelling import name_key, stereo_prefixes
 from curation.chemistry.structures import Structure
 
 _CACHED = 50_000
@@ -88,3 +89,22 @@ def contradict(first: Structure, second: Structure) -> bool:
         unlabelled = (isomer_key(each.smiles).partition("/i")[0] for each in (first, second))
         return are_definite and len(set(unlabelled)) > 1
     return difference is Difference.CONNECTIVITY
+
+
+def are_named_apart(first: Structure, second: Structure) -> bool:
+    """Return whether names and CAS numbers tell two diastereomers apart, even if their drawings do not.
+
+    Sources draw cis- and trans-chlordane alike, and α- and β-endosulfan as mirror images. A general name, such as
+    chlordane, is not apart from its isomers.
+    """
+    if not all((first.cas, second.cas, first.name, second.name)) or first.cas == second.cas:
+        return False
+    if skeleton(first.inchikey) != skeleton(second.inchikey):
+        return False
+    one, other = stereo_prefixes(first.name), stereo_prefixes(second.name)
+    if not (hides_diastereomers(first.smiles) or hides_diastereomers(second.smiles)):
+        return _stereo(first.smiles)[0] > 1 and {*one, *other} == {"alpha", "beta"} and len(one) == len(other) == 1
+    if one or other:
+        return bool(one and other) and one != other
+    shorter, longer = sorted((name_key(first.name), name_key(second.name)), key=len)
+    return shorter not in longer

@@ -170,6 +170,10 @@ class Measurement(Record):
         named = "/".join(str(phase) for phase in (self.solvent, self.against) if phase)
         return f"{self.property or 'log K'}({named})" if named else str(self.property)
 
+    def measured_at(self) -> float | None:
+        """Return the temperature in kelvin. A melting point has none."""
+        return None if self.property and not self.property.has_temperature else self.temperature
+
     def repeats(self, other: "Measurement") -> bool:
         """Whether the two are one published value, entered twice. Equal rows of one source are its own replicates."""
         is_replicate = self.batch_id is not None and self.batch_id == other.batch_id

@@ -22,6 +22,9 @@ from predictions.predictor.solutes import Compound, Subject
 from predictions.science.estimates import Z95, Basis
 from predictions.snapshots.snapshot import Snapshot
 
+MIRROR_FORM_NOTE = (
+    "It was measured on another mirror form. A racemate and an enantiomer can melt and dissolve differently."
+)
 STATE_NOTES = {
     State.SOLID: "Of the solid, not the subcooled liquid.",
     State.LIQUID: "Of the liquid.",
@@ -69,6 +72,7 @@ class PropertyQuantity(Quantity):
         super().__init__(model or ServedModel(endpoint.model_name, endpoint.name), endpoint.unit)
         self.endpoint = endpoint
         self.is_in_water, self.has_temperature = endpoint.spec.is_solubility_in_water, endpoint.spec.has_temperature
+        self._is_of_crystals = endpoint.spec.key == MELTING_POINT or self.is_in_water
 
     @property
     def temperature(self) -> float:
@@ -86,6 +90,8 @@ class PropertyQuantity(Quantity):
             tiers = solutes.compounds[row].tiers
             if found := self._measured.of(tiers):
                 self._prefer(answers, row, found)
+                if self._is_of_crystals and found == self._measured.of([solutes.compounds[row].mirror_forms]):
+                    remarks[row] = f"{remarks[row]} {MIRROR_FORM_NOTE}".lstrip()
             elif (found := self._subcooled.of(tiers)) and row in answers.refusals:
                 self._prefer(answers, row, found)
                 remarks[row] = SUBCOOLED_NOTE

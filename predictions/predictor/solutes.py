@@ -7,8 +7,15 @@ import pandas as pd
 
 from curation.chemistry.agreement import identify_rows
 from curation.chemistry.inchikeys import Identifiers, skeleton
-from curation.chemistry.isomers import could_be_one, hides_diastereomers, is_same_isomer, isomer_key, says_more
-from curation.chemistry.names.lookup import offer
+from curation.chemistry.isomers import (
+    are_named_apart,
+    could_be_one,
+    hides_diastereomers,
+    is_same_isomer,
+    isomer_key,
+    says_more,
+)
+from curation.chemistry.names.lookup import offer, with_identifier
 from curation.chemistry.names.spelling import stereo_prefixes
 from curation.chemistry.structures import Structure, StructureError, standardise
 from curation.domain.names import MISMATCH, ON_RECORD, NameIndex
@@ -30,6 +37,8 @@ class Compound:
     stand_ins: tuple[int, ...] = ()
     """The ids of records that may be of a diastereomer. Their descriptors can stand in, and their values cannot."""
     cas: str = ""
+    mirror_forms: tuple[int, ...] = ()
+    """The ids, among `tiers`, of its mirror image and its racemate. A racemate's crystals may differ."""
 
     @property
     def form(self) -> str:
@@ -47,7 +56,7 @@ class Compound:
             self.cas or self.structure.cas,
             self.structure.looked_up_in,
         )
-        text = (name or self.structure.smiles) + f" ({cas})" * bool(cas)
+        text = with_identifier(name or self.structure.smiles, cas)
         return text if source in ("", ON_RECORD) else f"{text}, by {source}"
 
 
@@ -98,11 +107,16 @@ class SoluteIndex:
             notes.append("Another source gives this record a different structure, and a curator has yet to decide.")
         best = tiers[0][0] if tiers and not structure.is_salt else structure
         ids = tuple(tuple(each.record for each in tier) for tier in tiers)
-        return Compound(structure, ids, best.name, tuple(notes), tuple(each.record for each in others), best.cas)
+        stand_ins = tuple(each.record for each in others)
+        mirror_forms = tuple(each.record for each in own if _is_mirror_form(each, asked))
+        return Compound(structure, ids, best.name, tuple(notes), stand_ins, best.cas, mirror_forms)
 
     def _of_this_isomer(self, asked: Structure, related: list[Structure]) -> tuple[list[Structure], str]:
         """Return the records whose measurements count as this compound's, and what a user should know about them."""
         own = [each for each in related if is_same_isomer(asked, each)]
+        if len(own) > 1 and not hides_diastereomers(asked.smiles):
+            meant = next((each for each in own if each.inchikey == asked.inchikey and not asked.cas), asked)
+            own = [each for each in own if not are_named_apart(meant, each)]
         # A record that may be drawn wrongly speaks only if it was asked for, or there is no other.
         if len(own) > 1:
             named = [each for each in own if each.record == asked.record and self._is_mismatched(each)]
@@ -118,6 +132,8 @@ class SoluteIndex:
         # The drawing means the numbered record that claims no particular isomer, if there is just one.
         numbered = [each for each in own if each.cas]
         unspecific = [each for each in numbered if not stereo_prefixes(each.name)]
+        if numbered and not unspecific and own != related:
+            return [], ""
         for candidates in (numbered, unspecific):
             if len({each.cas for each in candidates}) == 1:
                 return (
@@ -140,6 +156,11 @@ class SoluteIndex:
 
 def _rank(record: Structure, asked: Structure) -> tuple[bool, bool]:
     return record.record != asked.record, not record.cas
+
+
+def _is_mirror_form(record: Structure, asked: Structure) -> bool:
+    is_other = record.inchikey != asked.inchikey and not (record.cas and record.cas == asked.cas)
+    return is_other and "@" in record.smiles + asked.smiles and is_same_isomer(record, asked)
 
 
 def _about_stand_ins(asked: Structure, others: Sequence[Structure]) -> str:

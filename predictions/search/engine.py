@@ -15,6 +15,7 @@ from rdkit import Chem
 from curation.chemistry.identifiers import SHORTHAND, identify, identify_at_once
 from curation.chemistry.names import common
 from curation.chemistry.names.groups import group_named
+from curation.chemistry.names.lookup import AmbiguousName
 from curation.chemistry.names.shorthand import read_shorthand
 from curation.chemistry.parsing import ABBREVIATION, MAX_ATOMS, check_length, is_molfile, shorten
 from curation.chemistry.structures import Structure, StructureError
@@ -136,6 +137,9 @@ class _Index:
         word, table, same, others = text.strip(), self._solutes, np.zeros(0, int), np.zeros(0, int)
         try:
             structure = (identify_at_once if at_once else identify)(text, self._index.names.known)
+        except AmbiguousName as error:
+            meant = [each.inchikey for each in error.candidates]
+            structure, others = None, np.flatnonzero(table.inchikey.isin(meant))
         except StructureError:
             if is_molfile(text) or word.startswith("InChI="):
                 raise

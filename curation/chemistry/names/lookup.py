@@ -35,6 +35,14 @@ _SHORT_WORDS = (
 MOST_OFFERED = 5
 
 
+class AmbiguousName(StructureError):
+    """A name that is known, but leads to no one compound for sure."""
+
+    def __init__(self, message: str, candidates: Iterable[Structure] = ()) -> None:
+        super().__init__(message)
+        self.candidates = tuple(candidates)
+
+
 def look_up_names(names: Iterable[str]) -> dict[str, Structure | StructureError]:
     """Return what each name stands for, or why it is refused. Java starts once at most."""
     found: dict[str, Structure | StructureError] = {}
@@ -64,8 +72,15 @@ def is_a_mixture(entry: Entry) -> bool:
 
 def offer(choices: Iterable[tuple[str, str]]) -> str:
     """List names, each with the identifier to type for it."""
-    listed = [f"{shorten(name)} ({identifier})" if name else identifier for name, identifier in dict.fromkeys(choices)]
+    listed = [with_identifier(shorten(name), identifier) for name, identifier in dict.fromkeys(choices)]
     return "; ".join(listed[:MOST_OFFERED])
+
+
+def with_identifier(name: str, identifier: str) -> str:
+    """Return the name with the identifier in brackets, unless it holds that already."""
+    if not (name and identifier):
+        return name or identifier
+    return name if f"({identifier})" in name else f"{name} ({identifier})"
 
 
 def _readable(entries: Iterable[Entry]) -> list[Structure]:
@@ -123,9 +138,10 @@ def _weighed(name: str, readings: Mapping[str, str | None]) -> Structure:
     raise StructureError(f"{shown} is not a SMILES or a known name. Try a CAS number or a SMILES.{hint}")
 
 
-def _refusal(reason: str, candidates: list[Structure]) -> StructureError:
+def _refusal(reason: str, candidates: list[Structure]) -> AmbiguousName:
     choices = offer((each.name if each.cas else "", each.cas or each.smiles) for each in candidates)
-    return StructureError(f"{reason} {f'It may be: {choices}. ' * bool(choices)}Give a CAS number or a SMILES.")
+    advice = f"It may be: {choices}. " * bool(choices) + "Give a CAS number or a SMILES."
+    return AmbiguousName(f"{reason} {advice}", candidates)
 
 
 def _is_abbreviation(name: str) -> bool:

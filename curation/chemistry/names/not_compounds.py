@@ -66,6 +66,16 @@ _WORDS = {
     """,
     _CLASS: "poly(?:chlorinated|brominated|fluorinated|cyclic)",
 }
+_NUMBERS = {
+    "xylenes, cresols and xylenols": "1330-20-7 1319-77-3 1300-71-6",
+    "alkylphenols": "25154-52-3 84852-15-3 27193-28-8 27193-86-8",
+    "other aromatics": "25321-22-6 12002-48-1 25321-14-6 1321-94-4 1321-74-0 26140-60-3 26471-62-5 1330-78-5",
+    "PCBs and Aroclors": "1336-36-3 12674-11-2 11104-28-2 11141-16-5 53469-21-9 12672-29-6 11097-69-1 11096-82-5",
+    "technical HCH, PBDEs and chlorinated paraffins": "608-73-1 32534-81-9 32536-52-0 85535-84-8 85535-85-9",
+    "DINP and DIDP": "28553-12-0 68515-48-0 26761-40-0 68515-49-1",
+}
+MIXTURE_NUMBERS = frozenset(number for numbers in _NUMBERS.values() for number in numbers.split())
+"""The CAS numbers of common mixtures of isomers and congeners. Nothing in such a number says what it is."""
 
 
 def _compiled(patterns: dict[str, str]) -> dict[str, re.Pattern[str]]:
@@ -89,5 +99,6 @@ def names_a_mixture(name: str) -> bool:
 
 
 def is_number_of_a_mixture(cas: str) -> bool:
-    """Return whether the number lies in the block that CAS gave to natural mixtures and to polymers."""
-    return 8000 <= int(cas.partition("-")[0]) < 9100
+    """CAS gave one block of numbers to natural mixtures and polymers, and another to petroleum streams."""
+    serial = int(cas.partition("-")[0])
+    return 8000 <= serial < 9100 or serial in (64741, 64742) or cas in MIXTURE_NUMBERS

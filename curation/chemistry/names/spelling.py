@@ -10,7 +10,8 @@ _LOOSE_GREEK = re.compile(rf"\.?\b({'|'.join(_GREEK.values())})\b[ .-]*(?=[a-z])
 _BETWEEN_DIGITS = re.compile(r"(?<=[\d'])[\s,.:_-]+(?=\d)")
 _IDLE_PUNCTUATION = re.compile(r"(?<!\()-|-(?!\))|[\s,.:_()\[\]{}]")
 _STEREO_PREFIX = re.compile(
-    r"\b(?:cis|trans|endo|exo|syn|anti|meso|erythro|threo|allo|epi|alpha|beta|gamma|delta)\b|(?<=[(,\d])[ezrs](?=[,)])"
+    r"(?<![a-z])(?:cis|trans|endo|exo|syn|anti|meso|erythro|threo|allo|epi|alpha|beta|gamma|delta|epsilon)\b"
+    r"|(?<=[(,\d])[ezrs](?=[,)])"
 )
 
 

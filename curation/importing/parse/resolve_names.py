@@ -161,7 +161,8 @@ class Subjects:
         cells.notes += [note for note in self._names.structure(text).notes if note.startswith(READ_BY)]
         if compound.looked_up_in and compound.looked_up_in != ON_RECORD:
             cells.notes.append(f"The structure {compound.entered} is from {compound.looked_up_in}.")
-        if compound.cas and not self._columns.is_export and (problem := cas_problem(compound.cas)):
+        problem = cas_problem(compound.cas) if compound.cas and not self._columns.is_export else ""
+        if problem and not any(problem in note for note in cells.notes):
             cells.notes.append(problem)
         return replace(compound, other_id=cells[Column.OTHER_ID], synonyms=cells[Column.SYNONYMS])
 

@@ -2,6 +2,7 @@
 
 import csv
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -13,6 +14,7 @@ from curation.chemistry.inchikeys import Identifiers
 from curation.chemistry.isomers import contradict, hides_diastereomers, is_same_isomer
 from curation.chemistry.names.common import common_names, meanings
 from curation.chemistry.names.groups import GROUPS
+from curation.chemistry.names.not_compounds import MIXTURE_NUMBERS
 from curation.chemistry.names.spelling import name_key
 from curation.chemistry.structures import Structure, StructureError, standardise
 from predictions.search.substructures import read_substructure
@@ -45,6 +47,9 @@ def test_the_shared_cases_come_out_as_they_should(sources):
         ("poly(vinyl chloride)", "a polymer"),
         ("PDMS", "a polymer"),
         ("9003-53-6", "a mixture or a polymer"),
+        ("1330-20-7", "a mixture or a polymer"),
+        ("25154-52-3", "a mixture or a polymer"),
+        ("F-53B", "or a known name"),
         ("Tween 80", "trade name"),
         ("fat", "a class"),
         ("nonylphenol", "a mixture of isomers"),
@@ -137,8 +142,9 @@ def test_only_some_flat_drawings_hide_diastereomers(smiles, hides):
 
 def test_mirror_images_are_one_isomer_and_diastereomers_are_not():
     left, right, meso = (
-        standardise(f"OC(=O)[C{one}H](O)[C{two}H](O)C(=O)O") for one, two in (("@", "@"), ("@@", "@@"), ("@", "@@"))
+        standardise(f"OC(=O)[C{one}H](O)[C{two}H](O)C(=O)O") for one, two in (("@", "@@"), ("@@", "@"), ("@", "@"))
     )
+    assert len({left.inchikey, right.inchikey, meso.inchikey}) == 3
     assert (is_same_isomer(left, right), is_same_isomer(left, meso), contradict(left, meso)) == (True, False, True)
 
 
@@ -150,6 +156,11 @@ def test_mirror_images_are_one_isomer_and_diastereomers_are_not():
         {"structure": "Oc1ccccc1", "cas": "71-43-2", "name": "phenol"},
         {"structure": PCB_153, "name": "PCB 138"},
         {"structure": "Cl/C=C/Cl", "cas": "156-59-2"},
+        {"name": "dieldrin", "cas": "72-20-8"},
+        {"name": "quinine", "cas": "56-54-2"},
+        {"name": "17α-estradiol", "cas": "50-28-2"},
+        {"name": "β-endosulfan", "cas": "959-98-8"},
+        {"name": "trans-permethrin", "cas": "61949-76-6"},
     ],
 )
 def test_a_row_that_names_two_compounds_is_refused(identifiers):
@@ -176,3 +187,51 @@ def test_a_row_is_answered_by_whatever_in_it_can_be_used(identifiers, smiles):
 
 def test_a_name_never_stands_in_for_a_structure_that_is_refused():
     assert "mixture" in str(row(structure="CCO.CCCCCC", name="ethanol"))
+
+
+@pytest.mark.parametrize(
+    ("name", "cas", "meant"),
+    [
+        ("trans-chlordane", "5103-71-9", None),
+        ("cinchonine", "485-71-2", None),
+        ("chlordane", "5103-71-9", "cis-chlordane"),
+        ("trans-chlordane", "57-74-9", "trans-chlordane"),
+    ],
+)
+def test_isomers_that_are_drawn_alike_are_told_apart_by_name_and_number(name, cas, meant):
+    chlordane = standardise("ClC1CC2C(C1Cl)C1(Cl)C(Cl)=C(Cl)C2(Cl)C1(Cl)Cl")
+    alkaloid = standardise("C=CC1CN2CCC1CC2C(O)c1ccnc2ccccc12")
+    records = [
+        replace(flat, name=name, cas=cas, looked_up_in="partdb")
+        for flat, name, cas in [
+            (chlordane, "chlordane", "57-74-9"),
+            (chlordane, "cis-chlordane", "5103-71-9"),
+            (chlordane, "trans-chlordane", "5103-74-2"),
+            (alkaloid, "cinchonine", "118-10-5"),
+            (alkaloid, "cinchonidine", "485-71-2"),
+        ]
+    ]
+    known = {key: record for record in records for key in (record.name, record.cas)}
+    (found,) = identify_rows([Identifiers(name=name, cas=cas)], known.get)
+    assert found.name == meant if meant else "names different compounds" in str(found)
+
+
+@pytest.mark.parametrize(
+    ("identifiers", "doubt"),
+    [
+        ({"structure": PCB_153, "name": "Aroclor 1254"}, "no single compound"),
+        ({"structure": "Cc1ccccc1C", "cas": "1330-20-7"}, "no single compound"),
+        ({"structure": "CC(=O)Oc1ccccc1C(=O)O", "name": "tylenol"}, "103-90-2"),
+        ({"cas": "108-95-2", "name": "PCP"}, "pentachlorophenol"),
+        ({"cas": "87-86-5", "name": "PCP"}, None),
+        ({"structure": "CC(=O)Nc1ccc(O)cc1", "name": "tylenol"}, None),
+    ],
+)
+def test_a_name_that_is_refused_alone_is_remarked_on_if_it_cannot_be_the_rows_compound(identifiers, doubt):
+    notes = row(**identifiers).notes
+    assert doubt in notes[0] if doubt else not notes
+
+
+def test_the_numbers_of_mixtures_are_valid_and_none_is_of_a_common_name():
+    assert all(map(normalise_cas, MIXTURE_NUMBERS))
+    assert MIXTURE_NUMBERS.isdisjoint(each.cas for each in common_names())
