@@ -120,5 +120,5 @@ def _further(what: str, text: str, readings: dict[str, Reading], known: Known, f
 def _told(what: str, text: str, structure: Structure) -> str:
     if what == _WHAT.structure:
         return f"{what} is {shorten(structure.smiles)}"
-    meant = structure.name if what != _WHAT.name and structure.name else structure.smiles
-    return f"{what} {shorten(text)} is that of {shorten(meant)}"
+    meant = structure.cas if what == _WHAT.name else structure.name
+    return f"{what} {shorten(text)} is that of {shorten(meant or structure.smiles)}"

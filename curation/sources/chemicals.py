@@ -10,6 +10,7 @@ from importlib.metadata import version
 
 from curation.chemistry import catalogue, opsin
 from curation.chemistry.cas import normalise_cas
+from curation.chemistry.names import common
 from curation.chemistry.names.not_compounds import is_number_of_a_mixture
 from curation.domain.conditions import ZERO_CELSIUS
 from curation.domain.entries import CompoundEntry, MeasurementEntry, Publication, Refused, Row, Skipped
@@ -76,7 +77,7 @@ def read() -> Iterator[Row]:
 
 
 def _compounds() -> dict[str, CompoundEntry]:
-    """By CAS number: the solute on record, or else the package's structure, or else OPSIN's reading of the name."""
+    """By CAS number: the solute on record, or else our own list's structure, the package's, or OPSIN's of the name."""
     names: dict[str, str] = {}
     for table in _TABLES:
         rows = handbook_table(table.path).dropna(subset=table.column)
@@ -89,6 +90,11 @@ def _compounds() -> dict[str, CompoundEntry]:
         )
         for cas, name in names.items()
         if cas in known
+    }
+    compounds |= {
+        each.cas: CompoundEntry(each.smiles, names[each.cas] or each.name, each.cas, looked_up_in=common.NAME)
+        for each in common.common_names()
+        if each.smiles and each.cas in names
     }
     for cas, smiles, other_id in Solute.objects.approved().order_by("-pk").values_list("cas", "smiles", "other_id"):
         if cas in names:
