@@ -2,6 +2,7 @@
 
 import csv
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -235,3 +236,23 @@ def test_a_name_that_is_refused_alone_is_remarked_on_if_it_cannot_be_the_rows_co
 def test_the_numbers_of_mixtures_are_valid_and_none_is_of_a_common_name():
     assert all(map(normalise_cas, MIXTURE_NUMBERS))
     assert MIXTURE_NUMBERS.isdisjoint(each.cas for each in common_names())
+
+
+@needs_java
+def test_names_read_one_by_one_share_one_opsin_which_is_replaced_if_it_dies_and_leaves_when_idle(monkeypatch):
+    names = ["2-chlorobutane", "methylhexane", "caffiene", "3-methylhexane", "α-pinène"]
+    with ThreadPoolExecutor(4) as pool:
+        singly = {name: smiles for each in pool.map(opsin.read_names, zip(names)) for name, smiles in each.items()}
+    assert (singly, len(singly)) == (opsin.read_names(names), 4)
+
+    first = opsin._RESIDENT._process
+    assert opsin.read_names(["propane"]) == {"propane": "CCC"}
+    assert opsin._RESIDENT._process is first
+    first.kill()
+    first.communicate()
+    assert opsin.read_names(["butane"]) == {"butane": "CCCC"}
+
+    second = opsin._RESIDENT._process
+    monkeypatch.setattr(opsin, "IDLE_LIMIT", 0.01)
+    opsin.read_names(["pentane"])
+    assert second.wait(timeout=30) != 0
