@@ -59,13 +59,9 @@ def _tested(key: str, rows: pd.DataFrame, without: Collection[str] = ()) -> tupl
     return test.value.to_numpy(), model.estimate(test.form.tolist())
 
 
-def default_rmse(
-    key: str, forms: Sequence[str], values: Sequence[float] | np.ndarray, held_out: np.ndarray, unseen: bool = False
-) -> float:
-    """Of a property's default model, fitted to the other rows. With `unseen`, no upstream model saw the test set."""
-    rows = pd.DataFrame({"form": list(forms), "value": np.asarray(values), "held_out": np.asarray(held_out)})
-    measured, estimates = _tested(key, rows, rows.form[rows.held_out].tolist() if unseen else ())
-    return agreement(measured, estimates.values[:, 0]).rmse
+def default_row(data: str, key: str, rows: pd.DataFrame, target: float, method: str = "Default model") -> Row:
+    """Score a property's default model on the `held_out` rows, when it is fitted to the others."""
+    return _row(data, method, _tested(key, rows), target)
 
 
 def upstream_estimates(names: Sequence[str], forms: Sequence[str], without: Collection[str] = ()) -> pd.DataFrame:

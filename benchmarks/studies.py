@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.properties import default_rmse, opera_rows, skeleton_rows, upstream_estimates
+from benchmarks.properties import default_row, opera_rows, skeleton_rows, upstream_estimates
 from benchmarks.site import CACHE, default_records
 from benchmarks.study_table import Row, print_rows
 from curation.chemistry.structures import standardise
@@ -66,10 +66,6 @@ def scored(data: str, method: str, study: FittedStudy, target: float | None = No
     return Row(data, method, figures["rmse_test"], target, published, note)
 
 
-def default(data: str, key: str, rows: pd.DataFrame, target: float, method: str = "Default model") -> Row:
-    return Row(data, method, default_rmse(key, rows.form.tolist(), rows.value, rows.held_out.to_numpy()), target)
-
-
 def soil() -> Iterator[Row]:
     """The paper's split was not to be had, so 93 of its compounds are taken evenly by rank; a few share a flat
     structure with a test compound and do not train. Mordred and RDKit stand in for PaDEL, and partdb's own log Kow,
@@ -83,7 +79,7 @@ def soil() -> Iterator[Row]:
     yield scored(data, "Optimal descriptor", optimal, 0.68, "0.61")
     yield Row(data, "Consensus of those three", Consensus((pool, pinned, optimal)).figures["rmse_test"])
     yield scored(data, "Random forest on RDKit's descriptors", fitted(FOREST, rows))
-    yield default(data, "log_koc", rows, 0.45)
+    yield default_row(data, "log_koc", rows, 0.45)
 
     training = ~pool.compounds.held_out
     start = time.perf_counter()
@@ -108,7 +104,7 @@ def liver() -> Iterator[Row]:
         if geometry == "AM1":
             for key, name in (("liver_tree", "M5′ model tree"), ("liver_networks", "Fifty networks")):
                 yield scored(data, f"{name}, without MOPAC", fitted(replace(paper(key), features=("voc",)), rows))
-        yield default(data, "log_p_liver", rows, target)
+        yield default_row(data, "log_p_liver", rows, target)
 
 
 def congeners() -> Iterator[Row]:
@@ -121,7 +117,7 @@ def congeners() -> Iterator[Row]:
     method = f"Solubility, GA-PLS on {definition.features[0]}"
     yield Row(data, f"{method}: external Q²", study.figures["q2_test"], 0.85, "other data", higher_is_better=True)
     yield scored(data, method, study)
-    yield default(data, "log_s", rows, 0.45, "Solubility, default model")
+    yield default_row(data, "log_s", rows, 0.45, "Solubility, default model")
 
     def on_record(key: str) -> pd.DataFrame:
         found = Target(key).rows(default_records())
