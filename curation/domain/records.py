@@ -12,6 +12,7 @@ from curation.chemistry.mcgowan import mcgowan_volume
 from curation.domain.abraham import COEFFICIENTS, DESCRIPTORS
 from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
 from curation.domain.directions import BY_ID, between
+from curation.domain.origins import ValueOrigin
 from curation.domain.phases import WATER, phase_key
 from curation.domain.quantities import BUILT_IN_QUANTITIES, QuantitySpec
 
@@ -49,13 +50,13 @@ TABLES: Mapping[str, Mapping[str, str]] = {
     "measurements": _columns(
         int64="id solute_id solvent_id against_id reference_id attribution",
         float64="value temperature ph uncertainty",
-        str="property qualifier reported_value reported_unit state site derivation split source",
-        bool="outlier",
+        str="property qualifier reported_value reported_unit state site origin derivation split source",
+        bool="outlier confirmed",
     ),
     "citations": _columns(
         int64="measurement_id reference_id attribution",
         float64="value",
-        str="split reported_value reported_unit source",
+        str="split reported_value reported_unit origin source",
     ),
     "references": _columns(int64="id", str="citation doi", float64="year"),
     "properties": _columns(
@@ -173,13 +174,15 @@ class Records:
     def is_trusted(self) -> pd.Series:
         """For each measurement, whether it is a plain value of its solute as drawn.
 
-        An outlier and a qualified value are not. Nor is that of an acid or a base at a stated pH: ions share in it.
+        An outlier, a qualified value and one that only restates a descriptor are not. Nor is that of an acid or a base
+        at a stated pH: ions share in it.
         """
         rows = self["measurements"]
         at_ph = rows.solute_id[rows.ph.notna()]
         forms = self["solutes"].set_index("id").form.reindex(at_ph.unique()) if len(at_ph) else {}
         ionisable = [solute for solute, form in forms.items() if ionisable_groups(form)]
-        return ~rows.outlier & (rows.qualifier == "") & ~(rows.ph.notna() & rows.solute_id.isin(ionisable))
+        is_plain = ~rows.outlier & (rows.qualifier == "") & (rows.origin != ValueOrigin.DESCRIPTOR)
+        return is_plain & ~(rows.ph.notna() & rows.solute_id.isin(ionisable))
 
     @cached_property
     def plain_measurements(self) -> pd.DataFrame:

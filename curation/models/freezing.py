@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.models import Model, QuerySet
 
 from curation.domain.conditions import ROOM_TEMPERATURE
+from curation.domain.origins import counted_origins
 from curation.domain.preference import preferred_sets
 from curation.domain.records import TABLES, Records, as_table
 from curation.domain.states import measured_states, states_at, transition_points
@@ -58,6 +59,7 @@ def freeze_records(*, include_drafts: bool = False) -> Records:
     tables["measurements"]["property"] = tables["measurements"].property_id.map(keys)
     tables["systems"]["covariance"] = [json.dumps(each) if each else "" for each in tables["systems"].covariance]
     _drop_orphans(tables)
+    tables["measurements"]["origin"] = counted_origins(tables["measurements"], tables["citations"])
 
     sets = tables["descriptor_sets"]
     sets["year"] = sets.reference_id.map(tables["references"].set_index("id").year)

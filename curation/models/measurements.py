@@ -7,6 +7,7 @@ from django.db import models
 
 from curation.domain import phases, ranges
 from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.origins import ValueOrigin
 from curation.domain.quantities import QuantitySpec
 from curation.domain.ranges import Range
 from curation.models.records import Record, Split, finite
@@ -19,6 +20,12 @@ _STATEMENT = (
     *("solute_id", "solvent_id", "against_id", "property_id"),
     *("value", "qualifier", "temperature", "ph", "site", "state"),
 )
+
+_ORIGINS = [
+    (ValueOrigin.DIRECT.value, "Measured directly, or unstated"),
+    (ValueOrigin.INDIRECT.value, "Indirect, or computed from other measurements"),
+    (ValueOrigin.DESCRIPTOR.value, "Restates a descriptor"),
+]
 
 
 class Property(Versioned):
@@ -134,8 +141,17 @@ class Measurement(Record):
         blank=True,
         help_text="Of the solute, for solubility and vapour pressure.",
     )
+    origin = models.CharField(
+        max_length=10,
+        choices=_ORIGINS,
+        blank=True,
+        help_text="A value that restates a descriptor is used only if a further citation gives it as a measurement.",
+    )
     derivation = models.TextField(blank=True, help_text="How the value was derived, if more than a unit changed.")
     outlier = models.BooleanField(default=False, help_text="Kept on record, but left out of models and answers.")
+    confirmed = models.BooleanField(
+        default=False, help_text="A curator has checked the value against its source, so partdb never disputes it."
+    )
     reference = models.ForeignKey(Reference, models.PROTECT, related_name="measurements")
     split = models.CharField(max_length=8, choices=Split, blank=True)
 
@@ -160,6 +176,11 @@ class Measurement(Record):
                 name="measurement_temperature_positive",
                 condition=models.Q(temperature__gt=0),
                 violation_error_message="The temperature is in kelvin, and must be above zero.",
+            ),
+            models.CheckConstraint(
+                name="measurement_confirmed_or_outlier",
+                condition=~models.Q(confirmed=True, outlier=True),
+                violation_error_message="A value cannot be both confirmed and an outlier.",
             ),
         ]
 
@@ -209,6 +230,7 @@ class Citation(Record):
     )
     reported_value = models.CharField(max_length=100, blank=True)
     reported_unit = models.CharField(max_length=100, blank=True)
+    origin = models.CharField(max_length=10, choices=_ORIGINS, blank=True, help_text="As marked there.")
     split = models.CharField(max_length=8, choices=Split, blank=True)
 
     RANGES_READ = tuple(f"measurement__{name}" for name in Measurement.RANGES_READ)
