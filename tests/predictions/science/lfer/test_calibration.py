@@ -61,6 +61,68 @@ def test_a_gross_error_is_left_out():
     assert fit.equation.coefficients == pytest.approx(TRUE)
 
 
+def ordinary_solutes(rng, count):
+    """As in real tables, L follows V and S closely, and few solutes are large."""
+    descriptors = rng.uniform((0, 0, 0, 0, 0.3, 0), (1, 1.2, 0.6, 0.8, 1.5, 0), (count, 6))
+    descriptors[:, 5] = 3.5 * descriptors[:, 4] + 1.5 * descriptors[:, 1] - 0.7 + rng.normal(0, 0.3, count)
+    return descriptors
+
+
+def alkanes(carbons):
+    return np.outer(carbons, (0, 0, 0, 0, 0.1409, 0.505)) + np.array([0, 0, 0, 0, 0.1086, -0.37])
+
+
+def measured(rng, descriptors, error=0.15):
+    return design_matrix(descriptors) @ TRUE + rng.normal(0, error, len(descriptors))
+
+
+def least_squares(descriptors, log_k):
+    return np.r_[0, np.linalg.lstsq(design_matrix(descriptors)[:, 1:], log_k, rcond=None)[0]]
+
+
+def test_long_alkanes_that_hide_their_own_errors_are_left_out():
+    rng, carbons = np.random.default_rng(3), np.arange(18, 29)
+    descriptors = np.vstack([ordinary_solutes(rng, 90), alkanes(carbons)])
+    log_k = measured(rng, descriptors) + np.r_[np.zeros(90), carbons / 10]
+    assert np.abs(design_matrix(descriptors) @ least_squares(descriptors, log_k) - log_k).max() < 1
+    fit = calibrate(descriptors, log_k)
+    assert np.flatnonzero(~fit.used).tolist() == list(range(90, 101))
+    assert fit.equation.coefficients == pytest.approx(least_squares(descriptors[:90], log_k[:90]))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_planted_cluster_goes_and_the_only_acids_stay_in_any_order(seed):
+    rng = np.random.default_rng(seed)
+    count = rng.integers(60, 300)
+    good = ordinary_solutes(rng, count)
+    good[3:, 2] = 0
+    size = int(count * rng.uniform(0.04, 0.2))
+    centre = ordinary_solutes(rng, 1) * (1, 1, 0, 1, 1, 1) + rng.uniform(1, 2.5) * np.array([0, 0, 0, 0, 1, 3.5])
+    descriptors = np.vstack([good, centre + rng.normal(0, 0.05, (size, 6)) * (1, 1, 0, 1, 1, 1)])
+    is_bad = np.arange(count + size) >= count
+    log_k = measured(rng, descriptors) + is_bad * rng.choice([-1, 1]) * rng.uniform(2.5, 5)
+    for order in (np.arange(count + size), rng.permutation(count + size)):
+        fit = calibrate(descriptors[order], log_k[order])
+        assert (fit.used == ~is_bad[order]).all()
+        assert fit.equation.coefficients == pytest.approx(least_squares(good, log_k[:count]))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_sound_values_all_stay_however_far_out_their_solutes_lie(seed):
+    rng = np.random.default_rng(seed)
+    descriptors = np.vstack([ordinary_solutes(rng, rng.integers(13, 80)), alkanes(rng.integers(18, 40, 3))])
+    descriptors[2:, 2] = 0
+    assert calibrate(descriptors, measured(rng, descriptors, 0.2)).used.all()
+
+
+def test_repeating_bad_values_does_not_win_them_a_majority():
+    rng = np.random.default_rng(4)
+    labels = np.r_[np.arange(60), np.repeat(np.arange(60, 66), 12)]
+    descriptors = np.vstack([ordinary_solutes(rng, 60), alkanes(np.arange(20, 26))])[labels]
+    fit = calibrate(descriptors, measured(rng, descriptors) + 3 * (labels >= 60), labels)
+    assert (fit.used == (labels < 60)).all()
+
+
 def test_solutes_that_cannot_determine_an_equation_are_refused():
     with pytest.raises(CannotCalibrate, match="at least 15 solutes"):
         calibrate(solutes(10), np.zeros(10))
