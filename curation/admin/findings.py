@@ -19,6 +19,7 @@ from curation.checks import decisions
 from curation.checks.queue import SOURCE_SEPARATOR
 from curation.checks.runs import request_checks
 from curation.chemistry.comparison import differing_atoms
+from curation.domain.abraham import COEFFICIENTS
 from curation.editing.change_sets import change_set
 from curation.jobs.waiting import reason_for_waiting
 from curation.models import ChangeSet, CheckRun, Finding, Measurement, Solute
@@ -26,6 +27,8 @@ from curation.models.roles import is_curator, require_curator
 
 MOST_MEASUREMENTS_SHOWN = 200
 MOST_OTHER_VALUES = 30
+_OF_A_MEASUREMENT = ("outlier-", "confirm-")
+"""How the keys begin of the decisions that stand beside a measurement."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ class FindingAdmin(QueueAdmin):
     list_display_links = ["title"]
     list_title = "Findings, most severe first"
     list_filter = [state_filter(Finding.State), "kind", SourceFilter]
-    list_select_related = ["solute"]
+    list_select_related = ["solute", "system__solvent", "system__against"]
     search_fields = ["solute__name"]
     search_help_text = SEARCH_HELP
     template = "admin/curation/finding.html"
@@ -108,15 +111,17 @@ class FindingAdmin(QueueAdmin):
             ).first(),
             "cards": _cards(finding, offered),
             "checks": finding.solute.checks.current() if finding.solute else [],
+            "coefficients": {name: getattr(finding.system, name) for name in COEFFICIENTS} if finding.system else {},
             "other_values": _other_values(finding),
             "sets": [
                 (one, [offered.pop(key) for key in (f"prefer-{one.pk}", f"reject-{one.pk}") if key in offered])
                 for one in finding.descriptor_sets.select_related("reference")
             ],
             "measurements": [
-                (one, offered.get(f"outlier-{one.pk}")) for one in measurements.order_by("pk")[:MOST_MEASUREMENTS_SHOWN]
+                (one, [offered[key] for prefix in _OF_A_MEASUREMENT if (key := f"{prefix}{one.pk}") in offered])
+                for one in measurements.order_by("pk")[:MOST_MEASUREMENTS_SHOWN]
             ],
-            "options": [option for key, option in offered.items() if not key.startswith("outlier-")],
+            "options": [option for key, option in offered.items() if not key.startswith(_OF_A_MEASUREMENT)],
             "others": finding.solute.findings.filter(state=Finding.State.OPEN).exclude(pk=finding.pk)
             if finding.solute
             else [],

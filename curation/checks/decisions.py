@@ -53,6 +53,8 @@ def options(finding: Finding) -> dict[str, Option]:
         offered.append(Option(f"reject-{one.pk}", "Reject this set", partial(_reject, one)))
     for measurement in finding.measurements.filter(outlier=False):
         offered.append(Option(f"outlier-{measurement.pk}", "Flag as an outlier", partial(_flag, measurement)))
+        if finding.kind == Kind.DISPUTED and not measurement.confirmed:
+            offered.append(Option(f"confirm-{measurement.pk}", "Confirm the value", partial(_confirm, measurement)))
     return {option.key: option for option in offered}
 
 
@@ -144,4 +146,9 @@ def _reject(chosen: DescriptorSet, user: User, reason: str) -> None:
 
 
 def _flag(measurement: Measurement, user: User, reason: str) -> None:
-    update_records(Measurement.objects.filter(pk=measurement.pk), user=user, reason=reason, outlier=True)
+    row = Measurement.objects.filter(pk=measurement.pk)
+    update_records(row, user=user, reason=reason, outlier=True, confirmed=False)
+
+
+def _confirm(measurement: Measurement, user: User, reason: str) -> None:
+    update_records(Measurement.objects.filter(pk=measurement.pk), user=user, reason=reason, confirmed=True)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from curation.editing.lapsing import outdated
 from curation.editing.queries import among
-from curation.models import DescriptorSet, Finding, Measurement, Record, Solute
+from curation.models import DescriptorSet, Finding, Measurement, Record, Solute, SystemParameters
 
 Kind = Finding.Kind
 BY_HAND = "admin or the API"
@@ -47,6 +47,8 @@ class FindingCandidate:
     """What to do, where the evidence leaves little doubt. It may be the label of one of the suggestions."""
     source: str = ""
     """The source that a remark is about, if it names no record."""
+    system: int | None = None
+    """The published equation that the doubt concerns."""
 
     @property
     def key(self) -> str:
@@ -88,6 +90,7 @@ def update_queue(candidates: Iterable[FindingCandidate], read_at: datetime | Non
             source=sources[key],
             solute_id=candidate.solute,
             other_solute_id=candidate.other_solute,
+            system_id=candidate.system,
             suggestions=[asdict(suggestion) for suggestion in candidate.suggestions],
         )
         if finding is None:
@@ -136,13 +139,15 @@ def _sources(candidates: Collection[FindingCandidate]) -> dict[str, str]:
 
 def _still_on_record(candidates: dict[str, FindingCandidate]) -> dict[str, FindingCandidate]:
     """The checks hold no lock, so a record may have been deleted while they ran."""
-    solutes, sets, measurements = (
-        {None, *model.objects.values_list("pk", flat=True)} for model in (Solute, DescriptorSet, Measurement)
+    solutes, sets, measurements, systems = (
+        {None, *model.objects.values_list("pk", flat=True)}
+        for model in (Solute, DescriptorSet, Measurement, SystemParameters)
     )
     return {
         key: candidate
         for key, candidate in candidates.items()
         if {candidate.solute, candidate.other_solute} <= solutes
+        and candidate.system in systems
         and sets.issuperset(candidate.descriptor_sets)
         and measurements.issuperset(candidate.measurements)
     }

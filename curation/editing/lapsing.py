@@ -6,9 +6,10 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from curation.domain.abraham import COEFFICIENTS
 from curation.editing.change_sets import set_state
 from curation.editing.queries import Version, among, version_at, versions_of
-from curation.models import DescriptorSet, Finding, Measurement, Solute, Status, Versioned
+from curation.models import DescriptorSet, Finding, Measurement, Solute, Status, SystemParameters, Versioned
 
 Kind = Finding.Kind
 
@@ -16,18 +17,23 @@ _RELATIONS: dict[type[Versioned], tuple[str, ...]] = {
     Solute: ("solute", "other_solute"),
     DescriptorSet: ("descriptor_sets",),
     Measurement: ("measurements",),
+    SystemParameters: ("system",),
 }
 _DOUBTED: dict[type[Versioned], tuple[str, ...]] = {
     Solute: ("smiles", "inchikey", "form", "name", "cas", "other_id"),
     DescriptorSet: ("solute_id", *"ESABVL", "method", "pinned"),
     Measurement: (
         *("solute_id", "solvent_id", "against_id", "property_id"),
-        *("value", "qualifier", "temperature", "ph", "outlier"),
+        *("value", "qualifier", "temperature", "ph", "origin", "outlier", "confirmed"),
     ),
+    SystemParameters: ("solvent_id", "against_id", *COEFFICIENTS, "rmse", "temperature", "pinned"),
 }
 """The columns that the checks read."""
 
-_OF_VALUES = (Kind.VOLUME, Kind.ACIDITY, Kind.DISAGREEMENT, Kind.CYCLE, Kind.RESIDUAL, Kind.DESCRIPTORS, Kind.VALUE)
+_OF_VALUES = (
+    *(Kind.VOLUME, Kind.ACIDITY, Kind.DESCRIPTORS),
+    *(Kind.DISAGREEMENT, Kind.CYCLE, Kind.RESIDUAL, Kind.VALUE, Kind.DISPUTED),
+)
 _NARROWER: dict[tuple[type[Versioned], str], tuple[str, ...]] = {
     **{(Solute, kind): ("form",) for kind in _OF_VALUES},
     (Solute, Kind.CAS_DIGIT): ("cas",),

@@ -9,6 +9,7 @@ from curation.models.descriptors import DescriptorSet
 from curation.models.jobs import Job
 from curation.models.measurements import Measurement
 from curation.models.solutes import Solute
+from curation.models.systems import SystemParameters
 
 
 class ListingQuerySet(models.QuerySet):
@@ -95,6 +96,8 @@ class Finding(models.Model):
         RESIDUAL = "residual"
         DESCRIPTORS = "implausible descriptors", "Implausible descriptors"
         VALUE = "implausible value", "Implausible value"
+        DISPUTED = "disputed value", "Disputed value"
+        EQUATION = "departed equation", "Departure from a published equation"
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -110,6 +113,7 @@ class Finding(models.Model):
     detail = models.TextField()
     solute = models.ForeignKey(Solute, models.CASCADE, null=True, related_name="findings")
     other_solute = models.ForeignKey(Solute, models.CASCADE, null=True, related_name="+")
+    system = models.ForeignKey(SystemParameters, models.CASCADE, null=True, related_name="findings")
     descriptor_sets = models.ManyToManyField(DescriptorSet, related_name="findings")
     measurements = models.ManyToManyField(Measurement, related_name="findings")
     suggestions = models.JSONField(default=list, help_text="Corrections that a curator can take with one click.")
@@ -127,7 +131,8 @@ class Finding(models.Model):
         indexes = [models.Index(name="finding_queue", fields=["state", "-severity", "id"])]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()}: {self.solute}" if self.solute_id else self.get_kind_display()
+        subject = self.solute or self.system
+        return f"{self.get_kind_display()}: {subject}" if subject else self.get_kind_display()
 
 
 class CheckRun(Job):

@@ -15,6 +15,8 @@ from curation.chemistry.opsin import has_java
 from curation.jobs.leases import JobError, Lease, run_next
 from curation.models import CheckRun, Finding, Solute
 from curation.services.client import ServiceError
+from predictions.checks.equations import departed_equations
+from predictions.methods.systems import SYSTEMS
 from predictions.training.freezing import freeze
 
 FAILURES_IN_A_ROW = 5
@@ -58,7 +60,9 @@ def check_everything(report: Callable[[str, float], None] = lambda step, done: N
     tables = Tables.read()
     candidates = list(candidates_without_models(tables))
     report("Asking the models", 0.6)
-    candidates += candidates_of_models(tables, freeze())
+    approved = freeze()
+    candidates += candidates_of_models(tables, approved)
+    candidates += departed_equations(SYSTEMS.fit(SYSTEMS.rows(approved), {}).model.systems, approved)
     new = update_queue(by_reach(candidates, tables), read_at)
     statuses = Solute.objects.current().values_list("verification").annotate(count=Count("pk")).order_by("-count")
     return Summary(dict(statuses), Finding.objects.filter(state=Finding.State.OPEN).count(), new)

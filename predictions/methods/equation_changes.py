@@ -27,19 +27,19 @@ def wrecked_equations(live: Sequence[System], new: Sequence[System], records: Re
     Values with the wrong sign or unit fit as closely as the right ones, so the RMSE alone would not show them. An
     equation that only one side has is not judged: solvents come and go by a curator's decision.
     """
-    before, names = _preferred(live), SystemNames(records)
-    for pair, system in _preferred(new).items():
+    before, names = preferred_systems(live), SystemNames(records)
+    for pair, system in preferred_systems(new).items():
         if pair not in before:
             continue
-        old, equation = _facing(before[pair], system), system.equation
+        old, equation = facing(before[pair], system), system.equation
         name = names.of(system.solvent, system.against, equation.temperature)
         if _is_scattered(old, equation):
             yield f"The RMSE of the equation for {name} rose from {old.rmse:.3f} to {equation.rmse:.3f}."
-        elif shift := _unexplained_shift(old, equation):
+        elif shift := unexplained_shift(old, equation):
             yield f"The equation for {name} moved by {shift:.2f} log units for typical solutes."
 
 
-def _preferred(systems: Sequence[System]) -> dict[tuple[frozenset[str], int], System]:
+def preferred_systems(systems: Sequence[System]) -> dict[tuple[frozenset[str], int], System]:
     """Return the first system for each pair of phases, in either direction, and each whole kelvin."""
     return {
         (frozenset((each.solvent, each.against)), round(each.equation.temperature or STANDARD_TEMPERATURE)): each
@@ -47,7 +47,7 @@ def _preferred(systems: Sequence[System]) -> dict[tuple[frozenset[str], int], Sy
     }
 
 
-def _facing(system: System, other: System) -> Equation:
+def facing(system: System, other: System) -> Equation:
     """Return the system's equation, turned to the direction of the other system."""
     equation = system.equation
     return equation if system.solvent == other.solvent else replace(equation, coefficients=-equation.coefficients)
@@ -59,9 +59,9 @@ def _is_scattered(live: Equation, new: Equation) -> bool:
     return live.origin is new.origin is Origin.CALIBRATED and margin.is_exceeded(live.rmse, new.rmse)
 
 
-def _unexplained_shift(live: Equation, new: Equation) -> float:
-    """Return the root mean square shift in log K, or 0 if it is small or the two equations' errors allow for it."""
-    squares = (new.log_k(TYPICAL_DESCRIPTORS) - live.log_k(TYPICAL_DESCRIPTORS)) ** 2
-    variances = live.variance(TYPICAL_DESCRIPTORS) + new.variance(TYPICAL_DESCRIPTORS)
+def unexplained_shift(live: Equation, new: Equation, descriptors: np.ndarray = TYPICAL_DESCRIPTORS) -> float:
+    """Return the root mean square shift in log K of these solutes, or 0 if it is small or within the errors."""
+    squares = (new.log_k(descriptors) - live.log_k(descriptors)) ** 2
+    variances = live.variance(descriptors) + new.variance(descriptors)
     has_moved = squares.mean() > max(MOVED_LOG_UNITS**2, MOVED_STANDARD_ERRORS**2 * variances.mean())
     return float(np.sqrt(squares.mean())) if has_moved else 0.0

@@ -1,9 +1,12 @@
 """A decision does what its button says, to the values that the finding is about."""
 
+from dataclasses import replace
+
 import pytest
 from django.utils import timezone
 
 from curation.checks.queue import FindingCandidate, Kind, SuggestedEdit, update_queue
+from curation.editing.bulk import update_records
 from curation.models import ChangeSet, Finding, Measurement
 from tests.curation.doors import everything
 from tests.curation.records import descriptors, log_k, solute, stored
@@ -115,3 +118,35 @@ def test_findings_that_are_decided_together_are_undone_together(curating):
     assert "No hydrogen" in sets[0].history.latest().history_change_reason
     curating.undo(ChangeSet.objects.get())
     assert (everything(), {finding.state for finding in Finding.objects.all()}) == (before, {"open"})
+
+
+def disputed(value):
+    return found(replace(candidate_about(value), kind=Kind.DISPUTED))
+
+
+@pytest.mark.parametrize(("choice", "marks"), [("confirm", (True, False)), ("outlier", (False, True))])
+def test_a_disputed_value_is_confirmed_or_flagged_and_that_can_be_undone(curating, choice, marks):
+    value = log_k(solute(), "oil", "air", 9)
+    finding, before = disputed(value), everything()
+    page = curating.get(finding)
+    assert [page.count(label) for label in ("Confirm the value", "Flag as an outlier", "Keep as it is")] == [1, 1, 1]
+    curating.post(finding, choice=f"{choice}-{value.pk}", reason="Read the paper")
+    assert (stored(finding).state, (stored(value).confirmed, stored(value).outlier)) == ("fixed", marks)
+    assert value.history.latest().history_change_reason.endswith("Read the paper")
+    curating.undo(ChangeSet.objects.get())
+    assert (everything(), stored(finding).state, stored(value).confirmed) == (before, "open", False)
+
+
+def test_a_dispute_outlasts_a_new_name_and_lapses_when_the_value_is_confirmed_elsewhere(curating):
+    value = log_k(solute(), "oil", "air", 9)
+    finding = disputed(value)
+    curating.save(value.solute, name="ethanol")
+    assert stored(finding).state == "open"
+    update_records(Measurement.objects.all(), user=None, reason="Checked", confirmed=True)
+    assert stored(finding).state == "lapsed"
+
+
+def test_flagging_a_confirmed_value_takes_back_its_confirmation(curating):
+    value = log_k(solute(), "oil", "air", 9, confirmed=True)
+    curating.post(found(candidate_about(value)), choice=f"outlier-{value.pk}")
+    assert (stored(value).confirmed, stored(value).outlier) == (False, True)
