@@ -54,13 +54,13 @@ class RecordAdmin(VersionedAdmin):
         return lookup == "batch" or super().lookup_allowed(lookup, value, request)
 
     def get_fieldsets(self, request: HttpRequest, obj: Record | None = None) -> list[Any]:
-        curation = ["status", *(["origin"] if obj else []), "reason", "confirm_unlikely", "seen"]
+        curation = ["status", *(["provenance"] if obj else []), "reason", "confirm_unlikely", "seen"]
         if obj and not self.has_change_permission(request, obj):
             curation = curation[:2]
         return [(None, {"fields": self.get_fields(request, obj)}), ("Curation", {"fields": curation})]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Record | None = None) -> list[Any]:
-        return [*self.readonly_fields, "origin", *(() if is_curator(request.user) else self.curators_fields)]
+        return [*self.readonly_fields, "provenance", *(() if is_curator(request.user) else self.curators_fields)]
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field in self.model.links():
@@ -84,8 +84,8 @@ class RecordAdmin(VersionedAdmin):
             context["merge"] = merge_of(record)
         return super().render_change_form(request, context, *args, **kwargs)
 
-    @admin.display(description="Origin")
-    def origin(self, record: Record) -> str:
+    @admin.display(description="Provenance")
+    def provenance(self, record: Record) -> str:
         if record.batch is None:
             return f"Entered by {record.created_by}" if record.created_by else "Built in"
         attribution = record.attribution or record.batch

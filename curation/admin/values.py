@@ -14,8 +14,9 @@ from curation.admin.solvents import phase_filter
 from curation.admin.versioned import VersionedAdmin
 from curation.editing.bulk import update_records
 from curation.editing.change_sets import Kind, change_set
-from curation.editing.submitting import pin
-from curation.models import Citation, DescriptorSet, Measurement, Property
+from curation.editing.submitting import confirm, pin
+from curation.models import Citation, DescriptorSet, Measurement, Property, Record, Status
+from curation.models.roles import is_curator
 
 
 @admin.display(description="Reference")
@@ -71,7 +72,7 @@ class PropertyFilter(admin.SimpleListFilter):
 
 @admin.register(Measurement)
 class MeasurementAdmin(SearchBySolute):
-    actions = [*RecordAdmin.actions, "flag"]
+    actions = [*RecordAdmin.actions, "confirm", "flag"]
     autocomplete_fields = ["solute", "solvent", "against", "reference"]
     fields = [
         "drawing",
@@ -82,15 +83,17 @@ class MeasurementAdmin(SearchBySolute):
         ("temperature", "state"),
         ("ph", "site"),
         ("reported_value", "reported_unit"),
+        "origin",
         "derivation",
         "outlier",
+        "confirmed",
         "reference",
         "also_published",
         "split",
     ]
     list_display = ["drawing", "solute", "quantity", "shown_value", "kelvin", cited, "status"]
     list_display_links = ["solute"]
-    list_filter = [PropertyFilter, "outlier", phase_filter("solvent"), phase_filter("against")]
+    list_filter = [PropertyFilter, "origin", "outlier", "confirmed", phase_filter("solvent"), phase_filter("against")]
     list_select_related = []
     readonly_fields = ["drawing", "also_published"]
     sortable_by = ["shown_value", "kelvin"]
@@ -98,9 +101,21 @@ class MeasurementAdmin(SearchBySolute):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).prefetch_related("solute", "solvent", "against", "property", "reference")
 
+    def get_readonly_fields(self, request: HttpRequest, obj: Record | None = None) -> list[Any]:
+        """A contributor can only propose a confirmation, and so only of an approved value."""
+        may_confirm = is_curator(request.user) or (obj is not None and obj.status == Status.APPROVED)
+        return [*super().get_readonly_fields(request, obj), *["confirmed"] * (not may_confirm)]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        was_ticked = obj.confirmed
+        super().save_model(request, obj, form, change)
+        if was_ticked and not obj.confirmed:
+            messages.warning(request, "The edit takes the confirmation off, as that was of the former value.")
+
     @admin.display(description="Value", ordering="value")
     def shown_value(self, measurement: Measurement) -> str:
-        return f"{measurement.qualifier}{measurement.value:.5g}" + " (outlier)" * measurement.outlier
+        mark = " (outlier)" * measurement.outlier + " (confirmed)" * measurement.confirmed
+        return f"{measurement.qualifier}{measurement.value:.5g}{mark}"
 
     @admin.display(description="K", ordering="temperature")
     def kelvin(self, measurement: Measurement) -> str:
@@ -115,6 +130,14 @@ class MeasurementAdmin(SearchBySolute):
             else "—"
         )
 
+    @admin.action(description="Confirm selected measurements", permissions=["curate"])
+    def confirm(self, request: HttpRequest, measurements: QuerySet) -> None:
+        user, reason = user_of(request), reason_given(request, "Checked against the source")
+        with refusals_shown(request):
+            with change_set(Kind.EDIT, "Confirmed measurements", user=user, reason=reason):
+                count = confirm(self.chosen(request, measurements), user=user, reason=reason)
+            report_done(request, f"Confirmed {self.model.counted(count)}.")
+
     @admin.action(description="Flag selected measurements as outliers", permissions=["curate"])
     def flag(self, request: HttpRequest, measurements: QuerySet) -> None:
         user, reason = user_of(request), reason_given(request, "Outlier")
@@ -128,7 +151,7 @@ class MeasurementAdmin(SearchBySolute):
 @admin.register(Citation)
 class CitationAdmin(RecordAdmin):
     autocomplete_fields = ["measurement", "reference"]
-    fields = ["measurement", "reference", "value", ("reported_value", "reported_unit"), "split"]
+    fields = ["measurement", "reference", "value", ("reported_value", "reported_unit"), "origin", "split"]
     list_display = ["measurement", cited, "status"]
     list_select_related = [
         "reference",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from rdkit import Chem
@@ -106,8 +106,11 @@ class MeasurementEntry:
     site: str = ""
     uncertainty: float | None = None
     state: str = ""
+    origin: str | None = None
+    """A ValueOrigin. It is None if the file has no such column, as is `confirmed`."""
     derivation: str = ""
     outlier: bool = False
+    confirmed: bool | None = None
     split: str = ""
     also_in: Mapping[Publication, CitationEntry] = field(default_factory=dict)
     """Further publications of the value."""
@@ -240,3 +243,10 @@ def _terms(values: Mapping[str, float]) -> str:
 
 AIR = PhaseEntry("air", PhaseKind.AIR.value, state=State.GAS.value, synonyms="gas\ngas phase\n132259-10-0")
 WATER = PhaseEntry("water", compound=CompoundEntry("O", "water", "7732-18-5"), state=State.LIQUID.value)
+OCTANOL = PhaseEntry(
+    "1-octanol",
+    compound=CompoundEntry("CCCCCCCCO", "1-octanol", "111-87-5"),
+    state=State.LIQUID.value,
+    synonyms="octanol\nn-octanol\noctan-1-ol",
+)
+WET_OCTANOL = replace(OCTANOL, wet=True)

@@ -20,7 +20,7 @@ from django.utils import timezone
 from curation.editing.change_sets import Kind, change_set
 from curation.editing.lapsing import lapse_findings_of, lapse_outdated_findings
 from curation.editing.queries import among
-from curation.models import ChangeSet, EditConflict, Record, Solute, Status, Versioned
+from curation.models import ChangeSet, EditConflict, Measurement, Record, Solute, Status, Versioned
 
 V = TypeVar("V", bound=Versioned)
 
@@ -98,10 +98,22 @@ def apply_edits(
 
 def _update(records: QuerySet[V], values: Mapping[str, Any], changes: ChangeSet, reason: str) -> None:
     model = records.model
+    if issubclass(model, Measurement) and "confirmed" not in values:
+        _unconfirm_changed(records, values)
     records.update(version=F("version") + 1, **values)
     if issubclass(model, Record) and _affects_ranges(model, values):
         _require_possible(records.prefetch_related(*model.RANGES_READ))
     _write_history(records, "~", changes, reason)
+
+
+def _unconfirm_changed(measurements: QuerySet, values: Mapping[str, Any]) -> None:
+    """Take the confirmation off those that the values change or flag as outliers.
+
+    A link changes alone only when two records of one thing are merged, and the measurement then says what it did.
+    """
+    said = {name: values[name] for name in Measurement.STATEMENT if name in values and not name.endswith("_id")}
+    if said := said | ({"outlier": True} if values.get("outlier") else {}):
+        measurements.filter(confirmed=True).exclude(**said).update(confirmed=False)
 
 
 def note_verification(solutes: QuerySet[Solute], status: str, reason: str) -> None:

@@ -14,7 +14,17 @@ from django.db.models import Model, Q
 from curation.editing.approving import approved_identities
 from curation.editing.change_sets import as_json
 from curation.editing.queries import Version, among, version_at, versions_of
-from curation.models import ChangeSet, Finding, Record, Solute, StateChange, Status, Versioned, versioned_models
+from curation.models import (
+    ChangeSet,
+    Finding,
+    Measurement,
+    Record,
+    Solute,
+    StateChange,
+    Status,
+    Versioned,
+    versioned_models,
+)
 from curation.models.solutes import IDENTIFIERS
 
 Values = dict[str, Any]
@@ -93,6 +103,7 @@ def settle(reversal: Reversal) -> Reversal:
         _keep_relied_on(reversal, model)
         if issubclass(model, Record):
             _require_valid(reversal, model)
+    _confirm_only_what_was_checked(reversal)
     return reversal
 
 
@@ -252,6 +263,19 @@ def _require_valid(reversal: Reversal, model: type[Record]) -> None:
             reversal.leave(record, f"would be the twin of {model._meta.verbose_name} {twins[0].pk}.")
         elif _sets_a_value(reversal.edits.get(record)) and (problems := outcome.impossible_values()):
             reversal.leave(record, f"cannot be as it was. {' '.join(problems.values())}")
+
+
+def _confirm_only_what_was_checked(reversal: Reversal) -> None:
+    """A measurement stays confirmed, or is so again, only as it stood when a curator confirmed it."""
+    for record, edits in list(reversal.edits.items()):
+        if isinstance(record, Measurement) and (outcome := reversal.after(record)).confirmed:
+            statement = {name: getattr(outcome, name) for name in Measurement.STATEMENT}
+            if not outcome.outlier and record.history.filter(confirmed=True, **statement).exists():
+                continue
+            if "confirmed" in edits:
+                reversal.leave(record, "has since been changed or flagged, so it cannot be confirmed again.")
+            else:
+                edits["confirmed"] = False
 
 
 def _sets_a_value(edits: Values | None) -> bool:

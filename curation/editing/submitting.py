@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from curation.editing.approving import approve_links
 from curation.editing.bulk import update_records
@@ -35,15 +35,20 @@ class UnlikelyValues(ValidationError):
 
 
 @transaction.atomic
-def submit(record: V, *, user: User, reason: str = "", confirmed: bool = False) -> V | Proposal:
+def submit(
+    record: V, *, user: User, reason: str = "", confirmed: bool = False, reconfirms: bool = False
+) -> V | Proposal:
     """Store a new or edited record as far as the user may. `record.version` is the version that they edited.
 
     A curator's record is saved, and an approved one takes the drafts it points to with it. A contributor's new
     record is a draft, which they may go on editing; their edit to an approved record becomes a proposal.
-    `confirmed` says that unlikely values are meant.
+    `confirmed` says that unlikely values are meant. A confirmed measurement that now says something else loses its
+    confirmation, unless a curator `reconfirms` it.
     Raises PermissionDenied, ValidationError or EditConflict, and then changes nothing.
     """
     stored = validate(record, user, confirmed=confirmed)
+    if isinstance(record, Measurement) and isinstance(stored, Measurement) and stored.confirmed:
+        record.confirmed &= record.restates(stored) or (reconfirms and is_curator(user))
     if stored and record.editable_values() == stored.editable_values():
         return stored
     if isinstance(stored, Record) and not may_change(stored, user):
@@ -71,7 +76,7 @@ def edit(record: V, values: Mapping[str, Any], *, user: User, reason: str, confi
     """`submit` the record with these new values."""
     for name, value in values.items():
         setattr(record, name, value)
-    return submit(record, user=user, reason=reason, confirmed=confirmed)
+    return submit(record, user=user, reason=reason, confirmed=confirmed, reconfirms=bool(values.get("confirmed")))
 
 
 def may_change(record: Record, user: User) -> bool:
@@ -114,6 +119,14 @@ def pin(chosen: DescriptorSet, *, user: User, reason: str = "Preferred by a cura
         others = DescriptorSet.objects.filter(solute=chosen.solute_id, pinned=True).exclude(pk=chosen.pk)
         update_records(others, user=user, reason=reason, pinned=False)
         edit(chosen, {"pinned": True}, user=user, reason=reason)
+
+
+def confirm(measurements: QuerySet[Measurement], *, user: User, reason: str = "Checked against the source") -> int:
+    """Mark the values as checked against their sources, and as no outliers. Returns how many were not confirmed yet."""
+    require_curator(user)
+    with change_set(Kind.EDIT, "Confirmed measurements", user=user, reason=reason):
+        unconfirmed = measurements.filter(confirmed=False)
+        return update_records(unconfirmed, user=user, reason=reason, confirmed=True, outlier=False)
 
 
 def validate(record: V, user: User, *, confirmed: bool = False) -> V | None:
@@ -161,6 +174,9 @@ def _check_contribution(record: Record, stored: Record | None) -> None:
         raise PermissionDenied("Only a curator may approve or reject a record, or edit a rejected one.")
     if record.status == Status.DRAFT and getattr(record, "pinned", False) != getattr(stored, "pinned", False):
         raise PermissionDenied("Only a curator may pin a record.")
+    is_confirming = getattr(record, "confirmed", False) and not getattr(stored, "confirmed", False)
+    if record.status == Status.DRAFT and is_confirming:
+        raise PermissionDenied("Only a curator may confirm a value.")
 
 
 def _check_links(record: Record, stored: Record | None, user: User) -> None:

@@ -1,23 +1,25 @@
 """The records that every site starts with: the common phases and properties, and some published equations."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from curation.domain.conditions import BODY_TEMPERATURE, STANDARD_TEMPERATURE
-from curation.domain.entries import AIR, WATER, CompoundEntry, PhaseEntry, PropertyEntry, Publication, Row, SystemEntry
+from curation.domain.entries import (
+    AIR,
+    OCTANOL,
+    WATER,
+    WET_OCTANOL,
+    PhaseEntry,
+    PropertyEntry,
+    Publication,
+    Row,
+    SystemEntry,
+)
 from curation.domain.quantities import BUILT_IN_QUANTITIES
 from curation.importing.commit.storing import store
 from curation.models import ImportBatch, Solvent, SystemParameters
 from curation.sources import blood_liver
 from curation.sources.source import Source
 
-OCTANOL = PhaseEntry(
-    "1-octanol",
-    compound=CompoundEntry("CCCCCCCCO", "1-octanol", "111-87-5"),
-    state=Solvent.State.LIQUID,
-    synonyms="octanol\nn-octanol\noctan-1-ol",
-)
-WET_OCTANOL = replace(OCTANOL, wet=True)
 MEMBRANE_LIPID = PhaseEntry("membrane lipid", Solvent.Kind.TISSUE, synonyms="phospholipid\nliposome")
 ALBUMIN = PhaseEntry(
     "bovine serum albumin",

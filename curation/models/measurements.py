@@ -16,11 +16,6 @@ from curation.models.solutes import Solute
 from curation.models.solvents import Solvent
 from curation.models.versioned import Versioned
 
-_STATEMENT = (
-    *("solute_id", "solvent_id", "against_id", "property_id"),
-    *("value", "qualifier", "temperature", "ph", "site", "state"),
-)
-
 _ORIGINS = [
     (ValueOrigin.DIRECT.value, "Measured directly, or unstated"),
     (ValueOrigin.INDIRECT.value, "Indirect, or computed from other measurements"),
@@ -156,6 +151,11 @@ class Measurement(Record):
     split = models.CharField(max_length=8, choices=Split, blank=True)
 
     RANGES_READ = ("solvent", "against", "property")
+    STATEMENT = (
+        *("solute_id", "solvent_id", "against_id", "property_id"),
+        *("value", "qualifier", "temperature", "ph", "site", "state"),
+    )
+    """The columns that say what was measured and what came out. A confirmation is of these."""
 
     class Meta(Record.Meta):
         constraints = [
@@ -198,8 +198,11 @@ class Measurement(Record):
     def repeats(self, other: "Measurement") -> bool:
         """Whether the two are one published value, entered twice. Equal rows of one source are its own replicates."""
         is_replicate = self.batch_id is not None and self.batch_id == other.batch_id
-        says_the_same = all(getattr(self, name) == getattr(other, name) for name in _STATEMENT)
-        return says_the_same and not is_replicate and self.reference.citation == other.reference.citation
+        return self.restates(other) and not is_replicate and self.reference.citation == other.reference.citation
+
+    def restates(self, other: "Measurement") -> bool:
+        """Whether the two give the same value for the same solute, quantity and conditions."""
+        return all(getattr(self, name) == getattr(other, name) for name in self.STATEMENT)
 
     def ranges(self) -> Mapping[str, Range]:
         if self.property:

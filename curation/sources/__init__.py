@@ -6,8 +6,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from curation.sources.source import Source
 
-DEFAULT_SOURCES = ("brown2022", "opera", "chemicals", "solvatum", "freesolv", "dgsolvdb", "aqsoldb", "bradley")
-"""In the order of loading. Those with CAS numbers come first, so that the others' rows find those solutes."""
+DEFAULT_SOURCES = (
+    *("brown2022", "koadata", "opera", "chemicals", "solvatum", "freesolv", "dgsolvdb", "aqsoldb", "bradley"),
+    *("vapour_pressure", "antoine", "kow"),
+)
+"""In the order of loading. A value is stored under the first source that gives it, so one that cites papers comes
+before one that compiles them. Those that draw and number their compounds come before those that do only one of these.
+"""
 SOURCES = (*DEFAULT_SOURCES, "ilthermo", "blood_liver")
 
 

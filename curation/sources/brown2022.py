@@ -18,6 +18,7 @@ from curation.domain.entries import (
     Skipped,
     SystemEntry,
 )
+from curation.domain.origins import ValueOrigin
 from curation.models import Split, SystemParameters
 from curation.sources.source import GITHUB, PinnedFile, Source
 
@@ -73,17 +74,19 @@ def read(path: Path) -> Iterator[Row]:
         solute, by_id = solutes[row["solute chemid"]], systems[row["solvent chemid"]]
         # The rows of 3-methyl-1-butanol carry the CAS number of 2-methyl-1-butanol.
         system = by_name.get(row["solvent"], by_id)
+        is_descriptor = row["reference"] == "solute descriptor"
         splits = {solute.split, system.split}
         yield Row(
             label,
             MeasurementEntry(
                 solute.solute,
                 row["logKs[a,w]"],
-                solute.reference if row["reference"] == "solute descriptor" else cited(row["reference"]),
+                solute.reference if is_descriptor else cited(row["reference"]),
                 system.solvent,
                 AIR if row["phase 2"] == "air" else by_name["water"].solvent,
                 reported_value=f"{row['logKs[a,w]']:.10g}",
                 reported_unit="log K",
+                origin=ValueOrigin.DESCRIPTOR if is_descriptor else ValueOrigin.DIRECT,
                 outlier=bool(row["outlier"]),
                 split=Split.VALIDATE if Split.VALIDATE in splits else Split.TRAIN if splits == {Split.TRAIN} else "",
             ),
@@ -123,4 +126,5 @@ SOURCE = Source(
             "f3c76d83544555cf60c798b8b8a82c0bb7fc13511655a24ea36d04af92847306",
         )
     ],
+    revision=1,
 )

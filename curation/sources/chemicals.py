@@ -8,15 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 
-from curation.chemistry import catalogue, opsin
-from curation.chemistry.cas import normalise_cas
-from curation.chemistry.names import common
+from curation.chemistry import opsin
 from curation.chemistry.names.not_compounds import is_number_of_a_mixture
 from curation.domain.conditions import ZERO_CELSIUS
-from curation.domain.entries import CompoundEntry, MeasurementEntry, Publication, Refused, Row, Skipped
+from curation.domain.entries import CompoundEntry, MeasurementEntry, Publication, Row, Skipped
 from curation.domain.handbooks import ORGANIC, handbook_table
 from curation.domain.names import ON_RECORD
-from curation.models import Solute
+from curation.sources.numbered import MIXTURE, NO_STRUCTURE, compounds_by_cas
 from curation.sources.source import Source
 
 _CRC = Publication("CRC Handbook of Chemistry and Physics, as tabulated in the chemicals package.")
@@ -57,10 +55,10 @@ def read() -> Iterator[Row]:
                 yield Row(label, Skipped("An inorganic compound that is no solute on record."))
                 continue
             if is_number_of_a_mixture(cas):
-                yield Row(label, Refused("The CAS number is that of a mixture or a polymer."))
+                yield Row(label, MIXTURE)
                 continue
             if cas not in compounds:
-                yield Row(label, Refused("No structure is known for the CAS number."))
+                yield Row(label, NO_STRUCTURE)
                 continue
             in_kelvin = table.key != "log_kow"
             yield Row(
@@ -77,35 +75,12 @@ def read() -> Iterator[Row]:
 
 
 def _compounds() -> dict[str, CompoundEntry]:
-    """By CAS number: the solute on record, or else our own list's structure, the package's, or OPSIN's of the name."""
     names: dict[str, str] = {}
     for table in _TABLES:
         rows = handbook_table(table.path).dropna(subset=table.column)
         listed = rows[table.names].fillna("") if table.names else dict.fromkeys(rows.index, "")
         names |= {cas: name.strip() for cas, name in listed.items() if name or cas not in names}
-    known = catalogue.by_cas()
-    compounds = {
-        cas: CompoundEntry(
-            known[cas].smiles, name or known[cas].name, normalise_cas(cas) or "", looked_up_in=catalogue.NAME
-        )
-        for cas, name in names.items()
-        if cas in known
-    }
-    compounds |= {
-        each.cas: CompoundEntry(each.smiles, names[each.cas] or each.name, each.cas, looked_up_in=common.NAME)
-        for each in common.common_names()
-        if each.smiles and each.cas in names
-    }
-    for cas, smiles, other_id in Solute.objects.approved().order_by("-pk").values_list("cas", "smiles", "other_id"):
-        if cas in names:
-            compounds[cas] = CompoundEntry(smiles, "", cas, other_id, looked_up_in=ON_RECORD)
-    undrawn = {cas: name for cas, name in names.items() if name and cas not in compounds}
-    parsed = opsin.parse_names(undrawn.values())
-    return compounds | {
-        cas: CompoundEntry(parsed[name], name, normalise_cas(cas) or "", looked_up_in=opsin.NAME)
-        for cas, name in undrawn.items()
-        if name in parsed
-    }
+    return compounds_by_cas(names)
 
 
 SOURCE = Source(

@@ -1,10 +1,12 @@
 """dGsolvDB1: solvation free energies, each the mean of what several compilations give."""
 
 import json
+from ast import literal_eval
 from collections.abc import Iterator
 from pathlib import Path
 
 from curation.domain.entries import AIR, CompoundEntry, MeasurementEntry, PhaseEntry, Publication, Row
+from curation.domain.origins import ValueOrigin
 from curation.domain.units import PARTITIONING, parse_unit
 from curation.sources.source import GITHUB, PinnedFile, Source, csv_rows
 
@@ -16,6 +18,9 @@ def read(path: Path) -> Iterator[Row]:
     for label, row in csv_rows(path):
         # The columns headed uESE are computed, and the solvents' names are unreliable ("7-methylpyridine").
         mean, spread = row["dGsolv_avg [kcal/mol]"], float(row["dGsolv_std [kcal/mol]"] or 0)
+        compilations = literal_eval(row["Source_all"])
+        # CompSol's free energies are computed from vapour-liquid equilibria and other measurements.
+        is_indirect = all(each.startswith("CompSol") for each in compilations)
         yield Row(
             label,
             MeasurementEntry(
@@ -27,6 +32,8 @@ def read(path: Path) -> Iterator[Row]:
                 reported_value=mean,
                 reported_unit="kcal/mol",
                 uncertainty=unit.spread(0, spread) or None,
+                origin=ValueOrigin.INDIRECT if is_indirect else ValueOrigin.DIRECT,
+                derivation=f"From {'; '.join(compilations)}." * is_indirect,
                 mean_of=tuple(map(unit.to_standard, json.loads(row["dGsolv_all [kcal/mol]"]))),
             ),
         )
@@ -44,4 +51,5 @@ SOURCE = Source(
             "f87471ba3adfa67f31e78d451f7b775e804b88011b34cc4bbf5d345ea38a873f",
         ),
     ],
+    revision=1,
 )

@@ -35,6 +35,28 @@ _UNDRAWN = {
     "TETRADECANE": CompoundEntry("CCCCCCCCCCCCCC", "tetradecane"),
     "TETRAETHYLENE GLYCOL DIMETHYL ETHER": CompoundEntry("COCCOCCOCCOCCOC", "tetraethylene glycol dimethyl ether"),
 }
+# The file cites nothing for these solvents. The database's own program, solvatum/ui.py, names their papers.
+_PAPERS = {
+    "Abraham2009": (
+        *("1-METHYL-2-PIPERIDINONE", "N,N-DIBUTYLFORMAMID", "N,N-DIETHYLACETAMIDE"),
+        *("N-ETHYLACETAMIDE", "N-ETHYLFORMAMIDE"),
+    ),
+    "Abraham2010": ("ETHYLENE GLYCOL",),
+    "Abraham2012": ("1-HEXADECENE",),
+    "Hart2017": (
+        "5,8,11,14-TETRAOXAOCTADECANE",
+        "DIETHYLENE GLYCOL DIBUTYL ETHER",
+        "TETRAETHYLENE GLYCOL DIMETHYL ETHER",
+    ),
+    "Krummen2002": ("1,5-DIMETHYL-2-PYRROLIDINONE", "1-ETHYL-2-PYRROLIDINONE"),
+    "Miyano2005, Miyano2006": ("PENTAN-3-OL",),
+    "Park1987": ("DIBENZYL ETHER", "DIETHYLDIGLYCOL"),
+    "Sprunger2008a": ("DICHLOROETHANE",),
+    "Stephens2011": ("SULFOLANE",),
+    "Topphoff2000": ("ETHYLBENZOATE",),
+    "Vrbka2002, Mokbel1998": ("TETRADECANE",),
+    _IDEAL: ("HEPTYLACETAT",),
+}
 
 
 def read(structures: Path, bibliography: Path) -> Iterator[Row]:
@@ -43,6 +65,7 @@ def read(structures: Path, bibliography: Path) -> Iterator[Row]:
     phases = {fields["Name"]: PhaseEntry("", compound=_compound(fields)) for fields in records}
     phases |= {name: PhaseEntry("", compound=compound) for name, compound in _UNDRAWN.items()}
     papers = {fields["Name"]: fields.get("reference", "") for fields in records}
+    papers |= {solvent: keys for keys, solvents in _PAPERS.items() for solvent in solvents}
 
     @cache
     def reference(keys: str) -> Publication:
@@ -89,4 +112,5 @@ SOURCE = Source(
             f"{_FOLDER}/solvatum_references.bib", "3c0349cd17106cffa128056d903faf572e6a4596bc3aaedb2c0e394c67d97475"
         ),
     ],
+    revision=1,
 )

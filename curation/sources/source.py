@@ -42,10 +42,16 @@ class Source:
     edition: Callable[[], str] = str
     """What the rows depend on beside the files, such as the version of a package."""
     distinct: bool = True
+    revision: int = 0
+    """Raised when `read` gives the same rows other origins, derivations or references. A site that has loaded an
+    earlier revision gains these by loading the source again."""
 
     @property
     def checksum(self) -> str:
-        parts = "".join(file.sha256 for file in self.files) + self.edition()
+        return self.checksum_of(self.revision)
+
+    def checksum_of(self, revision: int) -> str:
+        parts = "".join(file.sha256 for file in self.files) + self.edition() + f"revision {revision}" * bool(revision)
         return self.files[0].sha256 if len(parts) == 64 and self.files else hashlib.sha256(parts.encode()).hexdigest()
 
     def batch(self, *, approve: bool, user: User | None = None) -> ImportBatch:

@@ -47,6 +47,7 @@ class Column(StrEnum):
     UNCERTAINTY = auto()
     STATE = auto()
     OUTLIER = auto()
+    CONFIRMED = auto()
     DERIVATION = auto()
     REPORTED_VALUE = auto()
     REPORTED_UNIT = auto()

@@ -77,6 +77,7 @@ def measurements(snapshot: Snapshot) -> pd.DataFrame:
         }
     )
     pairs = pair_columns(phases(records), rows.solvent_id, rows.against_id)
+    later = rows[["ph", "site", "origin"]].assign(confirmed=yes_no(rows.confirmed))
     further = looked_up(_further_citations(snapshot), rows.id)
     return _joined(
         rows[["id"]],
@@ -88,7 +89,7 @@ def measurements(snapshot: Snapshot) -> pd.DataFrame:
         reference_columns(records, rows.reference_id),
         further[["also_in"]],
         source_columns(records, rows),
-        *([further[["also_in_figures"]], rows[["ph", "site"]]] * (snapshot.manifest.format > 1)),  # Format 1 has none.
+        *([further[["also_in_figures"]], later] * (snapshot.manifest.format > 1)),  # Format 1 has none.
     )
 
 

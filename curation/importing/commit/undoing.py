@@ -31,7 +31,7 @@ MOST_LISTED = 50
 """How many records an undo names, of those that it leaves as they are or whose edits it deletes."""
 
 _INHERITED = (
-    *("reference_id", "split", "reported_value", "reported_unit"),
+    *("reference_id", "split", "reported_value", "reported_unit", "origin"),
     *("batch_id", "row", "created_by_id", "attribution_id"),
 )
 

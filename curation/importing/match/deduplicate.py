@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from copy import copy
 from typing import Any, Generic, TypeVar
 
 from curation.chemistry.inchikeys import skeleton
 from curation.domain.conditions import is_same_temperature
 from curation.domain.entries import MeasurementEntry
+from curation.domain.origins import ValueOrigin
 from curation.domain.quantities import LOG_ROUND_OFF
 from curation.importing.match.corrections import Corrections, differences, repeat
 from curation.importing.match.former import equal
@@ -72,6 +74,7 @@ class MeasurementMatcher:
         self._plan, self._corrections, self._distinct = plan, corrections, distinct
         self._known: dict[Hashable, list[Measurement]] = defaultdict(list)
         self._citations = {(id(citation.measurement), id(citation.reference)): citation for citation in citations}
+        self._cited_origins = {(id(citation.measurement), citation.origin) for citation in self._citations.values()}
         for measurement in on_record:
             self._known[_subject(measurement)].append(measurement)
 
@@ -92,8 +95,11 @@ class MeasurementMatcher:
             return None, self._corrections.corrected_since(new, _SAYS)
         same = min(alike, key=lambda other: (other.pk != entry.replaces, self._corrections.is_reserved(other)))
         self._corrections.reserve(same)
-        if _is_edited_export(same, new, entry) and (corrected := self._corrections.corrected_since(new, _CORRECTABLE)):
-            return None, corrected
+        if self._is_edited_export(same, new, entry):
+            exported = copy(new)
+            vars(exported).update(marks := self._marks(new, same, entry))
+            if corrected := self._corrections.corrected_since(exported, (*_CORRECTABLE, *marks)):
+                return None, corrected
         return same, None
 
     def add(
@@ -104,13 +110,13 @@ class MeasurementMatcher:
         same, corrected = reserved if any(reserved) or not known else self.reserve(new, entry)
         if corrected:
             return self._corrections.leave_corrected(corrected, row), None
-        if same and not _is_edited_export(same, new, entry):
+        if same and not self._is_edited_export(same, new, entry):
             return repeat(self._plan, same, row), same
         rivals = [same] if same else self._rivals(known, new, entry)
         exported = [other for other in rivals if other.pk == entry.replaces]
         if exported or (rivals and self._plan.options.replace and entry.replaces is None):
             earlier = exported or rivals
-            return self._corrections.replace(earlier, _correctable(new, earlier[0]), row), earlier[0]
+            return self._corrections.replace(earlier, self._correction(new, earlier[0], entry), row), earlier[0]
         if original := self._original(known, new, entry):
             return self._republish(original, new, row), original
         verdict = self._corrections.add(new, row, rivals)
@@ -120,6 +126,37 @@ class MeasurementMatcher:
     def cite(self, citation: Citation, row: str) -> Verdict:
         key = id(citation.measurement), id(citation.reference)
         return repeat(self._plan, self._citations.setdefault(key, citation), row)
+
+    def _is_edited_export(self, same: Measurement, new: Measurement, entry: MeasurementEntry) -> bool:
+        """Whether the row was exported from this very record, and differs from it beside the value."""
+        is_own = same.pk == entry.replaces is not None and same.solvent is new.solvent
+        return is_own and bool(differences(same, self._correction(new, same, entry)))
+
+    def _correction(self, new: Measurement, old: Measurement, entry: MeasurementEntry) -> dict[str, Any]:
+        """The columns in which `new` would replace `old`, which then takes its direction too."""
+        values = {name: getattr(new, name) for name in _CORRECTABLE} | self._marks(new, old, entry)
+        if new.solvent is not old.solvent:
+            values |= {"solvent_id": new.solvent_id, "against_id": new.against_id}
+        return values
+
+    def _marks(self, new: Measurement, old: Measurement, entry: MeasurementEntry) -> dict[str, Any]:
+        """The origin and the confirmation that the row would give `old`, as far as it states them and may."""
+        marks: dict[str, Any] = {}
+        if entry.origin is not None and not self._is_exported_as(old, new.origin):
+            marks["origin"] = new.origin
+        # A row that is not approved at once can only propose a confirmation.
+        may_confirm = self._plan.batch.approve or old.status == Status.APPROVED
+        if entry.confirmed is not None and (may_confirm or not entry.confirmed):
+            # A yes that was exported beside the old value does not confirm a new one.
+            is_outdated = old.confirmed and bool(differences(old, {name: getattr(new, name) for name in _SAYS}))
+            marks["confirmed"] = entry.confirmed and not is_outdated
+        elif new.outlier:
+            marks["confirmed"] = False
+        return marks
+
+    def _is_exported_as(self, old: Measurement, origin: str) -> bool:
+        """Whether `old` restates a descriptor, and takes this origin from a citation."""
+        return old.origin == ValueOrigin.DESCRIPTOR != origin and (id(old), origin) in self._cited_origins
 
     def _rivals(self, known: list[Measurement], new: Measurement, entry: MeasurementEntry) -> list[Measurement]:
         """What the row may correct: the record that it was exported from, or its publication's at its temperature."""
@@ -157,6 +194,7 @@ class MeasurementMatcher:
             measurement=original, reference=new.reference, split=new.split, value=_turned(new, original)
         )
         citation.reported_value, citation.reported_unit = new.reported_value, new.reported_unit
+        citation.origin = new.origin
         verdict = self.cite(citation, row)
         if verdict.outcome is not Outcome.NEW:
             return verdict
@@ -195,17 +233,3 @@ def _same_conditions(first: Measurement, second: Measurement) -> bool:
         and (first.ph == second.ph or None in (first.ph, second.ph))
         and first.site == second.site
     )
-
-
-def _is_edited_export(same: Measurement, new: Measurement, entry: MeasurementEntry) -> bool:
-    """Whether the row was exported from this very record, and differs from it beside the value."""
-    is_own = same.pk == entry.replaces is not None and same.solvent is new.solvent
-    return is_own and bool(differences(same, _correctable(new, same)))
-
-
-def _correctable(new: Measurement, old: Measurement) -> dict[str, Any]:
-    """The columns in which `new` would replace `old`, which then takes its direction too."""
-    values = {name: getattr(new, name) for name in _CORRECTABLE}
-    if new.solvent is not old.solvent:
-        values |= {"solvent_id": new.solvent_id, "against_id": new.against_id}
-    return values

@@ -230,6 +230,7 @@ def _same(first: Solute | None, second: Solute) -> bool:
 class ReferenceMatcher:
     def __init__(self, plan: ImportPlan) -> None:
         self._known: dict[str, Reference] = {}
+        self._once_cited_as: dict[int, set[str]] = {}
         usable = plan.visible(Reference) | Reference.objects.filter(status=Status.REJECTED)
         self.on_record = by_id(usable.order_by("status", "pk"))
         for reference in self.on_record.values():
@@ -245,6 +246,15 @@ class ReferenceMatcher:
         if reference.status == Status.REJECTED:
             raise RowError(f"A curator has rejected the reference {publication.citation}. Ask for it to be restored.")
         return reference
+
+    def is_another(self, publication: Publication, reference_id: int) -> bool:
+        """Whether the publication is not that reference, as it stands or as it stood before someone edited it."""
+        if self[publication].pk == reference_id:
+            return False
+        if reference_id not in self._once_cited_as:
+            versions = Reference.history.filter(id=reference_id).values_list("doi", "citation")
+            self._once_cited_as[reference_id] = {citation_key(text) for version in versions for text in version}
+        return citation_key(publication.doi or publication.citation) not in self._once_cited_as[reference_id]
 
     def _remember(self, reference: Reference) -> None:
         for key in filter(None, (reference.doi, reference.citation)):

@@ -25,6 +25,7 @@ from curation.importing.match.corrections import Corrections, repeat
 from curation.importing.match.deduplicate import MeasurementMatcher, RevisionMatcher
 from curation.importing.match.match_entities import PhaseMatcher, PropertyMatcher, ReferenceMatcher, SoluteMatcher
 from curation.importing.match.plans import ImportPlan, R, RowError
+from curation.importing.match.revising import earlier_revisions, revise
 from curation.importing.reports import Outcome, Report, Verdict
 from curation.models import Citation, DescriptorSet, Measurement, Solvent, SystemParameters
 
@@ -35,6 +36,8 @@ def match(
     plan: ImportPlan, contents: Contents, structures: Mapping[CompoundEntry, Structure | StructureError]
 ) -> Report:
     """Fill the plan from the rows. This reads the database and writes nothing."""
+    if earlier := earlier_revisions(plan.batch):
+        return revise(plan, contents, earlier)
     matcher = _Matcher(plan, contents, structures)
     for quantity in contents.properties:
         matcher.properties.define(quantity, "")
@@ -198,8 +201,10 @@ class _Matcher:
             site=entry.site,
             uncertainty=entry.uncertainty,
             state=entry.state,
+            origin=str(entry.origin or ""),
             derivation=entry.derivation,
             outlier=entry.outlier,
+            confirmed=bool(entry.confirmed) and self.plan.batch.approve,
             split=entry.split,
         )
         reserved = self.measurements.reserve(new, entry)
@@ -208,10 +213,12 @@ class _Matcher:
             verdict, holder = self.measurements.add(new, entry, row, reserved)
             for reference, cited in further:
                 if holder and reference is not holder.reference:
-                    citation = Citation(measurement=holder, reference=reference, **asdict(cited))
+                    citation = Citation(measurement=holder, reference=reference, origin=new.origin, **asdict(cited))
                     if citation.value is not None and holder.solvent is not new.solvent:
                         citation.value = -citation.value
                     self.measurements.cite(citation, row)
+            if entry.confirmed and verdict.outcome is Outcome.NEW and not new.confirmed:
+                return replace(verdict, reason=f"{verdict.reason} Only a curator can confirm it.".strip())
             return verdict
 
         return decide

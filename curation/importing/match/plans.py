@@ -161,7 +161,7 @@ class ImportPlan:
             for record in records:
                 record.batch_id, record.created_by_id = batch.pk, batch.created_by_id
             create_records(records, **author)
-        apply_edits(self._kept_edits(), **author)
+        apply_edits({record: _by_id(values) for record, values in self._kept_edits().items()}, **author)
         for model in MODELS:
             drafts = [record.pk for record in self._approvals if type(record) is model]
             for chunk in among(model._default_manager.all(), "pk", drafts):
@@ -176,6 +176,12 @@ class ImportPlan:
             for proposal in self._proposals:
                 proposal.batch, proposal.reason = self.batch, self.batch.reason
             Proposal.objects.bulk_create(each for each in self._proposals if _substance(each) not in known)
+
+
+def _by_id(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values, with each record among them as its id, which a new one has only once it is stored."""
+    links = {f"{name}_id": value.pk for name, value in values.items() if isinstance(value, Record)}
+    return {name: value for name, value in values.items() if not isinstance(value, Record)} | links
 
 
 def _substance(proposal: Proposal) -> tuple[int, int, str]:

@@ -22,6 +22,7 @@ from curation.domain.entries import (
     Publication,
 )
 from curation.domain.errors import quoted
+from curation.domain.origins import ValueOrigin
 from curation.domain.quantities import QuantitySpec, own_quantity
 from curation.domain.units import (
     PARTITIONING,
@@ -101,12 +102,16 @@ class Values:
             uncertainty=cells.number(Column.UNCERTAINTY) if reported.uncertainty is None else reported.uncertainty,
             ph=cells.number(Column.PH),
             site=cells[Column.SITE] if self._columns.is_export else "",
+            origin=self._origin(cells),
             derivation=cells[Column.DERIVATION],
             outlier=bool(cells.flag(Column.OUTLIER)),
+            confirmed=cells.flag(Column.CONFIRMED),
             split=cells.split(),
             also_in=_further_publications(cells),
             replaces=cells.count(Column.ID, 2**53) if self._columns.is_export else None,
         )
+        if entry.outlier and entry.confirmed:
+            raise ReadError("A value cannot be both confirmed and an outlier. Write no under one of the two.")
         unit = heading.full_unit(stated)
         if key:
             if not (key == self._options.property or self._columns.is_export or key.casefold() in self._properties):
@@ -132,6 +137,13 @@ class Values:
                 entry, reported_value=cells[Column.REPORTED_VALUE], reported_unit=cells[Column.REPORTED_UNIT]
             )
         return replace(entry, reported_value=cells[column], reported_unit=unit)
+
+    def _origin(self, cells: Cells) -> str | None:
+        """Other words than partdb's own, such as a laboratory's name, state no origin. Nor does a gap in any file
+        but an export."""
+        word = cells[Column.ORIGIN].casefold()
+        is_stated = word or (self._columns.is_export and self._columns.table.has(Column.ORIGIN))
+        return word if is_stated and word in list(ValueOrigin) else None
 
     def _of_property(self, entry: MeasurementEntry, cells: Cells, quantity: Property) -> MeasurementEntry:
         """The entry, with the phases and conditions that a value of this property has."""
