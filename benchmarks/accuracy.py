@@ -16,20 +16,16 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem
 from rdkit.Chem.Descriptors import MolWt
-from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
-from benchmarks.holdout import SOURCE, training_records, validation_solvents
+from benchmarks import fits
+from benchmarks.holdout import SOURCE, new_scaffolds, training_records, validation_solvents
 from benchmarks.site import default_records
 from curation.domain.phases import AIR, WATER
 from curation.domain.records import Records, at_temperature
-from predictions.methods import best
-from predictions.methods.systems import SYSTEMS
 from predictions.predictor.predicted import BASES
 from predictions.predictor.predictor import Predictor
 from predictions.science.estimates import Z95
 from predictions.science.lfer.equations import MODELLED
-from predictions.snapshots.building import FitOutcome, build
-from predictions.snapshots.parts import MemoryStore
 
 PFAS = Chem.MolFromSmarts("[CX4;H0;!$(C[Cl,Br,I])](F)F")
 """The OECD's definition of 2021: a fully fluorinated methyl or methylene carbon."""
@@ -38,12 +34,9 @@ HEAVY = 400
 FORMYLMORPHOLINE = "O=CN1CCOCC1"
 """The one validation solvent behind the published correlations, which are the solvent model's prior mean."""
 
-_STORE = MemoryStore()
-_OUTCOMES: dict[str, FitOutcome] = {}
-
 
 def trained_on(records: Records) -> Predictor:
-    return Predictor(build(records, [SYSTEMS, *best.recipes(records)], _STORE, _OUTCOMES))
+    return fits.trained_on(records, fits.UNTIED)
 
 
 @cache
@@ -160,12 +153,9 @@ def outside() -> dict[str, pd.DataFrame]:
 
 def scaffolds() -> dict[str, pd.DataFrame]:
     """A third of the Murcko scaffolds, by hash, are held out whole. Chains and plain benzenes stay in training."""
-    everything = default_records()
-    forms = everything["solutes"].form.drop_duplicates()
-    cores = [MurckoScaffoldSmiles(form) for form in forms]
-    held = set(forms[[core not in ("", "c1ccccc1") and zlib.crc32(core.encode()) % 3 == 0 for core in cores]])
+    everything, held = default_records(), new_scaffolds()
     sets = everything.descriptors[everything.descriptors.form.isin(held)]
-    misses = descriptor_misses(trained_on(everything.without(held)), sets)
+    misses = descriptor_misses(fits.trained_on(everything.without(held)), sets)
     return {f"{name}, new scaffolds": rows for name, rows in misses.items()}
 
 

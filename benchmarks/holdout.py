@@ -1,9 +1,13 @@
-"""The validation part of Brown 2022, and the default records without it."""
+"""The test sets that several benchmarks share: the validation part of Brown 2022, and a fifth of all skeletons."""
 
+import zlib
 from functools import cache
+
+from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
 from benchmarks.site import default_records
 from curation.domain.records import Records
+from predictions.science.validation.splits import by_skeleton
 
 SOURCE = "brown2022"
 
@@ -26,3 +30,18 @@ def training_records() -> Records:
     """No value of a validation solute, and none measured in a validation solvent, from any source."""
     records = default_records()
     return records.without(validation_solutes(records), validation_solvents(records))
+
+
+@cache
+def skeleton_fifth() -> frozenset[str]:
+    """The modelling forms of a seeded fifth of all skeletons."""
+    forms = default_records()["solutes"].form.drop_duplicates()
+    return frozenset(forms[by_skeleton(forms.tolist(), 0.2)])
+
+
+@cache
+def new_scaffolds() -> frozenset[str]:
+    """The forms of a third of the Murcko scaffolds, by hash. Chains and plain benzenes are not among them."""
+    forms = default_records()["solutes"].form.drop_duplicates()
+    cores = map(MurckoScaffoldSmiles, forms)
+    return frozenset(forms[[core not in ("", "c1ccccc1") and zlib.crc32(core.encode()) % 3 == 0 for core in cores]])

@@ -10,6 +10,7 @@ from rdkit import Chem
 from rdkit.Chem import Crippen
 from sklearn.ensemble import RandomForestRegressor
 
+from benchmarks.holdout import skeleton_fifth
 from benchmarks.site import default_records
 from benchmarks.study_table import Row, print_rows
 from curation.domain.abraham import DESCRIPTORS
@@ -19,7 +20,6 @@ from predictions.methods.endpoints import PROPERTY_PREFIX, endpoints
 from predictions.methods.properties import PropertyModel, auxiliaries_of, fit_default
 from predictions.science.estimates import Estimates
 from predictions.science.features.sets import describe
-from predictions.science.validation.splits import by_skeleton
 from predictions.science.validation.statistics import agreement, coverage
 from predictions.studies.definition.specification import StudySpec
 from predictions.studies.definition.subsets import Subset, Target
@@ -28,7 +28,6 @@ from predictions.studies.fitted.estimator import AuxiliaryModels
 OPERA = {"log_koc": ("log Koc", 0.45, "0.61"), "log_koa": ("log Koa", 0.30, "0.68"), "log_kaw": ("Henry", 0.58, "1.82")}
 """Each split's name, target and OPERA's own test RMSE."""
 BY_SKELETON = {"log_kow": "log Kow", "log_s": "log S", "mp": "Melting point, °C"}
-HELD_OUT = 0.2
 
 
 @lru_cache(maxsize=2)
@@ -95,8 +94,7 @@ def opera_rows() -> Iterator[Row]:
 
 def skeleton_rows() -> Iterator[Row]:
     records = default_records()
-    forms = records["solutes"].form.drop_duplicates()
-    unseen = forms[by_skeleton(forms.tolist(), HELD_OUT)].tolist()
+    unseen = skeleton_fifth()
     data = "A fifth held out by skeleton, from every upstream source too"
     for key, name in BY_SKELETON.items():
         rows = endpoints(records)[key].rows.groupby("form").value.median().reset_index()

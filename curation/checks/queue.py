@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from curation.editing.lapsing import outdated
@@ -16,6 +17,7 @@ from curation.models import DescriptorSet, Finding, Measurement, Record, Solute,
 Kind = Finding.Kind
 BY_HAND = "admin or the API"
 SOURCE_SEPARATOR = "; "
+EVERY_FINDING = Q()
 _REFRESHED = ("severity", "detail", "suggestions", "action", "source", "state")
 
 
@@ -62,11 +64,13 @@ def severity_between(low: float, high: float, excess: float) -> float:
 
 
 @transaction.atomic
-def update_queue(candidates: Iterable[FindingCandidate], read_at: datetime | None = None, complete: bool = True) -> int:
+def update_queue(
+    candidates: Iterable[FindingCandidate], read_at: datetime | None = None, covered: Q | None = EVERY_FINDING
+) -> int:
     """Make these the open findings, but for the ones a curator has kept. Returns how many are new.
 
     `read_at` is when the checks began to read the records, if that was not just now. A candidate about a record that
-    has changed since then lapses at once. Unless the candidates are `complete`, no other finding lapses.
+    has changed since then lapses at once. Of the findings that are no candidates, only the `covered` ones lapse.
     """
     stored = {finding.key: finding for finding in Finding.objects.select_for_update()}
     standing = _still_on_record({candidate.key: candidate for candidate in candidates})
@@ -97,8 +101,9 @@ def update_queue(candidates: Iterable[FindingCandidate], read_at: datetime | Non
             new[key] = fresh
         elif any(getattr(fresh, name) != getattr(finding, name) for name in _REFRESHED):
             changed.append(fresh)
+    lapsing = set() if covered is None else set(Finding.objects.filter(covered).values_list("pk", flat=True))
     for finding in stored.values():
-        if complete and finding.state == Finding.State.OPEN:
+        if finding.pk in lapsing and finding.state == Finding.State.OPEN:
             finding.state = Finding.State.LAPSED
             changed.append(finding)
     Finding.objects.bulk_update(changed, _REFRESHED, batch_size=200)

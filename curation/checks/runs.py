@@ -69,7 +69,7 @@ def verify_changed(changes: ChangeSet) -> None:
         verify_offline(keys)
         solutes = list(changed.order_by("pk"))
         candidates = [*structures.from_checks(solutes), *identifiers.faulty_cas_numbers(solutes)]
-        update_queue(candidates, read_at, complete=False)
+        update_queue(candidates, read_at, covered=None)
 
 
 @transaction.atomic

@@ -21,6 +21,8 @@ class Verdict:
     row: str
     outcome: Outcome
     reason: str = ""
+    is_disputed: bool = False
+    """Whether a preview expects that the row's value would be stored, and then set aside as very unlikely."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,10 @@ class Report:
         counts = Counter(verdict.outcome for verdict in self.verdicts)
         return {outcome.value: counts[outcome] for outcome in Outcome if counts[outcome]}
 
+    @property
+    def disputed(self) -> int:
+        return sum(verdict.is_disputed for verdict in self.verdicts)
+
     def rows(self, outcome: Outcome) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.outcome is outcome]
 
@@ -43,4 +49,5 @@ class Report:
         rows = ", ".join(f"{count:,} {outcome}" for outcome, count in self.counts.items())
         records = ", ".join(f"{count:,} {kind}" for kind, count in self.created.items())
         properties = "".join(f" New property: {key}." for key in self.properties)
-        return f"Rows: {rows or 'none'}. New records: {records or 'none'}.{properties}"
+        disputed = f" Would be disputed: {self.disputed:,}." if self.disputed else ""
+        return f"Rows: {rows or 'none'}. New records: {records or 'none'}.{properties}{disputed}"

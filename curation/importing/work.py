@@ -122,11 +122,14 @@ def _columns(table: Table) -> list[dict[str, Any]]:
 def _keep(batch: ImportBatch, report: Report, contents: Contents, table: Table | None) -> None:
     batch.counts = report.counts
     rows = list(zip(contents.rows, report.verdicts, strict=True))
+    batch.summary["disputed"] = report.disputed
     batch.summary["examples"] = [
         asdict(verdict) | {"holds": _described(row, table)[:200]}
         for outcome in _BY_URGENCY
         for row, verdict in nsmallest(
-            EXAMPLES, (pair for pair in rows if pair[1].outcome is outcome), key=lambda pair: not pair[1].reason
+            EXAMPLES,
+            (pair for pair in rows if pair[1].outcome is outcome),
+            key=lambda pair: (not pair[1].is_disputed, not pair[1].reason),
         )
     ]
     if old := batch.refusals.name:

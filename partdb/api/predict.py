@@ -50,13 +50,15 @@ class Many(QuestionSerializer):
 
 
 class PredictionSerializer(serializers.Serializer):
-    """Each quantity q (log_k, log_d, a property's key, or a descriptor) has q_low, q_high, q_ul and q_basis."""
+    """Each quantity q (log_k, log_d, a property's key, or a descriptor) has the columns that log_k has here."""
 
     log_k = Number(required=False, allow_null=True)
     log_k_low = Number(required=False, allow_null=True, help_text="Of the 95 % interval.")
     log_k_high = Number(required=False, allow_null=True)
     log_k_ul = serializers.IntegerField(required=False, allow_null=True, help_text="Uncertainty level, 0 to 6.")
     log_k_basis = serializers.ChoiceField([basis.value for basis in Basis], required=False, allow_blank=True)
+    log_k_measured = Number(required=False, allow_null=True, help_text="The median of the undisputed measurements.")
+    log_k_sources = serializers.CharField(required=False, allow_blank=True, help_text="What the answer rests on.")
     smiles_used = serializers.CharField()
     snapshot = serializers.IntegerField()
     note = serializers.CharField()

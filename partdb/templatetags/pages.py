@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from curation.domain.conditions import ZERO_CELSIUS
+from curation.domain.origins import ValueOrigin
 
 register = template.Library()
 
@@ -135,7 +136,7 @@ def drawing(smiles: str, width: int = 240, height: int = 160, atoms: Any = (), a
 
 
 @register.simple_tag(takes_context=True)
-def measurement_row(context: Context, row: Any, hide: str = "") -> SafeString:
+def measurement_row(context: Context, row: Any, hide: str = "", weight: str | None = None) -> SafeString:
     """A row of web/parts/measurements.html. A template would take five times as long over a page of them."""
     own, address = row.record, context["snapshot_context"].record_link("measurement", row.record.id)
     quantity = escape(row.quantity)
@@ -149,6 +150,9 @@ def measurement_row(context: Context, row: Any, hide: str = "") -> SafeString:
         at_ph,
         own.site,
         own.outlier and "outlier",
+        own.origin == ValueOrigin.INDIRECT and "indirect",
+        own.confirmed and "confirmed",
+        row.dispute and "disputed",
         not row.is_used and "not used",
     ]
     more = f' <span class="quiet">and {len(row.references) - 1} more</span>' if len(row.references) > 1 else ""
@@ -159,6 +163,7 @@ def measurement_row(context: Context, row: Any, hide: str = "") -> SafeString:
         f'</td><td class="number main"><a class="value" href="{address}">{written}</a>{spread}</td>',
         f'<td class="number">{celsius(own.temperature) if row.has_temperature else ""}</td>',
         f'<td class="wordy cited">{record(context, "reference", row.references[0], 48)}{more}</td>',
+        "" if weight is None else f'<td class="number">{weight}</td>',
     ]
     return mark_safe(f"<tr>{''.join(cells)}</tr>")
 

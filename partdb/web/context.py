@@ -45,7 +45,7 @@ class SnapshotContext:
 
     @property
     def lookup(self) -> Lookup:
-        return lookup_of(self.snapshot.records)
+        return lookup_of(self.snapshot)
 
     @cached_property
     def entry(self) -> SnapshotEntry | None:

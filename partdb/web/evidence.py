@@ -1,16 +1,19 @@
 """The records behind an answer, named and linked for a page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from partdb.templatetags.pages import fixed
 from partdb.web.context import SnapshotContext
 from partdb.web.lookup import MeasurementRow, Named, SetRow
+from predictions.methods.evidence.reconciling import Support
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.phases import Phase
 from predictions.predictor.predicted import PredictedValue
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
+from predictions.reports.plots import Guide, Points, plot
 from predictions.science.lfer.cycles import Leg
 from predictions.science.lfer.equations import Equation
 
@@ -28,12 +31,31 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Weighed:
+    """A measurement, or else one published descriptor, and its weight in the answer as text."""
+
+    weight: str
+    measurement: MeasurementRow | None = None
+    descriptor_set: SetRow | None = None
+    descriptor: str = ""
+    value: float | None = None
+
+
+@dataclass(frozen=True)
 class Evidence:
     """The records behind some answers, and the credit and terms that come with them."""
 
-    measurements: list[MeasurementRow] = field(default_factory=list)
+    weighed: list[Weighed] = field(default_factory=list)
+    """With several answers, these have no weights."""
+    disputed: list[MeasurementRow] = field(default_factory=list)
+    """Every disputed measurement of the compound, of whichever quantity."""
     sets: list[SetRow] = field(default_factory=list)
     sources: list[Any] = field(default_factory=list)
+    plot: str = ""
+
+    @property
+    def measurements(self) -> list[MeasurementRow]:
+        return [each.measurement for each in self.weighed if each.measurement]
 
 
 def steps_of(context: SnapshotContext, predictor: Predictor, route: Route) -> list[Step]:
@@ -56,9 +78,53 @@ def steps_of(context: SnapshotContext, predictor: Predictor, route: Route) -> li
 
 
 def evidence_for(
-    context: SnapshotContext, solutes: DescribedSolutes, answers: Iterable[PredictedValue], steps: Iterable[Step] = ()
+    context: SnapshotContext,
+    solutes: DescribedSolutes,
+    answers: Sequence[PredictedValue],
+    steps: Iterable[Step] = (),
+    quantity: str = "",
 ) -> Evidence:
+    """`quantity` names what a single answer is of, for its plot."""
     lookup, sets = context.lookup, solutes.set_ids.get(0, ())
-    measured = list(dict.fromkeys(key for answer in answers for key in answer.measurement_ids))
+    supports = {
+        (each.record_id, each.descriptor): each for answer in answers for each in answer.supports if not each.dispute
+    }
+    measured = [key for key, descriptor in supports if not descriptor]
+    rows = {row.record.id: row for row in lookup.measurements(measured)}
+    set_rows = {row.record.id: row for row in lookup.descriptor_sets({*sets, *(key for key, name in supports if name)})}
+    weighed = [
+        Weighed(weight, None, set_rows[key], name, getattr(set_rows[key].record, name))
+        if name
+        else Weighed(weight, rows[key])
+        for (key, name), support in supports.items()
+        for weight in [fixed(support.weight) if len(answers) == 1 else ""]
+    ]
+    own = [key for tier in solutes.compounds[0].tiers for key in lookup.where("measurements", solute_id=tier[0])]
+    disputed = lookup.measurements([] if solutes.estimate else [key for key in own if key in lookup.disputes])
     sources = lookup.sources(measurements=measured, descriptor_sets=sets, systems=[step.record_id for step in steps])
-    return Evidence(lookup.measurements(measured) if measured else [], lookup.descriptor_sets(sets), sources)
+    plot = _plot(answers[0], quantity) if len(answers) == 1 else ""
+    return Evidence(weighed, disputed, [set_rows[key] for key in sets], sources, plot)
+
+
+def _plot(answer: PredictedValue, quantity: str) -> str:
+    """Draw the values of this very quantity at the heights of their weights, among the answer and its interval."""
+    own = [each for each in answer.supports if each.value is not None]
+    if not own:
+        return ""
+
+    def points(name: str, supports: list[Support]) -> Points:
+        values, weights = [each.value or 0.0 for each in supports], [abs(each.weight) for each in supports]
+        labels = [
+            f"{value:.4g}. {each.dispute.reason if each.dispute else ''}"
+            for value, each in zip(values, supports, strict=True)
+        ]
+        return Points(values, weights, name, labels)
+
+    ends = [answer.low, answer.value, answer.high]
+    series = [
+        points("Used", [each for each in own if not each.dispute]),
+        points("Disputed", [each for each in own if each.dispute]),
+        Points(ends, [1] * 3, "Answer and interval", [f"{each:.3g}" for each in ends], joined=True),
+    ]
+    guides = [Guide(x=answer.value), Guide(y=0)]
+    return plot(series, title="The measured values and the answer", x_label=quantity, y_label="Weight", guides=guides)

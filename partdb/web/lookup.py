@@ -12,10 +12,11 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from curation.chemistry.cas import normalise_cas
-from curation.domain.records import Records
+from predictions.methods.evidence.verdicts import Dispute, verdicts_of
 from predictions.predictor.phases import Phase
 from predictions.predictor.solutes import Compound
 from predictions.serving.live import OPEN_SNAPSHOTS
+from predictions.snapshots.snapshot import Snapshot
 
 SET_COLUMNS = ("E", "S", "A", "B", "B0", "V", "L")
 
@@ -38,6 +39,7 @@ class MeasurementRow:
     """Its own, and then the others that publish it."""
     has_temperature: bool
     is_used: bool
+    dispute: Dispute | None
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class SetRow:
     record: Any
     solute: Named
     reference: Named
+    disputes: list[Dispute]
 
     @property
     def values(self) -> list[float]:
@@ -52,8 +55,8 @@ class SetRow:
 
 
 class Lookup:
-    def __init__(self, records: Records) -> None:
-        self.records = records
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.records, self._snapshot = snapshot.records, snapshot
         self._indexes: dict[str, pd.Index] = {}
 
     def get(self, table: str, key: int) -> Any:
@@ -106,6 +109,15 @@ class Lookup:
         rows = self.records["references"]
         return {key: Named(key, text) for key, text in zip(rows.id.tolist(), rows.citation.tolist(), strict=True)}
 
+    @cached_property
+    def disputes(self) -> dict[int, Dispute]:
+        """By the id of the measurement."""
+        return verdicts_of(self._snapshot).of_measurements(self.records["measurements"])
+
+    @cached_property
+    def disputed_descriptors(self) -> list[Dispute]:
+        return verdicts_of(self._snapshot).of_descriptors(self.records["descriptor_sets"])
+
     def measurements(self, ids: Iterable[int]) -> list[MeasurementRow]:
         rows = self.rows("measurements", ids)
         cited = {key: [own] for key, own in zip(rows.id.tolist(), rows.reference_id.tolist(), strict=True)}
@@ -122,6 +134,7 @@ class Lookup:
                 [self.references[key] for key in dict.fromkeys(cited[row.id])],
                 has_temperature=not row.property or self.records.quantities[row.property].has_temperature,
                 is_used=bool(self.records.is_trusted.at[row.Index]),
+                dispute=self.disputes.get(row.id),
             )
             for row, solute in zip(rows.itertuples(), self.solutes(rows.solute_id.tolist()), strict=True)
         ]
@@ -138,7 +151,12 @@ class Lookup:
     def descriptor_sets(self, ids: Iterable[int]) -> list[SetRow]:
         rows = self.rows("descriptor_sets", ids)
         return [
-            SetRow(row, solute, self.references[row.reference_id])
+            SetRow(
+                row,
+                solute,
+                self.references[row.reference_id],
+                [each for each in self.disputed_descriptors if each.record_id == row.id],
+            )
             for row, solute in zip(rows.itertuples(), self.solutes(rows.solute_id.tolist()), strict=True)
         ]
 

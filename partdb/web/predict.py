@@ -53,13 +53,13 @@ def _rendered(context: SnapshotContext, form: SoluteForm) -> Shown:
     explanation = explain(answer)
     ratios, values, neighbours = explanation.ratios, explanation.properties, explanation.neighbours
     steps = steps_of(context, predictor, ratios[0].route) if ratios and ratios[0].by_equation else []
-    used = [*(each.answer for each in ratios), *(each.answer for each in values if each.answer)]
+    used = [*(each.answer for each in ratios[:1]), *(each.answer for each in values if each.answer)]
     shown: Shown = {
         "compound": explanation.compound,
         "method": predictor.method_name,
         "descriptors": explanation.descriptors,
         "notes": explanation.notes,
-        "evidence": evidence_for(context, answer.solutes, used, steps),
+        "evidence": evidence_for(context, answer.solutes, used, steps, values[0].choice.name if values else "log K"),
         "analogues": list(
             zip(context.lookup.solutes([each.solute_id for each in neighbours]), neighbours, strict=True)
         ),

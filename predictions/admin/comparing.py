@@ -99,7 +99,7 @@ def moved_descriptors(old: Predictor, new: Predictor) -> list[ValueChange]:
     solutes = solutes[solutes.form.isin(old.records.neutral_solutes.form)]
     if solutes.empty:
         return []
-    before, after = (predictor.method.descriptors(solutes.form.tolist()) for predictor in (old, new))
+    before, after = (predictor.method.descriptors(solutes.form.tolist(), unseen=False) for predictor in (old, new))
     moves = np.abs(after.values - before.values) / np.maximum(before.errors, 0.01)
     names = solutes.name.mask(solutes.name == "", solutes.smiles).tolist()
     largest = zip(*np.unravel_index(np.argsort(-moves, axis=None)[:SHOWN], moves.shape), strict=True)

@@ -36,14 +36,4 @@ def log_k_of_pairs(
     predictor: Predictor, solutes: DescribedSolutes, rows: Sequence[int], routes: Sequence[Route]
 ) -> Predictions:
     """The predictor's answer for the solute in each of `rows`, along the route beside it."""
-    found = Predictions.refused(len(routes), "")
-    found.refusals.clear()
-    singles = {row: solutes.take(np.array([row])) for row in set(rows)}
-    for pair, (row, route) in enumerate(zip(rows, routes, strict=True)):
-        one = predictor.log_k(singles[row], route)
-        for name in ("values", "errors", "levels", "bases"):
-            getattr(found, name)[pair] = getattr(one, name)[0]
-        for name in ("notes", "refusals", "measurement_ids"):
-            if told := getattr(one, name).get(0):
-                getattr(found, name)[pair] = told
-    return found
+    return predictor.log_k_of_pairs(solutes, np.array(rows, int), routes, np.arange(len(routes)))

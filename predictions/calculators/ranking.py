@@ -10,7 +10,7 @@ from predictions.calculators.pairs import log_k_of_pairs
 from predictions.calculators.results import Interval, Result, distinct, solute_notes
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.inputs import input_field
-from predictions.predictor.predicted import BASES, PredictedValue, PredictionError, Predictions
+from predictions.predictor.predicted import BASES, MEASURED, PredictedValue, PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
 from predictions.science.estimates import Z95
@@ -92,7 +92,6 @@ def _selectivity_errors(
     """An error in a solvent's coefficients moves both solutes, so only the part by which they differ is left."""
     first, second = design_matrix(solutes.described.estimates.values)
     covariances = np.array([summed_covariance(route.legs) for route in routes]).reshape(-1, len(first), len(first))
-    from_equations = np.ones(len(routes), bool)
-    from_equations[[*one.measurement_ids, *two.measurement_ids]] = False
+    from_equations = (one.bases != MEASURED) & (two.bases != MEASURED)
     shared = (covariances @ second) @ first * from_equations
     return np.sqrt(one.errors**2 + two.errors**2 - 2 * np.minimum(shared, one.errors * two.errors))

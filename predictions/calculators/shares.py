@@ -18,7 +18,6 @@ from predictions.predictor.predicted import PredictedValue, PredictionError, Pre
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
 from predictions.science.lfer import equilibrium
-from predictions.science.lfer.shared_errors import correlation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +74,7 @@ def divide(predictor: Predictor, question: SharesQuestion) -> Shares:
     answers = log_k_of_pairs(predictor, solutes, [0] * len(routes), routes)
     ratios: list[PredictedValue | None] = [answers[row] for row in range(len(routes))]
     ratios.insert(at, None)
-    samples = equilibrium.draws(answers.values, _covariance(solutes, routes, answers))
+    samples = equilibrium.draws(answers.values, _covariance(predictor, solutes, routes, answers))
     # The first row is the answer itself. The reference has log K = 0, and ions stay in it.
     log_k = np.insert(np.vstack([answers.values, samples]) + question.log_neutral_share, at, 0, axis=1)
     amounts = np.array([row.amount for row in question.phases])
@@ -107,11 +106,18 @@ def _at_one_temperature(predictor: Predictor, phases: list[Phase], reference: Ph
     return routes
 
 
-def _covariance(solutes: DescribedSolutes, routes: list[Route], answers: Predictions) -> np.ndarray:
-    """The predictor's errors, correlated as the descriptors and equations behind them are. Measurements share none."""
-    described = solutes.described
-    estimated = ~described.measured[0]
-    covariance = described.estimates.covariance[0] * np.outer(estimated, estimated)
-    paths = [() if row in answers.measurement_ids else route.legs for row, route in enumerate(routes)]
-    correlations = correlation(paths, np.nan_to_num(described.estimates.values[0]), covariance)
-    return correlations * np.outer(answers.errors, answers.errors)
+def _covariance(
+    predictor: Predictor, solutes: DescribedSolutes, routes: list[Route], answers: Predictions
+) -> np.ndarray:
+    """The covariance of the answers under which log K between any two of the phases has the predictor's own error."""
+    correlations, errors = np.eye(len(routes)), answers.errors
+    for at, route in enumerate(routes[:-1]):
+        between = predictor.exact_routes([each.solvent for each in routes[at + 1 :]], route.solvent)
+        apart, others = log_k_of_pairs(predictor, solutes, [0] * len(between), between).errors, errors[at + 1 :]
+        found = np.nan_to_num((errors[at] ** 2 + others**2 - apart**2) / (2 * errors[at] * others))
+        correlations[at, at + 1 :] = correlations[at + 1 :, at] = found.clip(-1, 1)
+    # Each interval is scaled on its own, so together they can be slightly more than any one distribution allows.
+    sizes, axes = np.linalg.eigh(correlations)
+    correlations = (axes * sizes.clip(1e-6)) @ axes.T
+    spreads = errors / np.sqrt(correlations.diagonal())
+    return correlations * np.outer(spreads, spreads)

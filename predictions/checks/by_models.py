@@ -1,57 +1,44 @@
 """Findings that need a model: values that the models, fitted without them, do not believe."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from rdkit import Chem
 
 from curation.checks.queue import FindingCandidate, Kind, SuggestedEdit, severity_between
 from curation.checks.tables import Tables
 from curation.chemistry.mcgowan import mcgowan_volume
 from curation.domain.abraham import DESCRIPTORS
-from curation.domain.quantities import BOILING_POINT
-from curation.domain.records import Records
-from predictions.methods.systems import SYSTEMS, covers
+from predictions.checks.equations import departed_equations
+from predictions.methods.evidence.verdicts import verdicts_of
+from predictions.methods.systems import SYSTEMS, Systems, covers
 from predictions.science.estimator import TooFewRows
-from predictions.science.features.graph.features import featurise
-from predictions.science.gp.descriptors.covariance import default_kernels
 from predictions.science.gp.descriptors.fitting import held_out
-from predictions.science.gp.descriptors.process import functionality
-from predictions.science.gp.descriptors.regression import regress
 from predictions.science.lfer.calibration import OUTLIER_RESIDUAL
-from predictions.science.lfer.cycles import PhaseTree, net_coefficients
+from predictions.science.lfer.cycles import PhaseTree, System, net_coefficients
 from predictions.science.lfer.equations import MODELLED, design_matrix
+from predictions.snapshots.snapshot import Snapshot
+from predictions.training.disputes import disputed_values
 
 DOUBTFUL = 4.0
 """Standard errors between a value and the estimate of a model that has not seen it."""
 DOUBTFUL_IF_A_SLIP_EXPLAINS_IT = 3.0
 LEAST_ERROR = 0.03
 """No descriptor is doubted for less than a few times this, however sure the model is."""
-DOUBTFUL_VALUE = 6.0
-"""The same for a measurement. Its model is rougher, and misses real values by more."""
-FEWEST_COMPOUNDS, MOST_IN_A_PROCESS = 100, 2500
-RANGE_OF_S = 1.8
-"""From the 10th to the 90th percentile."""
 TYPICAL_COEFFICIENTS = np.array([0.6, 2.3, 3.7, 4.8, 0.9])
 """The largest that the equations for water and octanol give to E, S, A, B and L."""
-JUDGED_ELEMENTS = frozenset(["C", "N", "O", "S", "P", "F", "Cl", "Br", "I", "Si"])
-JUDGED_SIZES = range(4, 45)
-"""Heavy atoms."""
-SURE_EXCESS = 1.7
-"""How many times DOUBTFUL_VALUE too low a boiling point must be for the finding to advise flagging it. Such a one was
-taken at reduced pressure. Any other miss may be the model's, so it comes with no advice."""
-FLAG = "Flag as an outlier"
 VOLUME = DESCRIPTORS.index("V")
 
 
-def candidates_of_models(tables: Tables, approved: Records) -> Iterator[FindingCandidate]:
-    """The equations come from the approved records. The other models are fitted here, so no snapshot is needed."""
-    calculated = _calculated(tables, approved)
-    yield from large_residuals(tables, calculated)
+def candidates_of_models(tables: Tables, core: Snapshot) -> Iterator[FindingCandidate]:
+    """`core` holds the core's models of the same records, and so the same verdicts that the answers go by."""
+    yield from disputed_values(verdicts_of(core), core.records)
+    if SYSTEMS.name in core:
+        systems = core.model(SYSTEMS.name, Systems).systems
+        yield from departed_equations(systems, core.records)
+        yield from large_residuals(_calculated(tables, systems, core.records.phases.key))
     yield from implausible_descriptors(tables)
-    yield from implausible_values(tables, set(calculated.id))
 
 
 def implausible_descriptors(tables: Tables) -> Iterator[FindingCandidate]:
@@ -122,65 +109,8 @@ def _likely_slip(values: np.ndarray, expected: np.ndarray, errors: np.ndarray) -
     return SuggestedEdit(label, {name: given[name] for name in repair}, repair)
 
 
-def implausible_values(tables: Tables, judged: Collection[int]) -> Iterator[FindingCandidate]:
-    """Measurements far from what the other compounds' values suggest. Those `judged` by an equation are passed over."""
-    rows = tables.one_way.query("not is_salt")
-    for (key, solvent, against, _), alike in rows.groupby(["key", "solvent_id", "against_id", "kelvin"]):
-        values = alike.groupby("form").value.median()
-        if len(values) < FEWEST_COMPOUNDS or values.nunique() < FEWEST_COMPOUNDS / 10 or alike.id.isin(judged).all():
-            continue
-        alike = alike[~alike.id.isin(judged)].join(_left_out(values), on="form")
-        alike = alike.assign(excess=(alike.value - alike.expected).abs() / alike.error / DOUBTFUL_VALUE)
-        for row in alike[(alike.excess > 1) & ~_is_seconded(alike)].itertuples():
-            if not _can_be_judged(row.form):
-                continue
-            yield FindingCandidate(
-                Kind.VALUE,
-                severity_between(25, 85, row.excess),
-                f"{tables.quantity(key, solvent, against)} is {row.value:.4g}, but a model fitted on the other "
-                f"compounds expects {row.expected:.3g} ± {row.error:.2g}.",
-                (row.id, row.value, row.form),
-                row.solute_id,
-                measurements=(row.id,),
-                action=FLAG * (key == BOILING_POINT and row.value < row.expected and row.excess > SURE_EXCESS),
-            )
-
-
-def _can_be_judged(form: str) -> bool:
-    """Return whether a model of the other compounds knows such a one. It does not know water, mercury or a wax."""
-    atoms = [atom.GetSymbol() for atom in Chem.MolFromSmiles(form).GetAtoms()]
-    return "C" in atoms and len(atoms) in JUDGED_SIZES and JUDGED_ELEMENTS.issuperset(atoms)
-
-
-def _is_seconded(rows: pd.DataFrame) -> pd.Series:
-    """Return whether each value has another of its compound near it, from another reference."""
-    pairs = rows[["id", "form", "value", "error", "reference_id"]].merge(
-        rows[["form", "value", "reference_id"]], on="form"
-    )
-    near = pairs[((pairs.value_x - pairs.value_y).abs() < pairs.error) & (pairs.reference_id_x != pairs.reference_id_y)]
-    return rows.id.isin(near.id)
-
-
-def _left_out(values: pd.Series) -> pd.DataFrame:
-    """`expected` and `error` for each form, by the process of the descriptor S on this quantity's scale."""
-    features = featurise(values.index.tolist())
-    centre, scale = values.median(), (values.quantile(0.9) - values.quantile(0.1)) / RANGE_OF_S or 1.0
-    scaled, kernel = ((values - centre) / scale).to_numpy(), default_kernels()["S"]
-    expected, errors = np.empty((2, len(values)))
-    for share in np.array_split(np.argsort(functionality(features)), -(-len(values) // MOST_IN_A_PROCESS)):
-        _, left_out, variances = regress(kernel, features.take(share), scaled[share])
-        misses, spread = np.abs(scaled[share] - left_out.values), np.sqrt(variances)
-        expected[share] = left_out.values
-        errors[share] = np.maximum(spread * np.quantile(misses / spread, 0.68), np.quantile(misses, 0.68))
-        if (suspect := misses > DOUBTFUL_VALUE * errors[share]).any():
-            process, left_out, _ = regress(kernel, features.take(share[~suspect]), scaled[share[~suspect]])
-            expected[share[~suspect]] = left_out.values
-            expected[share[suspect]] = process.predict(features.take(share[suspect]), {}).values
-    return pd.DataFrame({"expected": centre + scale * expected, "error": scale * errors}, index=values.index)
-
-
-def large_residuals(tables: Tables, calculated: pd.DataFrame) -> Iterator[FindingCandidate]:
-    """Measured log K that lie far from their phases' equations, given the solute's measured descriptors."""
+def large_residuals(calculated: pd.DataFrame) -> Iterator[FindingCandidate]:
+    """Solutes many of whose measured log K lie far from the equations, given their measured descriptors."""
     for solute, rows in calculated.groupby("solute_id"):
         far = rows[rows.residual.abs() > OUTLIER_RESIDUAL]
         if len(far) >= 3 and len(far) >= len(rows) / 3:
@@ -195,28 +125,15 @@ def large_residuals(tables: Tables, calculated: pd.DataFrame) -> Iterator[Findin
                 descriptor_sets=(int(first.set_id),),
                 measurements=tuple(far.id),
             )
-            continue
-        for row in far.itertuples():
-            yield FindingCandidate(
-                Kind.RESIDUAL,
-                severity_between(15, 75, abs(row.residual) / OUTLIER_RESIDUAL),
-                f"{tables.quantity('', row.solvent_id, row.against_id)} is {row.value:.2f}, but the equation gives "
-                f"{row.value - row.residual:.2f} from the solute's descriptors.",
-                (row.id, row.value),
-                int(solute),
-                descriptor_sets=(row.set_id,),
-                measurements=(row.id,),
-            )
 
 
-def _calculated(tables: Tables, approved: Records) -> pd.DataFrame:
+def _calculated(tables: Tables, systems: Sequence[System], keys: pd.Series) -> pd.DataFrame:
     """The log K that equations cover, with their solutes' preferred descriptors and a `residual`."""
     sets = tables.descriptor_sets
     sets = sets[sets.preferred].dropna(subset=["S", "A", "B", "L"]).rename(columns={"id": "set_id"})
     sets.loc[sets.V.isna(), "V"] = mcgowan_volume(sets.form[sets.V.isna()].tolist())
     rows = tables.measurements[~tables.measurements.is_salt]
     rows = rows.merge(sets[["set_id", "solute_id", *DESCRIPTORS]], on="solute_id").assign(residual=np.nan)
-    systems, keys = SYSTEMS.fit(SYSTEMS.rows(approved), {}).model.systems, approved.phases.key
     for kelvin, alike in rows[rows.key == ""].groupby("kelvin"):
         tree = PhaseTree(system for system in systems if covers(system.equation, kelvin))
         for (solvent, against), pairs in alike.groupby(["solvent_id", "against_id"]):

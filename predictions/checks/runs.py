@@ -14,10 +14,9 @@ from curation.checks.verification.witnesses import pubchem_queries
 from curation.chemistry.opsin import has_java
 from curation.jobs.leases import JobError, Lease, run_next
 from curation.models import CheckRun, Finding, Solute
+from curation.models.freezing import freeze_records
 from curation.services.client import ServiceError
-from predictions.checks.equations import departed_equations
-from predictions.methods.systems import SYSTEMS
-from predictions.training.freezing import freeze
+from predictions.training.runs import unpublished_core
 
 FAILURES_IN_A_ROW = 5
 """Once PubChem has failed on this many solutes in a row, it is taken to be down."""
@@ -60,9 +59,7 @@ def check_everything(report: Callable[[str, float], None] = lambda step, done: N
     tables = Tables.read()
     candidates = list(candidates_without_models(tables))
     report("Asking the models", 0.6)
-    approved = freeze()
-    candidates += candidates_of_models(tables, approved)
-    candidates += departed_equations(SYSTEMS.fit(SYSTEMS.rows(approved), {}).model.systems, approved)
+    candidates += candidates_of_models(tables, unpublished_core(freeze_records(include_drafts=True)))
     new = update_queue(by_reach(candidates, tables), read_at)
     statuses = Solute.objects.current().values_list("verification").annotate(count=Count("pk")).order_by("-count")
     return Summary(dict(statuses), Finding.objects.filter(state=Finding.State.OPEN).count(), new)

@@ -15,6 +15,7 @@ from predictions.exports.columns import (
     source_columns,
     yes_no,
 )
+from predictions.methods.evidence.verdicts import verdicts_of
 from predictions.snapshots.snapshot import Snapshot
 
 _SET = ["E", "S", "A", "B", "B0", "V", "L", "method", "split"]
@@ -77,7 +78,8 @@ def measurements(snapshot: Snapshot) -> pd.DataFrame:
         }
     )
     pairs = pair_columns(phases(records), rows.solvent_id, rows.against_id)
-    later = rows[["ph", "site", "origin"]].assign(confirmed=yes_no(rows.confirmed))
+    disputed = rows.id.isin(verdicts_of(snapshot).of_measurements(rows))
+    later = rows[["ph", "site", "origin"]].assign(confirmed=yes_no(rows.confirmed), disputed=yes_no(disputed))
     further = looked_up(_further_citations(snapshot), rows.id)
     return _joined(
         rows[["id"]],

@@ -1,15 +1,13 @@
-"""The descriptor model that a property's model or a study was fitted on. Each keeps its own, to stay consistent.
+"""The descriptor model that a property's model or a study was fitted on. Each keeps its own, to be whole alone.
 
 That costs nothing on disk, where equal arrays are stored once.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from predictions.methods.best.descriptors import DESCRIPTOR_RECIPE, ESTIMATES
+from predictions.methods.best.descriptors import DESCRIPTOR_RECIPE, ESTIMATES, StoredEstimates
 from predictions.methods.brown2022.names import DESCRIPTOR_MODELS
 from predictions.science.brown2022 import model as ifs
 from predictions.science.estimates import Estimates
@@ -50,13 +48,5 @@ def estimates_on_record(upstream: Mapping[str, Any], forms: Sequence[str]) -> tu
     describer = DescriptorEstimator.among(upstream)
     if describer.own is None:
         return (estimates := describer.estimate(forms)), estimates
-    estimates = upstream[ESTIMATES.name].estimate(forms, otherwise=describer.estimate)
-    rows = {form: row for row, form in enumerate(forms)}
-    left_out = upstream[DESCRIPTOR_RECIPE.name].left_out.estimate(
-        forms, otherwise=lambda unmeasured: estimates.take([rows[form] for form in unmeasured])
-    )
-    return estimates, replace(
-        estimates,
-        values=np.where(np.isnan(left_out.values), estimates.values, left_out.values),
-        covariance=np.where(np.isnan(left_out.covariance), estimates.covariance, left_out.covariance),
-    )
+    stored: StoredEstimates = upstream[ESTIMATES.name]
+    return stored.estimate(forms, describer.estimate), stored.estimate(forms, describer.estimate, unseen=True)

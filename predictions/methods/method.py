@@ -6,6 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
+from curation.chemistry.mcgowan import mcgowan_volume
+from curation.domain.abraham import DESCRIPTORS
 from predictions.science.estimates import Estimates
 from predictions.science.lfer.cycles import Leg
 from predictions.science.lfer.equations import Equation
@@ -25,6 +27,16 @@ class DescriptorTable:
 
     def take(self, rows: np.ndarray | list[int]) -> "DescriptorTable":
         return DescriptorTable([self.forms[row] for row in rows], self.estimates.take(rows), self.measured[rows])
+
+
+def with_volumes(estimates: Estimates, forms: Sequence[str]) -> Estimates:
+    """Return estimates of E, S, A, B and L with McGowan's V put in. It is NaN if an element has none."""
+    at = DESCRIPTORS.index("V")
+    return Estimates(
+        np.insert(estimates.values, at, mcgowan_volume(forms), axis=1),
+        np.insert(np.insert(estimates.covariance, at, 0, axis=1), at, 0, axis=2),
+        np.insert(estimates.levels, at, 0, axis=1),
+    )
 
 
 def typical_compounds(measured: bool) -> DescriptorTable:
@@ -55,8 +67,8 @@ class Method(Protocol):
     def is_in(snapshot: Snapshot) -> bool:
         """Whether the snapshot has the models that this method needs."""
 
-    def descriptors(self, forms: Sequence[str]) -> Estimates:
-        """E, S, A, B and L."""
+    def descriptors(self, forms: Sequence[str], unseen: bool = True) -> Estimates:
+        """E, S, A, B and L. With `unseen`, a training compound is left out, where the method can do that."""
 
     def solvents(self, solvents: DescriptorTable, calibrated: Sequence[Equation | None]) -> list[Equation]:
         """Each dry liquid's equation against air, given the one calibrated from its measurements, if any."""

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import msgspec
 import numpy as np
-import pandas as pd
 
 from curation.domain.quantities import LOG_KOW, LOG_S
 from curation.domain.records import Records
 from predictions.methods.descriptor_source import DESCRIPTOR_SOURCES, DescriptorEstimator, estimates_on_record
 from predictions.methods.endpoints import PROPERTY_PREFIX, endpoints
+from predictions.methods.evidence.verdicts import UNDISPUTED
 from predictions.science.estimates import Estimates
 from predictions.science.estimator import PROBES, FitResult, TooFewRows
 from predictions.science.features.graph.features import Features, featurise
@@ -21,14 +21,14 @@ from predictions.science.gp.properties.model import Regressor
 from predictions.science.neighbours import Neighbour, nearest
 from predictions.snapshots.recipes import Recipe, Rows, Stage
 
-REVISION = 4
+REVISION = 5
 BATCH = 2048
 AUXILIARY_PROPERTIES = (LOG_KOW, LOG_S)
 MOST_WITH_AUXILIARIES = 2000
 """A property with up to so many compounds also reads the AUXILIARY_PROPERTIES' models, which know thousands."""
 
 
-class PropertyModel(msgspec.Struct, frozen=True):
+class PropertyModel(msgspec.Struct, frozen=True, dict=True):
     describer: DescriptorEstimator
     auxiliaries: dict[str, Regressor] = msgspec.field(name="guides")
     """The models of other properties whose estimates this one reads, by key."""
@@ -37,17 +37,32 @@ class PropertyModel(msgspec.Struct, frozen=True):
     values: np.ndarray
     """The training compounds and their values, in the regressor's order."""
     left_out: np.ndarray
-    """Each training compound's leave-one-out estimate, on which the models that read this one are validated. It is
-    empty unless the property is one of the AUXILIARY_PROPERTIES."""
+    left_out_errors: np.ndarray | None = None
+    left_out_levels: np.ndarray | None = None
+    """Each training compound as a model of the others estimates it. A model of 0.1.0 has no errors or levels."""
 
     def estimate(self, forms: Sequence[str]) -> Estimates:
-        values, variances, levels = np.empty((len(forms), 1)), np.empty((len(forms), 1, 1)), np.empty((len(forms), 1))
-        for rows in (slice(start, start + BATCH) for start in range(0, len(forms), BATCH)):
-            features = featurise(forms[rows])
-            descriptors = self.describer.estimate(forms[rows], features)
-            found = self.regressor.estimate(_inputs(features, descriptors, self.auxiliaries))
-            values[rows], variances[rows], levels[rows] = found.values, found.covariance, found.levels
-        return Estimates(values, variances, levels.astype(np.int8))
+        parts = [Estimates.unknown(0)]
+        for batch in (forms[start : start + BATCH] for start in range(0, len(forms), BATCH)):
+            features = featurise(batch)
+            parts.append(self.estimate_from(features, self.describer.estimate(batch, features), {}))
+        return Estimates.joined(parts)
+
+    def estimate_from(self, features: Features, descriptors: Estimates, known: Mapping[str, np.ndarray]) -> Estimates:
+        """As `estimate`, from inputs at hand. `known` may hold the auxiliary properties' (n,) estimates, by key."""
+        return self.regressor.estimate(_inputs(features, descriptors, self.auxiliaries, known))
+
+    def left_out_estimates(self, forms: Sequence[str]) -> Estimates:
+        """Return each form's estimate by a model of the other training compounds, or NaN if it is none of them."""
+        if self.left_out_errors is None or self.left_out_levels is None:
+            return Estimates.unknown(len(forms))
+        rows = np.array([self._rows.get(form, -1) for form in forms], dtype=int)
+        values = np.where(rows >= 0, self.left_out[rows], np.nan)
+        return Estimates.single(values, self.left_out_errors[rows], self.left_out_levels[rows])
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {form: row for row, form in enumerate(self.forms)}
 
     def neighbours(self, forms: Sequence[str], count: int) -> list[list[Neighbour]]:
         return nearest(self.regressor.learners.process.training.similarity(featurise(forms)), self.forms, count)
@@ -71,6 +86,7 @@ def recipes(records: Records) -> list[Recipe]:
                 *(PROPERTY_PREFIX + auxiliary for auxiliary in auxiliaries_of(key, endpoint.rows.form)),
             ),
             stage=Stage.MODELS,
+            sieve=UNDISPUTED,
         )
         for key, endpoint in endpoints(records).items()
     ]
@@ -95,24 +111,31 @@ def fit_default(
     }
     regressors = {auxiliary: model.regressor for auxiliary, model in auxiliaries.items()}
     features = featurise(forms)
-    inputs, as_new = (_inputs(features, each, regressors) for each in estimates_on_record(upstream, forms))
+    inputs, as_new = (_inputs(features, each, regressors, {}) for each in estimates_on_record(upstream, forms))
     for column, auxiliary in zip(as_new.auxiliaries.T, auxiliaries.values(), strict=True):
-        left_out = pd.Series(auxiliary.left_out, auxiliary.forms).reindex(forms).to_numpy()
+        left_out = auxiliary.left_out_estimates(forms).values[:, 0]
         np.copyto(column, left_out, where=~np.isnan(left_out))
-    fit = fit_property(inputs, values, as_new, leave_out=key in AUXILIARY_PROPERTIES)
+    fit = fit_property(inputs, values, as_new)
     ordered = tuple(forms[row] for row in fit.order)
     model = PropertyModel(
-        DescriptorEstimator.among(upstream), regressors, fit.regressor, ordered, values[fit.order], fit.left_out
+        DescriptorEstimator.among(upstream),
+        regressors,
+        fit.regressor,
+        ordered,
+        values[fit.order],
+        fit.left_out.values[:, 0],
+        fit.left_out.errors[:, 0],
+        fit.left_out.levels[:, 0],
     )
     return FitResult(model, fit.figures)
 
 
-def _inputs(features: Features, descriptors: Estimates, auxiliaries: Mapping[str, Regressor]) -> Inputs:
+def _inputs(
+    features: Features, descriptors: Estimates, auxiliaries: Mapping[str, Regressor], known: Mapping[str, np.ndarray]
+) -> Inputs:
     plain = Inputs(features, descriptors, np.empty((len(features), 0)))
-    return replace(
-        plain,
-        auxiliaries=np.hstack([plain.auxiliaries, *(each.estimate(plain).values for each in auxiliaries.values())]),
-    )
+    columns = [known[key] if key in known else each.estimate(plain).values for key, each in auxiliaries.items()]
+    return replace(plain, auxiliaries=np.column_stack([plain.auxiliaries, *columns]))
 
 
 def _rows(key: str, records: Records) -> Rows:

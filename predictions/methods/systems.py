@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from curation.domain.directions import between, towards
 from curation.domain.phases import AIR, LIQUID_KINDS, WATER
 from curation.domain.records import Records, at_temperature
 from predictions.methods.equation_changes import wrecked_equations
+from predictions.methods.evidence.verdicts import UNDISPUTED
 from predictions.science.estimator import FitResult
 from predictions.science.lfer.calibration import MIN_SOLUTES, OUTLIER_RESIDUAL, CannotCalibrate, calibrate
 from predictions.science.lfer.cycles import System
@@ -55,8 +57,8 @@ def calibration_rows(records: Records) -> pd.DataFrame:
     """Each measured log K against air or water whose solute has measured S, A, B and L.
 
     Columns: id (of the measurement), solute_id, form, solvent, against (phase keys), temperature, value, the solute's
-    descriptors, and `pooled`: whether the row counts towards the solvent's equation against air. That holds for a
-    dry liquid at 25 °C, through the cycle with water/air if it was measured against water.
+    descriptors, `in_liquid`, and `pooled`: whether the row counts towards the solvent's equation against air. That
+    holds for a dry liquid at 25 °C, through the cycle with water/air if it was measured against water.
     """
     rows = towards(records.partition_ratios, (AIR, WATER))
     standard = at_temperature(rows, STANDARD_TEMPERATURE)
@@ -65,6 +67,7 @@ def calibration_rows(records: Records) -> pd.DataFrame:
     )
     phases = records.phases
     rows["pooled"] = standard & rows.solvent.isin(phases.key[phases.kind.isin(LIQUID_KINDS) & ~phases.wet])
+    rows["in_liquid"] = rows.solvent.isin(phases.key[phases.kind.isin(LIQUID_KINDS)])
     sets = records.complete_descriptors.set_index("solute_id")[COLUMNS]
     return rows[rows.against.isin([AIR, WATER])].join(sets, on="solute_id", how="inner").reset_index(drop=True)
 
@@ -130,14 +133,27 @@ def _calibrations(ratios: pd.DataFrame, solvents: pd.DataFrame) -> tuple[list[Sy
     for (solvent, against, temperature), members in sorted(groups.items(), key=lambda group: -len(group[1])):
         own = solvents.loc[solvent].to_numpy() if against == AIR and solvent in solvents.index else None
         try:
-            fit = calibrate(
-                descriptors[members], values[members], labels[members], solvent=own, temperature=float(temperature)
-            )
+            rows = descriptors[members], values[members], labels[members]
+            equation = calibrate(*rows, solvent=own, temperature=float(temperature)).equation
+            if not ratios.in_liquid.iloc[members[0]] and np.isfinite(rows[0]).all():
+                with suppress(CannotCalibrate):
+                    other = calibrate(*rows, form=EquationType.CONDENSED, temperature=float(temperature)).equation
+                    equation = _closer_fit(equation, other)
         except CannotCalibrate as error:
             uncalibrated.append(Uncalibrated(solvent, against, float(temperature), str(error)))
         else:
-            calibrated.append(System(solvent, against, fit.equation))
+            calibrated.append(System(solvent, against, equation))
     return calibrated, uncalibrated
+
+
+def _closer_fit(one: Equation, other: Equation) -> Equation:
+    """Of a sorbent's or a tissue's equations of two types, take the one that fits better, and widen it by their gap.
+
+    E, V and L go together in the compounds that such phases are measured with, so the two types fit almost alike. They
+    part for siloxanes and fluorinated compounds, and there neither is to be trusted.
+    """
+    gap, closer = one.coefficients - other.coefficients, min(one, other, key=lambda each: each.rmse)
+    return replace(closer, covariance=closer.covariance + np.outer(gap, gap))
 
 
 def _published(row: Any) -> System:
@@ -178,7 +194,8 @@ SYSTEMS = Recipe(
     Systems,
     _rows,
     _fit,
-    settings={"revision": 2, "min_solutes": MIN_SOLUTES, "outlier_residual": OUTLIER_RESIDUAL},
+    settings={"revision": 4, "min_solutes": MIN_SOLUTES, "outlier_residual": OUTLIER_RESIDUAL},
+    sieve=UNDISPUTED,
     guards=(Guard("median_rmse", CLEARLY_WORSE, _is_of_the_same_many_equations),),
     regressions=lambda live, new, records: wrecked_equations(live.systems, new.systems, records),
 )

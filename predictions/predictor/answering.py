@@ -48,7 +48,7 @@ class Answer:
         errors, conditions_of = self.columns.errors(), self.rows.conditions_of
         failed, forms = errors.codes > 0, [compound.form for compound in self.solutes.compounds]
         columns = {
-            **self.columns.quantities(failed),
+            **self.columns.quantities(failed, self.predictor.citations.of),
             "smiles_used": CategoricalText.picked(forms, self.columns.solute_of).column(),
             "snapshot": np.full(len(self.rows), self.predictor.snapshot.number),
             "note": self.columns.notes(" ".join(self.predictor.notes)).without(failed).column(),
@@ -125,7 +125,7 @@ def _enter_descriptors(result: Answer) -> None:
     ]
     result.columns.fail(CategoricalText.picked(reasons, result.rows.conditions_of))
     for name in DESCRIPTORS:
-        result.columns.enter(name, result.solutes.descriptor(name))
+        result.columns.enter(name, result.predictor.descriptor(result.solutes, name))
 
 
 def _enter_properties(result: Answer, keys: Sequence[str]) -> None:
@@ -137,6 +137,8 @@ def _enter_properties(result: Answer, keys: Sequence[str]) -> None:
             for each in rows.conditions
         ]
         columns.refuse(key, CategoricalText.picked(reasons, rows.conditions_of))
+        if asked.is_log_k:
+            columns.in_decimals.add(key)
         columns.enter(key, asked.answer(predictor, result.solutes))
     columns.note_solutes(result.solutes.ionisation_notes)
 

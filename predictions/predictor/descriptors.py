@@ -1,7 +1,7 @@
 """Descriptors for compounds: measured where a record has them, and estimated where not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +10,13 @@ from curation.chemistry.ionisation import ionisable_groups
 from curation.chemistry.mcgowan import mcgowan_volume
 from curation.domain.abraham import DESCRIPTORS
 from curation.domain.records import Records
+from predictions.methods.evidence.reconciling import Support
 from predictions.methods.method import DescriptorTable, Method
-from predictions.predictor.predicted import BASES, Predictions
+from predictions.predictor.estimates import CompoundEstimates
+from predictions.predictor.predicted import CALCULATED, MEASURED, Predictions
 from predictions.predictor.solutes import Compound
-from predictions.science.estimates import Basis, Estimates
+from predictions.science.estimates import Estimates
+from predictions.science.gp.descriptors.zeros import NEVER_NEGATIVE
 from predictions.science.lfer.equations import MODELLED
 
 MEASURED_ERRORS = np.array([0.05, 0.05, 0.05, 0.05, 0.0, 0.2])
@@ -33,8 +36,11 @@ class DescribedSolutes:
     """The descriptor sets that were used, by row."""
     estimate: bool
     """Whether the models alone were asked."""
-    stood_in_for: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    stood_in_for: np.ndarray
     """The rows whose descriptors are those of a record that may be a diastereomer."""
+    estimates: CompoundEstimates
+    positions: np.ndarray
+    """Where each row is among the compounds of `estimates`, which all that is taken from one batch shares."""
 
     def __len__(self) -> int:
         return len(self.compounds)
@@ -49,19 +55,23 @@ class DescribedSolutes:
             set_ids,
             self.estimate,
             np.flatnonzero(np.isin(rows, self.stood_in_for)),
+            self.estimates,
+            self.positions[rows],
         )
 
     def descriptor(self, name: str) -> Predictions:
+        """The published or else the estimated descriptor: what an equation is applied to."""
         column = DESCRIPTORS.index(name)
-        answers = Predictions.of(self.described.estimates, column=column)
-        answers.bases[self.described.measured[:, column]] = BASES.index(
-            Basis.CALCULATED if column == V else Basis.MEASURED
-        )
-        answers.bases[np.intersect1d(np.flatnonzero(self.described.measured[:, column]), self.stood_in_for)] = (
-            BASES.index(Basis.CALCULATED)
-        )
+        answers, measured = Predictions.of(self.described.estimates, column=column), self.described.measured[:, column]
+        answers.bases[measured] = CALCULATED if column == V else MEASURED
+        answers.bases[np.intersect1d(np.flatnonzero(measured), self.stood_in_for)] = CALCULATED
+        for row, sets in self.set_ids.items() if column != V else ():
+            if measured[row]:
+                answers.supports[row] = tuple(Support(key, name, 1 / len(sets)) for key in sets)
+            if answers.bases[row] == MEASURED:
+                answers.reported[row] = float(answers.values[row])
         answers.refusals.update(self.refusals)
-        return replace(answers, floor=0.0) if name in ("A", "B") else answers
+        return replace(answers, possible=(0.0, np.inf)) if name in NEVER_NEGATIVE else answers
 
     @cached_property
     def refusals(self) -> dict[int, str]:
@@ -89,7 +99,8 @@ class PreferredDescriptors:
         self._ids = sets.id.tolist()
         self._row_of_solute = {solute: row for row, solute in enumerate(sets.solute_id.tolist())}
 
-    def describe(self, compounds: Sequence[Compound], method: Method, estimate: bool) -> DescribedSolutes:
+    def describe(self, compounds: Sequence[Compound], method: Method, estimates: CompoundEstimates) -> DescribedSolutes:
+        estimate = estimates.are_of_models_alone
         count, forms = len(compounds), [compound.form for compound in compounds]
         values, spread = np.full((count, len(DESCRIPTORS)), np.nan), np.zeros((count, len(DESCRIPTORS)))
         set_ids = {}
@@ -108,11 +119,11 @@ class PreferredDescriptors:
         covariance = np.zeros((count, len(DESCRIPTORS), len(DESCRIPTORS)))
         levels = np.zeros(values.shape, np.int8)
         if len(rows := np.flatnonzero(~measured[:, _MODELLED].all(axis=1))):
-            estimates, cells = method.descriptors([forms[row] for row in rows]), np.ix_(rows, _MODELLED)
+            modelled, cells = estimates.descriptors_by(method, rows), np.ix_(rows, _MODELLED)
             gaps = ~measured[cells]
-            values[cells] = np.where(gaps, estimates.values, values[cells])
-            levels[cells] = estimates.levels * gaps
-            covariance[np.ix_(rows, _MODELLED, _MODELLED)] = estimates.covariance * gaps[:, :, None] * gaps[:, None, :]
+            values[cells] = np.where(gaps, modelled.values, values[cells])
+            levels[cells] = modelled.levels * gaps
+            covariance[np.ix_(rows, _MODELLED, _MODELLED)] = modelled.covariance * gaps[:, :, None] * gaps[:, None, :]
         np.einsum("nii->ni", covariance)[...] += (MEASURED_ERRORS**2 + spread) * measured
         return DescribedSolutes(
             compounds,
@@ -120,6 +131,8 @@ class PreferredDescriptors:
             set_ids,
             estimate,
             np.array([row for row in set_ids if not self._has_own_set(compounds[row])], dtype=int),
+            estimates,
+            np.arange(count),
         )
 
     def _has_own_set(self, compound: Compound) -> bool:

@@ -47,9 +47,14 @@ class ExplainedRatio:
     route: Route
     answer: PredictedValue
     by_equation: PredictedValue | None
-    """What the route's equations give. It is the answer itself, unless a measurement is."""
+    """What the route's equations give from the descriptors. The other evidence moves the answer away from it."""
     terms: list[EquationTerm]
     log_d: PredictedValue | None
+
+    @property
+    def correction(self) -> float:
+        """What the other evidence adds to the equations' value, to the two decimals that both are shown with."""
+        return round(round(self.answer.value, 2) - round(self.by_equation.value, 2), 2) if self.by_equation else 0
 
 
 @dataclass(frozen=True)
@@ -105,7 +110,7 @@ def descriptors_of(predictor: Predictor, solutes: DescribedSolutes) -> list[Expl
     """Return the first solute's descriptors. The ionic liquids of a study have none."""
     if solutes.refusals or "." in solutes.compounds[0].form:
         return []
-    values = {name: solutes.descriptor(name)[0] for name in DESCRIPTORS}
+    values = {name: predictor.descriptor(solutes, name)[0] for name in DESCRIPTORS}
     estimated = [name for name, value in values.items() if value.basis is Basis.ESTIMATED]
     fragments = predictor.method.explain(solutes.compounds[0].form) if estimated else {}
     return [
@@ -139,8 +144,7 @@ def _ratio(answer: Answer, route: Route, log_k: PredictedValue, log_d: Predicted
     solutes = answer.solutes
     if not route.legs or solutes.refusals:
         return ExplainedRatio(route, log_k, None, [], log_d)
-    # The descriptors stay as they are, but no log K is looked up.
-    modelled = answer.predictor.log_k(replace(solutes, estimate=True), route)[0] if log_k.measurement_ids else log_k
+    modelled = answer.predictor.by_equations(solutes, route)[0]
     *slopes, constant = route.coefficients.tolist()
     terms = [
         EquationTerm(f"{letter}·{name}", slope, descriptor, slope * descriptor.value)

@@ -64,6 +64,8 @@ class Ionisation(IonisationInputs):
         """The pKa counts as exact, so the interval is as wide as that of log K. Nobody measured this value."""
         bases = np.where(log_k.bases == BASES.index(Basis.MEASURED), BASES.index(Basis.CALCULATED), log_k.bases)
         try:
-            return replace(log_k, values=log_k.values + self.shift(route), bases=bases, notes={})
+            shift = self.shift(route)
         except PredictionError as error:
             return Predictions.refused(len(log_k.values), str(error))
+        contested = {row: tuple(value + shift for value in values) for row, values in log_k.contested.items()}
+        return replace(log_k, values=log_k.values + shift, bases=bases, notes={}, reported={}, contested=contested)

@@ -1,4 +1,4 @@
-"""Finds a solute's measured values in a snapshot, and makes one value of several."""
+"""The plain median of a solute's measured values, for the published method and for studies, which weigh nothing."""
 
 import math
 import statistics
@@ -8,29 +8,25 @@ from dataclasses import dataclass
 import pandas as pd
 
 from curation.domain.directions import between
-from curation.domain.phases import WATER
 from curation.domain.records import Records, at_temperature
-
-ASSUMED_LOG_K_ERROR = 0.1
-"""One standard deviation of a measured log K, unless its source or its replicates say more."""
-ERROR_SHARE, ERROR_SHARE_IN_WATER = 0.02, 0.07
-"""Nor is it below this share of the value. On the default sources, replicates differ more as a ratio gets extreme."""
+from predictions.methods.evidence.observables import Accuracies, Accuracy, Observable
+from predictions.methods.evidence.reconciling import Support
 
 
 @dataclass(frozen=True)
 class Measured:
     value: float
     error: float
-    ids: tuple[int, ...]
+    supports: tuple[Support, ...]
     note: str = ""
 
 
 class MeasuredValues:
     """The measurements of one quantity, by solute."""
 
-    def __init__(self, rows: pd.DataFrame, assumed_error: float, error_share: float = 0) -> None:
+    def __init__(self, rows: pd.DataFrame, accuracy: Accuracy) -> None:
         """Takes the columns id, solute_id, value and uncertainty."""
-        self._assumed_error, self._error_share = assumed_error, error_share
+        self._accuracy = accuracy
         self._by_solute: dict[int, list[tuple[int, float, float]]] = {}
         columns = (rows[name].tolist() for name in ("solute_id", "id", "value", "uncertainty"))
         for solute, key, value, uncertainty in zip(*columns, strict=True):
@@ -43,15 +39,12 @@ class MeasuredValues:
                 ids, values, stated = zip(*found, strict=True)
                 value = statistics.median(values)
                 scatter = math.sqrt(sum((other - value) ** 2 for other in values) / max(len(values) - 1, 1))
-                assumed = max(self._assumed_error, self._error_share * abs(value))
+                assumed = max(self._accuracy.error, self._accuracy.share * abs(value - self._accuracy.easiest))
                 error = max(assumed, scatter, min((s for s in stated if s > 0), default=0))
                 note = f"The {len(values)} measurements range from {min(values):.4g} to {max(values):.4g}."
-                return Measured(value, error, ids, note if scatter > 2 * assumed else "")
+                supports = tuple(Support(key, "", 1 / len(ids), each) for key, each in zip(ids, values, strict=True))
+                return Measured(value, error, supports, note if scatter > 2 * assumed else "")
         return None
-
-
-def error_share(*phase_keys: str) -> float:
-    return ERROR_SHARE_IN_WATER if WATER in phase_keys else ERROR_SHARE
 
 
 class MeasuredRatios:
@@ -62,12 +55,7 @@ class MeasuredRatios:
             ["id", "solute_id", "solvent", "against", "value", "uncertainty", "temperature"]
         ]
         self._pairs = self._rows.groupby(["solvent", "against"]).indices
-        keys, named = records.phases.key, records["properties"]
-        self._assumed_errors = {
-            frozenset((keys[row.solvent_id], keys[row.against_id])): row.assumed_error
-            for row in named.itertuples()
-            if row.solvent_id and row.assumed_error > 0
-        }
+        self._accuracies = Accuracies(records)
         self._found: dict[tuple[str, str, float], MeasuredValues] = {}
 
     def between(self, solvent: str, against: str, temperature: float) -> MeasuredValues | None:
@@ -80,6 +68,5 @@ class MeasuredRatios:
         rows = between(self._rows.iloc[positions], solvent, against)
         if not len(rows := rows[at_temperature(rows, temperature)]):
             return None
-        assumed = self._assumed_errors.get(frozenset((solvent, against)), ASSUMED_LOG_K_ERROR)
-        found = MeasuredValues(rows, assumed, error_share(solvent, against))
+        found = MeasuredValues(rows, self._accuracies.of(Observable.ratio(solvent, against, temperature)[0]))
         return self._found.setdefault((solvent, against, temperature), found)

@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 from curation.domain.abraham import DESCRIPTORS
-from predictions.predictor.predicted import BASES, PredictedValue, PredictionError, Predictions
+from predictions.methods.evidence.reconciling import Support
+from predictions.predictor.predicted import BASES, ESTIMATED, PredictedValue, PredictionError, Predictions
 from predictions.science.estimates import Basis, Level
 
 DECIMALS, SIGNIFICANT_DIGITS = 4, 6
@@ -86,6 +87,8 @@ class OutputColumns:
         """Each row's position among the solutes, or −1."""
         self._are_independent, self._empty = are_independent, CategoricalText.sparse({}, len(solute_of))
         self._errors = self._notes = self._equation_notes = self._condition_notes = self._empty
+        self.in_decimals = {*DESCRIPTORS, "log_k", "log_d"}
+        """The quantities that are rounded to DECIMALS."""
         self._blocks: dict[str, list[_Block]] = {}
         self._refusals: dict[str, CategoricalText] = {}
 
@@ -136,15 +139,20 @@ class OutputColumns:
             refusals = refusals.without(np.any([each.codes == 0 for each in self._all_refusals.values()], axis=0))
         return self._errors.otherwise(refusals)
 
-    def quantities(self, failed: np.ndarray) -> dict[str, object]:
+    def quantities(self, failed: np.ndarray, cite: Callable[[Sequence[Support]], str]) -> dict[str, object]:
+        def sources(each: Predictions) -> dict[int, str]:
+            return {row: cite(supports) for row, supports in each.supports.items() if each.bases[row] != ESTIMATED}
+
         columns: dict[str, object] = {}
         for name, numbers in self._numbers.items():
             numbers[:, failed] = np.nan
-            value, low, high = _rounded(numbers[:3], is_abraham=name in (*DESCRIPTORS, "log_k", "log_d"))
-            level, basis = (np.where(np.isnan(codes), -1, codes).astype(np.int8) for codes in numbers[3:])
+            value, low, high, measured = _rounded(numbers[[0, 1, 2, 5]], to_decimals=name in self.in_decimals)
+            level, basis = (np.where(np.isnan(codes), -1, codes).astype(np.int8) for codes in numbers[3:5])
             columns |= {name: value, f"{name}_low": low, f"{name}_high": high}
             columns[f"{name}_ul"] = pd.arrays.IntegerArray(level, level < 0)
             columns[f"{name}_basis"] = CategoricalText.picked(list(map(str, BASES)), basis).column()
+            columns[f"{name}_measured"] = measured
+            columns[f"{name}_sources"] = self._by_row(name, sources).without(basis < 0).column()
         return columns
 
     def notes(self, on_estimates: str) -> CategoricalText:
@@ -171,12 +179,14 @@ class OutputColumns:
 
     @cached_property
     def _numbers(self) -> dict[str, np.ndarray]:
-        """For each quantity, (5, rows): its values, lows, highs, levels and bases."""
-        numbers = {name: np.full((5, len(self.solute_of)), np.nan) for name in self._blocks}
+        """For each quantity, (6, rows): its values, lows, highs, levels, bases and reported values."""
+        numbers = {name: np.full((6, len(self.solute_of)), np.nan) for name in self._blocks}
         for name, blocks in self._blocks.items():
             for block in blocks:
                 each = block.predictions
-                parts = (each.values, each.low, each.high, each.levels, each.bases)
+                reported = np.full(len(each.values), np.nan)
+                reported[list(each.reported)] = list(each.reported.values())
+                parts = (each.values, each.low, each.high, each.levels, each.bases, reported)
                 for target, part in zip(numbers[name], parts, strict=True):
                     target[block.rows] = part[block.positions]
             numbers[name][:, self._all_refusals[name].codes > 0] = np.nan
@@ -192,8 +202,8 @@ class OutputColumns:
         return CategoricalText.sparse(by_row, len(self.solute_of)) if by_row else self._empty
 
 
-def _rounded(values: np.ndarray, is_abraham: bool) -> np.ndarray:
+def _rounded(values: np.ndarray, to_decimals: bool) -> np.ndarray:
     """A property can be on any scale, so it keeps significant digits rather than decimals."""
-    if is_abraham:
+    if to_decimals:
         return values.round(DECIMALS) + 0.0  # Adding zero turns −0.0 into 0.0.
     return np.char.mod(f"%.{SIGNIFICANT_DIGITS}g", values).astype(float)

@@ -75,6 +75,6 @@ def _studies(predictor: Predictor) -> dict[str, Quantity]:
     from predictions.predictor.studies import study_quantities
 
     if predictor not in _STUDIES:
-        studies = study_quantities(predictor.records)
+        studies = study_quantities(predictor.undisputed)
         _STUDIES[predictor] = {key: each for key, each in studies.items() if key not in _properties(predictor)}
     return _STUDIES[predictor]

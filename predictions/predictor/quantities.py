@@ -1,4 +1,4 @@
-"""Answers a property: a measurement, then log K from measured inputs where that is surer, then its model."""
+"""Answers a property. A partition ratio is answered as the log K that it names, so both ways of asking agree."""
 
 import math
 from abc import ABC, abstractmethod
@@ -14,31 +14,31 @@ from curation.domain.phases import State
 from curation.domain.quantities import MELTING_POINT
 from predictions.methods.endpoints import Endpoint, endpoints
 from predictions.predictor.descriptors import DescribedSolutes
-from predictions.predictor.measured import Measured, MeasuredValues, error_share
-from predictions.predictor.predicted import BASES, DISAGREEMENT, Predictions
+from predictions.predictor.predicted import ESTIMATED, MEASURED, Predictions
 from predictions.predictor.predictor import Predictor
+from predictions.predictor.reconciled import reconciled_property
 from predictions.predictor.served import ServedModel
 from predictions.predictor.solutes import Compound, Subject
-from predictions.science.estimates import Z95, Basis
 from predictions.snapshots.snapshot import Snapshot
 
 MIRROR_FORM_NOTE = (
     "It was measured on another mirror form. A racemate and an enantiomer can melt and dissolve differently."
 )
+MIRROR_FORM_ERRORS = {False: 15.0, True: 0.15}
+"""The standard error that this adds: in kelvin to a melting point, and in log units to a solubility."""
 STATE_NOTES = {
     State.SOLID: "Of the solid, not the subcooled liquid.",
     State.LIQUID: "Of the liquid.",
     State.GAS: "This is a gas at 25 °C: a solubility is under about 1 atm of it, and a pressure is over its liquid.",
     State.UNSURE: "Of the solid if it melts above 25 °C, which is uncertain; not of a subcooled liquid.",
 }
-SUBCOOLED_NOTE = "Of the subcooled liquid, not the solid."
-_MEASURED, _CALCULATED = BASES.index(Basis.MEASURED), BASES.index(Basis.CALCULATED)
 
 
 class Quantity(ABC):
     """What a key stands for."""
 
     has_temperature = True
+    is_log_k = False
     is_in_water = False
     """Whether it is a solubility in water."""
     is_of_ionic_liquids = False
@@ -64,13 +64,13 @@ class Quantity(ABC):
     def remark_temperature(self, answers: Predictions) -> None:
         if not is_same_temperature(self.temperature, STANDARD_TEMPERATURE):
             for row in range(len(answers.values)):
-                remark(answers, row, f"At {self.temperature:g} K.")
+                answers.remark(row, f"At {self.temperature:g} K.")
 
 
 class PropertyQuantity(Quantity):
     def __init__(self, endpoint: Endpoint, model: ServedModel | None = None) -> None:
         super().__init__(model or ServedModel(endpoint.model_name, endpoint.name), endpoint.unit)
-        self.endpoint = endpoint
+        self.endpoint, self.is_log_k = endpoint, endpoint.phases is not None
         self.is_in_water, self.has_temperature = endpoint.spec.is_solubility_in_water, endpoint.spec.has_temperature
         self._is_of_crystals = endpoint.spec.key == MELTING_POINT or self.is_in_water
 
@@ -82,62 +82,44 @@ class PropertyQuantity(Quantity):
         return self.model.name in snapshot or self.endpoint.phases is not None
 
     def answer(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
-        endpoint, answers = self.endpoint, self.without_measurements(predictor, solutes)
-        remarks = [""] * len(solutes)
+        endpoint, answers = self.endpoint, self.values(predictor, solutes)
         if endpoint.spec.depends_on_state:
-            remarks = [STATE_NOTES[state] for state in self._states(predictor, solutes)]
-        for row in solutes.on_record:
-            tiers = solutes.compounds[row].tiers
-            if found := self._measured.of(tiers):
-                self._prefer(answers, row, found)
-                if self._is_of_crystals and found == self._measured.of([solutes.compounds[row].mirror_forms]):
-                    remarks[row] = f"{remarks[row]} {MIRROR_FORM_NOTE}".lstrip()
-            elif (found := self._subcooled.of(tiers)) and row in answers.refusals:
-                self._prefer(answers, row, found)
-                remarks[row] = SUBCOOLED_NOTE
-            elif found:
-                remarks[row] += f" A measurement of the subcooled liquid gives {found.value:.2f}."
+            for row, state in enumerate(self._states(predictor, solutes)):
+                answers.remark(row, STATE_NOTES[state])
+        for row in solutes.on_record if self._is_of_crystals else ():
+            if row in answers.reported and self._is_borrowed(solutes.compounds[row]):
+                answers.errors[row] = math.hypot(answers.errors[row], MIRROR_FORM_ERRORS[endpoint.is_logarithm])
+                answers.remark(row, MIRROR_FORM_NOTE)
         self.remark_temperature(answers)
         for row, compound in enumerate(solutes.compounds):
             if compound.structure.is_salt and not endpoint.is_partitioning:
                 reason = f"A salt does not share its {endpoint.name} with its neutral form, and only that is modelled."
                 answers.refuse(row, f"{reason} For the neutral form, ask for {compound.form}")
-            remark(answers, row, remarks[row])
-        return answers
+        return answers if endpoint.phases else replace(answers, possible=endpoint.spec.range.possible)
 
-    def without_measurements(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
-        """The next-best route. A partition ratio with no model is answered as log K, measurements and all."""
-        answers = self.model.estimated(predictor.snapshot, solutes)
-        has_failed = len(answers.refusals) == len(solutes)
-        ratio = self._as_log_k(predictor, solutes) if has_failed or solutes.on_record else None
-        if ratio is None or has_failed:
-            return ratio or answers
-        for row in np.flatnonzero((ratio.bases == _CALCULATED) & (ratio.errors < answers.errors)).tolist():
-            ids, note = ratio.measurement_ids.get(row, ()), ratio.notes.get(row, "")
-            answers.prefer(row, Measured(ratio.values[row], ratio.errors[row], ids, note), Basis.CALCULATED)
-        return answers
-
-    def _prefer(self, answers: Predictions, row: int, found: Measured) -> None:
-        if answers.bases[row] == _MEASURED and row not in answers.refusals:
-            answers.errors[row] = found.error
-        elif self.endpoint.is_logarithm:
-            answers.prefer(row, found, tolerance=DISAGREEMENT)
+    def values(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
+        """The numbers, before what holds for any way of finding them is remarked on."""
+        if self.endpoint.phases:
+            answers = self._as_log_k(predictor, solutes)
         else:
-            answers.prefer(row, found, tolerance=Z95 * math.hypot(found.error, answers.errors[row]))
-
-    def _as_log_k(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions | None:
-        phases = [predictor.phases.on_record.get(phase) for phase in self.endpoint.phases or ()]
-        # The property says which of a liquid's two phases it means, wet or dry.
-        named = [replace(phase, wetness_named=True) for phase in phases if phase]
-        if len(named) < 2:
-            return None
-        (route,) = predictor.routes(named[:1], named[1], estimate=solutes.estimate)
-        if not is_same_temperature(route.temperature or STANDARD_TEMPERATURE, self.temperature):
-            (route,) = predictor.routes(named[:1], named[1], None, self.temperature, solutes.estimate)
-        answers = predictor.log_k(solutes, route)
-        for row in np.flatnonzero(answers.bases != _MEASURED).tolist():
-            remark(answers, row, " ".join(route.notes))
+            answers = reconciled_property(solutes, self.endpoint, self.model, predictor.snapshot)
+        if self.model.name in predictor.snapshot and (warning := self.model.weakness(predictor.snapshot)):
+            for row in np.flatnonzero(answers.bases == ESTIMATED).tolist():
+                answers.remark(row, warning)
         return answers
+
+    def _as_log_k(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
+        solvent, against = (predictor.phases.on_record[phase] for phase in self.endpoint.phases or ())
+        route = predictor.route_at(solvent, against, self.temperature, solutes.estimate)
+        answers = predictor.log_k(solutes, route)
+        for row in np.flatnonzero(answers.bases != MEASURED).tolist():
+            answers.remark(row, " ".join(route.notes))
+        return answers
+
+    def _is_borrowed(self, compound: Compound) -> bool:
+        """Whether all that is measured of it was measured on its mirror image or its racemate."""
+        own = [solute for tier in compound.tiers for solute in tier if solute not in compound.mirror_forms]
+        return bool(compound.mirror_forms) and self._measured_solutes.isdisjoint(own)
 
     def _states(self, predictor: Predictor, solutes: DescribedSolutes) -> list[State]:
         """By the melting point, measured or estimated, where there is one. Else by the descriptors alone."""
@@ -145,7 +127,7 @@ class PropertyQuantity(Quantity):
         if self._melting is None:
             return states
         points, room = self._melting.answer(predictor, solutes), ROOM_TEMPERATURE
-        estimated = np.isfinite(points.values) & (points.bases != _MEASURED)
+        estimated = np.isfinite(points.values) & (points.bases != MEASURED)
         verdicts = np.select([points.low > room, points.high < room], [State.SOLID, State.LIQUID], State.UNSURE)
         return [
             State(verdict) if is_estimated and state is not State.GAS else state
@@ -158,17 +140,5 @@ class PropertyQuantity(Quantity):
         return PropertyQuantity(melting) if melting else None
 
     @cached_property
-    def _measured(self) -> MeasuredValues:
-        endpoint = self.endpoint
-        share = error_share(*endpoint.records.phases.key[list(endpoint.phases)]) if endpoint.phases else 0
-        return MeasuredValues(endpoint.rows, endpoint.assumed_error, share)
-
-    @cached_property
-    def _subcooled(self) -> MeasuredValues:
-        rows = self.endpoint.all_rows
-        return MeasuredValues(rows[rows.subcooled], self.endpoint.assumed_error)
-
-
-def remark(answers: Predictions, row: int, text: str) -> None:
-    if text and row not in answers.refusals:
-        answers.notes[row] = f"{answers.notes.get(row, '')} {text}".strip()
+    def _measured_solutes(self) -> set[int]:
+        return set(self.endpoint.rows.solute_id)

@@ -33,16 +33,21 @@ class ServedModel:
             return self.load(snapshot).neighbours(forms, count)
         return [[] for _ in forms]
 
+    def why_absent(self, snapshot: Snapshot) -> str:
+        return f"There is no model of {self.title} yet. {snapshot.manifest.why_absent(self.name)}"
+
+    def weakness(self, snapshot: Snapshot) -> str:
+        return weakness(snapshot.manifest.models[self.name].figures)
+
     def estimated(self, snapshot: Snapshot, solutes: DescribedSolutes) -> Predictions:
         """Return the model's answers, or for every row the reason why it has none."""
         if self.name not in snapshot:
-            reason = snapshot.manifest.why_absent(self.name)
-            return Predictions.refused(len(solutes), f"There is no model of {self.title} yet. {reason}")
+            return Predictions.refused(len(solutes), self.why_absent(snapshot))
         try:
             answers = Predictions.of(self.load(snapshot).estimate(solutes.described.forms))
         except SnapshotError as error:
             return Predictions.refused(len(solutes), str(error))
-        if warning := weakness(snapshot.manifest.models[self.name].figures):
+        if warning := self.weakness(snapshot):
             answers.notes.update(dict.fromkeys(range(len(solutes)), warning))
         for row, reason in solutes.refusals.items():
             answers.refuse(row, reason)

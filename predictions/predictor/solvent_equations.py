@@ -1,13 +1,14 @@
 """Each dry liquid's equation against air: estimated where it has none, and refined where it is calibrated."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from curation.domain.phases import State
 from predictions.methods.method import Method
-from predictions.predictor.descriptors import PreferredDescriptors
+from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.phases import Phase
+from predictions.predictor.solutes import Compound
 from predictions.predictor.states import SoluteStates
 from predictions.science.estimates import Level
 from predictions.science.lfer.equations import Equation, Origin
@@ -17,8 +18,10 @@ NOT_LIQUID_ERROR = 0.5
 
 
 class SolventEquations:
-    def __init__(self, method: Method, descriptors: PreferredDescriptors, states: SoluteStates) -> None:
-        self._method, self._descriptors, self._states = method, descriptors, states
+    def __init__(
+        self, method: Method, describe: Callable[[Sequence[Compound], bool], DescribedSolutes], states: SoluteStates
+    ) -> None:
+        self._method, self._describe, self._states = method, describe, states
         self._kept: dict[tuple[int | None, bool], Equation] = {}
 
     def of(self, liquids: Sequence[Phase], calibrated: Sequence[Equation | None], estimate: bool) -> list[Equation]:
@@ -37,7 +40,7 @@ class SolventEquations:
 
     def _new(self, liquids: Sequence[Phase], calibrated: Sequence[Equation | None], estimate: bool) -> list[Equation]:
         compounds = [liquid.compound for liquid in liquids if liquid.compound]
-        solvents = self._descriptors.describe(compounds, self._method, estimate)
+        solvents = self._describe(compounds, estimate)
         equations = self._method.solvents(solvents.described, calibrated)
         unstated = [not liquid.state and known is None for liquid, known in zip(liquids, calibrated, strict=True)]
         sure, likely = (self._states.of(solvents, margins) if any(unstated) else [] for margins in (True, False))

@@ -1,5 +1,6 @@
 """Whether compounds are solid, liquid or gas at 25 °C."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -7,14 +8,15 @@ import numpy as np
 from curation.domain.phases import State
 from curation.domain.quantities import BOILING_POINT, MELTING_POINT
 from curation.domain.records import Records
+from predictions.methods.evidence.observables import Accuracy
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.measured import MeasuredValues
 from predictions.science.lfer import liquids
 
 
 class SoluteStates:
-    def __init__(self, records: Records) -> None:
-        self._records = records
+    def __init__(self, read_records: Callable[[], Records]) -> None:
+        self._read_records = read_records
 
     def of(self, solutes: DescribedSolutes, margins: bool = True) -> list[State]:
         """Return each compound's state, from its measured melting and boiling points, or else its descriptors."""
@@ -27,4 +29,4 @@ class SoluteStates:
     @cached_property
     def _transition_points(self) -> list[MeasuredValues]:
         keys = (MELTING_POINT, BOILING_POINT)
-        return [MeasuredValues(self._records.property_values(key), assumed_error=0) for key in keys]
+        return [MeasuredValues(self._read_records().property_values(key), Accuracy(0)) for key in keys]

@@ -1,5 +1,6 @@
 """Answers a study: a measurement where there is one, and otherwise its model, inside its subset alone."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,14 +10,16 @@ from rdkit import Chem
 
 from curation.chemistry.structures import Structure, StructureError, standardise_ion
 from curation.domain.records import Records
+from predictions.methods.evidence.observables import ASSUMED_LOG_K_ERROR, Accuracies, Accuracy, Observable
 from predictions.predictor.descriptors import DescribedSolutes
-from predictions.predictor.measured import ASSUMED_LOG_K_ERROR, MeasuredValues
+from predictions.predictor.measured import MeasuredValues
 from predictions.predictor.phases import Phase
-from predictions.predictor.predicted import PredictionError, Predictions
+from predictions.predictor.predicted import DISAGREEMENT, PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.quantities import PropertyQuantity, Quantity
 from predictions.predictor.served import ServedModel
 from predictions.predictor.solutes import Compound, Subject
+from predictions.science.estimates import Z95
 from predictions.science.features.sets import FeaturesUnavailable
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import Snapshot
@@ -71,8 +74,17 @@ class PropertyStudy(PropertyQuantity):
     def has_model(self, snapshot: Snapshot) -> bool:
         return self.model.name in snapshot
 
-    def without_measurements(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
-        return self.model.estimated(predictor.snapshot, solutes)
+    def values(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
+        answers = self.model.estimated(predictor.snapshot, solutes)
+        for row in solutes.on_record:
+            if found := self._measured.of(solutes.compounds[row].tiers):
+                far = Z95 * math.hypot(found.error, answers.errors[row])
+                answers.prefer(row, found, DISAGREEMENT if self.endpoint.is_logarithm else far)
+        return answers
+
+    @cached_property
+    def _measured(self) -> MeasuredValues:
+        return MeasuredValues(self.endpoint.rows, Accuracies(self.endpoint.records).of(Observable.of(self.endpoint)[0]))
 
 
 class LiquidStudy(Quantity):
@@ -130,4 +142,4 @@ class LiquidStudy(Quantity):
     @cached_property
     def _measured(self) -> MeasuredValues:
         rows = self._target.rows(self._records)
-        return MeasuredValues(rows.assign(solute_id=rows.form.map(self._liquids)), ASSUMED_LOG_K_ERROR)
+        return MeasuredValues(rows.assign(solute_id=rows.form.map(self._liquids)), Accuracy(ASSUMED_LOG_K_ERROR))

@@ -153,4 +153,4 @@ def _legend(series: Sequence[Points]) -> Iterator[str]:
         if each.name and np.size(each.x):
             yield f'<path d="M{left} 12{_SHAPES[index % len(_SHAPES)]}" fill="{COLOURS[index % len(COLOURS)]}"/>'
             yield f'<text x="{left + 9}" y="16">{escape(each.name)}</text>'
-            left += 28 + 7 * len(each.name)
+            left += 24 + 7 * len(each.name)

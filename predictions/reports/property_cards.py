@@ -74,7 +74,8 @@ def property_card(snapshot: Snapshot, name: str) -> Card:
         preprocessing=PREPROCESSING,
         leave_many_out=(
             f"Random folds, each also left out of the tuning and given inputs as if never measured: "
-            f"{in_words(figures, 'cv')} The intervals and the trees' share are set on these same compounds."
+            f"{in_words(figures, 'cv')} The intervals and the trees' share are set on these same compounds. "
+            "With few compounds, training values far from what the others predict are drawn in, but not for validation."
         ),
         mechanism=(
             "The solute descriptors stand for dispersion, polarity, hydrogen bonding and the cost of a cavity. "

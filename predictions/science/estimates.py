@@ -1,6 +1,7 @@
 """What every model returns: values, with their errors and uncertainty levels."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from enum import IntEnum, StrEnum
 
 import numpy as np
@@ -34,6 +35,24 @@ class Estimates:
     values: np.ndarray  # (n, k)
     covariance: np.ndarray  # (n, k, k)
     levels: np.ndarray  # (n, k), of Level
+
+    @classmethod
+    def single(cls, values: np.ndarray, errors: np.ndarray, levels: np.ndarray) -> "Estimates":
+        """Return the estimates of one quantity, from three (n,) arrays."""
+        return cls(
+            values[:, None].astype(float),
+            np.square(errors, dtype=float)[:, None, None],
+            levels[:, None].astype(np.int8),
+        )
+
+    @classmethod
+    def unknown(cls, count: int) -> "Estimates":
+        """Return NaN for one quantity of so many structures."""
+        return cls.single(np.full(count, np.nan), np.full(count, np.nan), np.zeros(count))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Estimates"]) -> "Estimates":
+        return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
 
     @property
     def errors(self) -> np.ndarray:

@@ -17,7 +17,7 @@ from predictions.science.estimator import TooFewRows
 from predictions.snapshots import artefacts
 from predictions.snapshots.manifest import Manifest, ModelEntry, library_versions
 from predictions.snapshots.parts import MemoryStore, PartStore, SnapshotError
-from predictions.snapshots.recipes import Recipe, Rows, Stage
+from predictions.snapshots.recipes import Recipe, Rows, Sieve, Stage
 from predictions.snapshots.snapshot import BORROWED, SelfChecking, Snapshot, load_checked
 
 logger = logging.getLogger(__name__)
@@ -76,6 +76,7 @@ class Builder:
         self._records, self._store, self._outcomes, self._report = records, store, outcomes, report
         self._recipes = {recipe.name: recipe for recipe in recipes}
         self._loaded: dict[str, Any] = {}
+        self._sifted_by: dict[str, Records] = {}
         self.fitted: list[str] = []
 
     def update(self, manifest: Manifest, stage: Stage) -> Manifest:
@@ -105,14 +106,17 @@ class Builder:
         return replace(manifest, models=models, failures=failures, absences=absences)
 
     def _in_order(self, stage: Stage) -> list[str]:
-        needs = {name: (*recipe.upstream, *recipe.optional) for name, recipe in self._recipes.items()}
+        needs = {
+            name: (*recipe.upstream, *recipe.optional, *([recipe.sieve.name] if recipe.sieve else []))
+            for name, recipe in self._recipes.items()
+        }
         names = [name for name in TopologicalSorter(needs).static_order() if name in self._recipes]
         return [name for name in names if self._recipes[name].stage == stage]
 
     def _outcome(self, recipe: Recipe, models: dict[str, ModelEntry]) -> FitOutcome:
         upstream = {name: models[name] for name in (*recipe.upstream, *recipe.optional) if name in models}
         try:
-            rows = recipe.rows(self._records)
+            rows = recipe.rows(self._sifted(recipe.sieve, models))
             key = model_key(recipe, rows, {name: entry.key for name, entry in upstream.items()})
         except Exception as error:
             return _outcome_of(recipe, error)
@@ -129,6 +133,14 @@ class Builder:
         if outcome != known:
             self._outcomes[key] = outcome
         return outcome
+
+    def _sifted(self, sieve: Sieve | None, models: dict[str, ModelEntry]) -> Records:
+        if sieve is None or sieve.name not in models:
+            return self._records
+        entry = models[sieve.name]
+        if entry.key not in self._sifted_by:
+            self._sifted_by[entry.key] = sieve.apply(self._model(sieve.name, entry), self._records)
+        return self._sifted_by[entry.key]
 
     def _sound_fit(
         self, recipe: Recipe, key: str, rows: Rows, upstream: dict[str, ModelEntry], earlier: ModelEntry | None

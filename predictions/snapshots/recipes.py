@@ -24,6 +24,18 @@ class Stage(IntEnum):
 
 
 @dataclass(frozen=True)
+class Sieve:
+    """Lets an earlier model take values out of the records before a recipe reads them.
+
+    That model is not upstream, so a refit of it makes stale only the models whose rows change.
+    """
+
+    name: str
+    apply: Callable[[Any, Records], Records]
+    """Takes the fitted model of that name. Where there is none, the records are read whole."""
+
+
+@dataclass(frozen=True)
 class Recipe(Generic[M]):
     """The model's key is the hash of `rows`, `settings` and the upstream keys, so `fit` reads nothing else."""
 
@@ -39,6 +51,7 @@ class Recipe(Generic[M]):
     optional: tuple[str, ...] = ()
     """Upstream models that `fit` gets when they exist."""
     stage: Stage = Stage.CORE
+    sieve: Sieve | None = None
     guards: tuple[Guard, ...] = ()
     """A snapshot is held when a figure of a core model breaks one of these."""
     regressions: Callable[[M, M, Records], Iterable[str]] | None = None

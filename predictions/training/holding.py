@@ -19,7 +19,7 @@ MOST_REASONS = 5
 def reasons_to_hold(live: Snapshot, new: Snapshot) -> list[str]:
     """Return a sentence for each way in which a core model of `new` is clearly worse than that of `live`."""
     reasons = []
-    # The core's recipes are the same whatever the records.
+    # The core's guarded recipes are the same whatever the records.
     for recipe in all_recipes(Records.of(), up_to=Stage.CORE):
         found = list(_regressions(recipe, live, new))
         if len(found) > MOST_REASONS:

@@ -11,8 +11,10 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from curation.domain.records import Records
 from curation.jobs.leases import Lease, run_next
 from curation.models import Job
+from predictions.methods.evidence.verdicts import VERDICTS_NAME
 from predictions.models import Fit, Run, SnapshotEntry
 from predictions.serving.live import SiteStore
 from predictions.snapshots.building import Builder, FitOutcome, store_tables
@@ -20,6 +22,7 @@ from predictions.snapshots.manifest import Manifest, ModelEntry
 from predictions.snapshots.parts import PartStore
 from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import BORROWED, Snapshot, starter
+from predictions.training.disputes import update_findings
 from predictions.training.freezing import freeze
 from predictions.training.publishing import publish
 from predictions.training.recipes import all_recipes
@@ -120,7 +123,18 @@ def _train(report: Report | None, lease: Lease[Run]) -> None:
     with transaction.atomic():
         entry = publish(built, stage, built.changed_since(before), frozen_at)
         Run.objects.filter(pk=lease.job.pk).update(snapshot=entry, fitted=", ".join(builder.fitted))
+        if entry and VERDICTS_NAME in built.changed_since(before):
+            update_findings(Snapshot(entry.number, built, store), frozen_at)
         lease.finish()
+
+
+def unpublished_core(records: Records) -> Snapshot:
+    """Return a snapshot of any records with the core's models. What training has fitted already is not fitted again."""
+    store = SiteStore()
+    builder = Builder(records, all_recipes(records), store, RememberedFits())
+    snapshot = Snapshot(0, builder.update(_with_starter(Manifest({}), store), Stage.CORE), store)
+    snapshot.records = records
+    return snapshot
 
 
 def _with_starter(manifest: Manifest, store: PartStore) -> Manifest:

@@ -19,6 +19,8 @@ from predictions.snapshots.recipes import Stage
 from predictions.training.runs import train_now
 from tests.processes import PASSWORD
 
+pytestmark = pytest.mark.any_database
+
 DRAFT, APPROVED = 9001, 9002
 SECRET, SECRET_SMILES, SECRET_VALUE = "Confidentia", "Oc1ccccc1CC(Br)C(I)CF", 0.98761
 HOSTILE = "=1+1<script>alert(1)</script>\"'><img src=x onerror=alert(1)>"

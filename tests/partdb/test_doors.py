@@ -17,7 +17,7 @@ from predictions.predictor.question import Question
 from predictions.snapshots.recipes import Stage
 from predictions.training.runs import train_now
 
-pytestmark = pytest.mark.usefixtures("sample_site")
+pytestmark = [pytest.mark.usefixtures("sample_site"), pytest.mark.any_database]
 
 ANSWERED = [
     ("phenol", {}),
@@ -180,7 +180,7 @@ def test_a_solvent_column_never_gets_the_solubility_in_water(client, curator):
     run_imports()
     train_now(Stage.CORE)
     answers = answers_to(client, "smiles,solvent\nCCO,hexane\nCCO,water\nCCO,\n", property="log_s")
-    assert answers.log_s.fillna(0).tolist() == [0, 1, 1]
+    assert answers.log_s.fillna(0).tolist() == pytest.approx([0, 1, 1], abs=0.01)
     assert "none in hexane" in answers.error[0]
 
 

@@ -23,7 +23,7 @@ from tests.partdb.web.reading import text_of
 from tests.partdb.web.test_calculate import questions
 from tests.predictions import made_up
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.any_database]
 
 QUANTITIES = (
     "log_koc",

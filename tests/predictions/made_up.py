@@ -11,6 +11,7 @@ from curation.domain.records import Records, as_table
 from curation.models import Property
 from predictions.methods import properties
 from predictions.models import Study
+from predictions.predictor.predictor import Predictor
 from predictions.snapshots.building import Builder, store_tables
 from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import Snapshot
@@ -64,6 +65,12 @@ def with_properties(records):
     records = with_rows(records, "solvents", liquids.assign(name=[f"liquid {number}" for number in liquids.index]))
     ratios = pd.DataFrame({"smiles": "CCCCCC", "value": [0.1 * cation.upper().count("C") for cation in CATIONS]})
     return measured(records, "", ratios, solvent_id=records.phases.index[-len(CATIONS) :], against_id=records.air)
+
+
+def with_records(snapshot, records):
+    """A predictor with the same models, over other records."""
+    manifest = replace(snapshot.manifest, tables=store_tables(records, snapshot.store))
+    return Predictor(Snapshot(snapshot.number, manifest, snapshot.store))
 
 
 def study(key, of="log_s", **fields):

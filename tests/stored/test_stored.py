@@ -35,16 +35,20 @@ COMMANDS = {
         "    print(f'{kind.__name__},{kind.objects.count()}')",
     ),
 }
+WITHOUT_VERDICTS = ("format-1", "format-2")
 
 
 @pytest.mark.parametrize("backup", sorted(HERE.glob("*/backup.zip")), ids=lambda path: path.parent.name)
 def test_a_stored_site_opens_with_the_same_predictions(empty_site, backup):
     empty_site.run("restore", backup)
     for name, command in COMMANDS.items():
-        expected, found = (
-            pd.read_csv(file).drop(columns="note", errors="ignore")
-            for file in (backup.with_name(name), io.StringIO(empty_site.run(*command).stdout))
-        )
+        expected = pd.read_csv(backup.with_name(name)).drop(columns="note", errors="ignore")
+        found = pd.read_csv(io.StringIO(empty_site.run(*command).stdout))
+        if name == "log_k.csv" and backup.parent.name in WITHOUT_VERDICTS:
+            # The rule has changed, and the answer says so. It still lies well within the interval that was given.
+            assert found.note.str.contains("may differ from what partdb 0.1.0 gave").all()
+            assert ((found.log_k - expected.log_k).abs() < (expected.log_k_high - expected.log_k) / 2).all()
+            expected = expected.drop(columns=expected.filter(like="log_k").columns)
         pd.testing.assert_frame_equal(found[expected.columns], expected, atol=2e-3)
 
 

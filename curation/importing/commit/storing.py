@@ -10,6 +10,7 @@ from curation.chemistry.cas import normalise_cas
 from curation.chemistry.structures import Structure, StructureError, standardise
 from curation.domain.entries import CompoundEntry, Contents, compounds_of
 from curation.editing.change_sets import Kind, change_set, take_turn
+from curation.importing.match.forecast import with_disputes
 from curation.importing.match.matching import match
 from curation.importing.match.plans import ImportPlan
 from curation.importing.reports import Report
@@ -34,8 +35,11 @@ def _without_collecting() -> Iterator[None]:
 
 @_without_collecting()
 def preview(batch: ImportBatch, contents: Contents, progress: ProgressCallback = silent) -> Report:
-    """What `store` would do now."""
-    return match(ImportPlan(batch, contents), contents, _standardised(contents, progress))
+    """What `store` would do now, and which of the new values would then be disputed."""
+    plan = ImportPlan(batch, contents)
+    report = match(plan, contents, _standardised(contents, progress))
+    progress("Judging the values", 0.8)
+    return with_disputes(report, plan)
 
 
 @_without_collecting()

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -49,20 +49,30 @@ class StoredEstimates:
     errors: np.ndarray
     levels: np.ndarray
     correlation: np.ndarray
+    left_out: "StoredEstimates | None" = None
+    """The training molecules as the others predict them, with NaN where one has no measured value."""
 
     @classmethod
     def of(cls, forms: Sequence[str], estimates: Estimates, correlation: np.ndarray) -> "StoredEstimates":
         return cls(tuple(forms), estimates.values, estimates.errors, estimates.levels, correlation)
 
     def estimate(
-        self, forms: Sequence[str], otherwise: Callable[[Sequence[str]], Estimates] | None = None
+        self, forms: Sequence[str], otherwise: Callable[[Sequence[str]], Estimates] | None = None, unseen: bool = False
     ) -> Estimates:
-        """The stored estimates. `otherwise` is called only if some forms have none; without it, all must have one."""
+        """The stored estimates. `otherwise` is called only if some forms have none; without it, all must have one.
+
+        With `unseen`, no form's estimate rests on its own measured values.
+        """
         rows = np.array([self._rows.get(form, -1) if otherwise else self._rows[form] for form in forms], dtype=int)
         values, errors, levels = self.values[rows], self.errors[rows], self.levels[rows]
         if otherwise and len(new := np.flatnonzero(rows < 0)):
             fresh = otherwise([forms[row] for row in new.tolist()])
             values[new], errors[new], levels[new] = fresh.values, fresh.errors, fresh.levels
+        if unseen and (others := self.left_out):
+            rows = np.array([others._rows.get(form, -1) for form in forms], dtype=int)
+            trained = (rows >= 0)[:, None] & np.isfinite(others.values[rows])
+            for mine, theirs in ((values, others.values), (errors, others.errors), (levels, others.levels)):
+                mine[trained] = theirs[rows][trained]
         return correlated(values, errors, levels, self.correlation)
 
     @cached_property
@@ -129,7 +139,8 @@ def _estimate_all(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[StoredEs
     on_record: FeaturesOnRecord = upstream[FEATURES.name]
     model: DescriptorModel = upstream[DESCRIPTOR_RECIPE.name].model
     estimates = model.estimate_from([shard.features for shard in on_record.shards])
-    return FitResult(StoredEstimates.of(on_record.forms, estimates, model.correlation), {"n": len(on_record.forms)})
+    stored = StoredEstimates.of(on_record.forms, estimates, model.correlation)
+    return FitResult(replace(stored, left_out=upstream[DESCRIPTOR_RECIPE.name].left_out), {"n": len(on_record.forms)})
 
 
 _GUARDS = (Guard("rmse_*", CLEARLY_WORSE),)
@@ -146,6 +157,6 @@ ESTIMATES = Recipe(
     StoredEstimates,
     lambda records: {},
     _estimate_all,
-    {"revision": 1},
+    {"revision": 2},
     upstream=(FEATURES.name, DESCRIPTOR_RECIPE.name),
 )

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from curation.domain.records import Records
 from predictions.methods.best.descriptors import (
     DESCRIPTOR_RECIPE,
@@ -11,7 +13,6 @@ from predictions.methods.best.descriptors import (
     FittedDescriptors,
     StoredEstimates,
 )
-from predictions.methods.best.intervals import INTERVALS, Intervals
 from predictions.methods.best.solvents import SOLVENTS, FittedSolvents, SolventModel
 from predictions.methods.method import Contribution, DescriptorTable
 from predictions.science.estimates import Estimates
@@ -19,13 +20,14 @@ from predictions.science.gp.descriptors.model import DescriptorModel
 from predictions.science.lfer.correlations import PUBLISHED
 from predictions.science.lfer.cycles import Leg
 from predictions.science.lfer.equations import Equation
+from predictions.science.lfer.propagation import propagate
 from predictions.science.neighbours import Neighbour
 from predictions.snapshots.recipes import Recipe
 from predictions.snapshots.snapshot import Snapshot
 
 
 def recipes(records: Records) -> list[Recipe]:
-    return [FEATURES, HYDROPHOBICITY, DESCRIPTOR_RECIPE, ESTIMATES, SOLVENTS, INTERVALS]
+    return [FEATURES, HYDROPHOBICITY, DESCRIPTOR_RECIPE, ESTIMATES, SOLVENTS]
 
 
 class Best:
@@ -36,9 +38,9 @@ class Best:
     def is_in(snapshot: Snapshot) -> bool:
         return ESTIMATES.name in snapshot
 
-    def descriptors(self, forms: Sequence[str]) -> Estimates:
+    def descriptors(self, forms: Sequence[str], unseen: bool = True) -> Estimates:
         stored = self._snapshot.model(ESTIMATES.name, StoredEstimates)
-        return stored.estimate(forms, otherwise=lambda new: self._model().estimate(new))
+        return stored.estimate(forms, otherwise=lambda new: self._model().estimate(new), unseen=unseen)
 
     def solvents(self, solvents: DescriptorTable, calibrated: Sequence[Equation | None]) -> list[Equation]:
         if SOLVENTS.name in self._snapshot:
@@ -48,9 +50,8 @@ class Best:
         return [known or estimate for known, estimate in zip(calibrated, estimated, strict=True)]
 
     def log_k(self, legs: Sequence[Leg], solutes: DescriptorTable) -> Estimates:
-        fitted = INTERVALS.name in self._snapshot
-        intervals = self._snapshot.model(INTERVALS.name, Intervals) if fitted else Intervals({})
-        return intervals.log_k(legs, solutes.estimates, solutes.measured)
+        found = propagate(legs, solutes.estimates, solutes.measured)
+        return Estimates.single(found.values, np.sqrt(found.variances), found.levels)
 
     def neighbours(self, forms: Sequence[str], count: int) -> list[list[Neighbour]]:
         return self._model().neighbours(forms, count)

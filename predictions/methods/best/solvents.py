@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem
 
-from curation.chemistry.mcgowan import mcgowan_volume
 from curation.domain.abraham import DESCRIPTORS
 from curation.domain.phases import WATER
 from curation.domain.records import Records
 from predictions.methods.best.descriptors import ESTIMATES, StoredEstimates
-from predictions.methods.method import DescriptorTable, typical_compounds
+from predictions.methods.evidence.verdicts import UNDISPUTED
+from predictions.methods.method import DescriptorTable, typical_compounds, with_volumes
 from predictions.methods.systems import SYSTEMS, calibration_rows, through_cycle, water_equation
 from predictions.science.estimates import Estimates, Level, aggregate_level
 from predictions.science.estimator import FitResult, TooFewRows
@@ -179,13 +179,12 @@ def training_data(rows: Rows, upstream: Mapping[str, Any]) -> tuple[pd.DataFrame
 
     sets = rows["solvents"]
     stored: StoredEstimates = upstream[ESTIMATES.name]
-    forms, estimates = sets.index.tolist(), stored.estimate(sets.index.tolist())
-    volume, measured = DESCRIPTORS.index("V"), sets.notna().to_numpy(copy=True)
-    measured[:, volume] = True
-    values = np.where(sets.notna(), sets, np.insert(estimates.values, volume, mcgowan_volume(forms), axis=1))
-    covariance = np.insert(np.insert(estimates.covariance, volume, 0, axis=1), volume, 0, axis=2)
-    covariance *= ~measured[:, :, None] & ~measured[:, None, :]
-    levels = np.insert(estimates.levels, volume, 0, axis=1) * ~measured
+    forms = sets.index.tolist()
+    estimates, measured = with_volumes(stored.estimate(forms), forms), sets.notna().to_numpy(copy=True)
+    measured[:, DESCRIPTORS.index("V")] = True
+    values = np.where(sets.notna(), sets, estimates.values)
+    covariance = estimates.covariance * (~measured[:, :, None] & ~measured[:, None, :])
+    levels = estimates.levels * ~measured
     solvents = DescriptorTable(forms, Estimates(values, covariance, levels), measured)
     return ratios, solvents.take(np.flatnonzero(np.isfinite(values).all(axis=1)))
 
@@ -234,5 +233,6 @@ SOLVENTS = Recipe(
     _fit,
     {"revision": 2},
     upstream=(SYSTEMS.name, ESTIMATES.name),
+    sieve=UNDISPUTED,
     guards=(Guard("left_out_rmse", CLEARLY_WORSE, _is_of_the_same_many_solvents), Guard("left_out_rmse", FAR_WORSE)),
 )

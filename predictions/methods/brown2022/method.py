@@ -55,7 +55,7 @@ class Brown2022:
             return PUBLISHED
         return self._snapshot.model(names.CORRELATIONS, Correlations)
 
-    def descriptors(self, forms: Sequence[str]) -> Estimates:
+    def descriptors(self, forms: Sequence[str], unseen: bool = True) -> Estimates:
         return estimate(self._models(names.DESCRIPTOR_MODELS.values()), forms)
 
     def parameters(self, forms: Sequence[str]) -> Estimates:

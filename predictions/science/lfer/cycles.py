@@ -22,6 +22,11 @@ class System:
     """Of the system parameters, if the equation is from the literature."""
     name: str = ""
 
+    @property
+    def identity(self) -> tuple[str, str, int, float | None]:
+        """What tells this equation from others, however often it has been estimated or read."""
+        return self.solvent, self.against, self.record_id, self.equation.temperature
+
 
 @dataclass(frozen=True)
 class Leg:

@@ -12,6 +12,7 @@ from curation.domain.abraham import DESCRIPTORS
 from curation.domain.records import Records
 from predictions.methods.descriptor_source import DESCRIPTOR_SOURCES, DescriptorEstimator
 from predictions.methods.endpoints import PROPERTY_PREFIX, STUDY_PREFIX
+from predictions.methods.evidence.verdicts import UNDISPUTED
 from predictions.science.estimator import FitResult, TooFewRows
 from predictions.science.features import sets
 from predictions.science.lfer.equations import MODELLED
@@ -32,7 +33,7 @@ def study_recipes(records: Records, cache: Path | None = None) -> list[Recipe]:
 def _recipe(listing: FrozenStudy, known: Mapping[str, FrozenStudy], cache: Path | None) -> Recipe:
     plan, problem = listing.plan, listing.problem
     settings = {"revision": REVISION, "plan": msgspec.to_builtins(plan)}
-    recipe = partial(Recipe, listing.model_name, StudyModel, settings=settings, stage=Stage.STUDIES)
+    recipe = partial(Recipe, listing.model_name, StudyModel, settings=settings, stage=Stage.STUDIES, sieve=UNDISPUTED)
     if plan and plan.members:
         problem = consensus_problem(plan, known)
     if problem or not plan:

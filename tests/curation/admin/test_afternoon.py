@@ -3,9 +3,12 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.processes import PASSWORD, eventually
+
+pytestmark = pytest.mark.any_database
 
 ROWS = pd.DataFrame(
     # 2-Propanol is meant, but the structure is its thiol.

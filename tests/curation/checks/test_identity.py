@@ -15,7 +15,7 @@ from predictions.tasks import run_checks
 from tests.curation.doors import everything
 from tests.curation.records import log_k, open_findings, solute, stored
 
-pytestmark = pytest.mark.usefixtures("site")
+pytestmark = [pytest.mark.usefixtures("site"), pytest.mark.any_database]
 
 FLAT_HEXITOL = "OCC(O)C(O)C(O)C(O)CO"
 FIRST = [

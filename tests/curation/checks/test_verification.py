@@ -11,7 +11,7 @@ from predictions.checks.runs import work_through
 from tests.curation.records import solute, stored
 from tests.curation.stand_in import service  # noqa: F401
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.any_database]
 UNLISTED = "1234567-89-5"
 
 

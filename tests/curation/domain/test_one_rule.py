@@ -36,11 +36,11 @@ def test_a_row_is_stored_as_wet_exactly_where_a_question_is_answered_as_wet(samp
     many = ratios[ratios.solvent == ratios.solvent.mode()[0]].assign(solvent="CCCCOC(C)=O", against="water", wet="yes")
     load_text(many.to_csv(index=False))
     train_now(Stage.CORE)
-    load_text("smiles,solvent,against,log_k\nCCCCOCCC#N,butyl acetate,water,1.23\n")
+    load_text("smiles,solvent,against,log_k\nCCCCOCCC#N,butyl acetate,water,5.23\n")
     train_now(Stage.CORE)
     question = Question(solvents=("butyl acetate",), against="water")
     (row,) = answer_one(open_predictor(), "CCCCOCCC#N", question).table().itertuples()
-    assert (row.log_k, row.log_k_basis, row.wet_used) == (1.23, "measured", "yes")
+    assert (row.log_k_measured, row.log_k_basis, row.wet_used) == (5.23, "measured", "yes")
 
 
 def test_an_acids_value_at_a_ph_is_kept_and_exported_but_is_not_the_neutral_forms(sample_site, load_text):

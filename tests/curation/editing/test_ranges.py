@@ -9,6 +9,8 @@ from curation.editing.bulk import update_records
 from curation.models import DescriptorSet, Measurement, Proposal, SystemParameters
 from tests.curation.records import open_findings, stored
 
+pytestmark = pytest.mark.any_database
+
 KOW = "smiles,log Kow,temperature (K),reference\nCCO,{value},{temperature},A\n", {"value": 1, "temperature": 298.15}
 MELTING = "smiles,mp,reference\nCCO,{value},A\n", {"value": 1}
 SET = "smiles,A,V,reference\nCCO,{A},{V},A\n", {"A": 0.37, "V": 0.449}

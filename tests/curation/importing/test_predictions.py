@@ -11,6 +11,8 @@ from curation.tables import ReadError
 from curation.tables.writing import write_table
 from tests.curation.importing.workbooks import SUFFIXES, save
 
+pytestmark = pytest.mark.any_database
+
 THREE = "smiles,log Kow,log Koa,mp\nCCCO,0.3,3.7,-126\n"
 
 

@@ -12,6 +12,8 @@ from curation.models import Measurement
 from curation.tables import ReadError, read_chunks
 from tests.curation.importing.workbooks import SUFFIXES, save
 
+pytestmark = pytest.mark.any_database
+
 FIRST = "name,smiles,log Kow\npropanol,CCCO,0.25\n"
 MORE = "butanol,CCCCO,4.2\n"
 

@@ -14,6 +14,8 @@ from predictions.exports.systems import _literature
 from predictions.snapshots.building import build
 from predictions.training.freezing import freeze
 
+pytestmark = pytest.mark.any_database
+
 DESCRIPTORS = "name,cas,smiles,E,S,A,B,V,L,reference\nbenzene,71-43-2,c1ccccc1,0.61,0.52,0,0.14,0.7164,2.786,Ref 1993\n"
 
 

@@ -11,6 +11,8 @@ from curation.importing.loading import load_source
 from curation.models import Citation, DescriptorSet, Measurement, Property, SystemParameters
 from curation.sources import get_source, ilthermo
 
+pytestmark = pytest.mark.any_database
+
 
 def rows_of(key):
     return [row.entry for row in get_source(key).contents().rows]

@@ -20,7 +20,7 @@ PAIR = {"solvent": "toluene", "against": "water"}
 
 def test_get_and_post_give_the_tables_row(api):
     table = predict_table(open_predictor(), pd.DataFrame({"smiles": ["CCCCF"]}), Question(("toluene",), "water"))
-    expected = table.iloc[0].to_dict()
+    expected = table.iloc[0].to_dict() | {"log_k_measured": None}
     assert api().get("predict/", {"smiles": "CCCCF"} | PAIR).json() == expected | PAIR
     assert api().post("predict/", {"smiles": ["CCCCF"]} | PAIR).json() == {"snapshot": 1, "results": [expected]}
 

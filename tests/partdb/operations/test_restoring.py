@@ -138,6 +138,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.any_database
 def test_a_damaged_backup_is_refused_in_words_and_changes_nothing(site, tmp_path, damage):
     assert "nothing was changed" in refusal(site, "restore", DAMAGE[damage](site.backup, tmp_path))
     assert site.python(CITATIONS) == "Mine"

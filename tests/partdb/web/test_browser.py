@@ -11,6 +11,8 @@ from predictions.batches.work import work_through
 from tests import sample
 from tests.processes import PASSWORD
 
+pytestmark = pytest.mark.any_database
+
 PHONE = {"width": 360, "height": 740}
 expect.set_options(timeout=60_000)
 

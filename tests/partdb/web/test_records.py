@@ -12,6 +12,8 @@ from predictions.training.runs import train_now
 from tests import sample
 from tests.partdb.web.reading import links_of, text_of
 
+pytestmark = pytest.mark.any_database
+
 HOSTILE = '<script>alert("x")</script>'
 
 

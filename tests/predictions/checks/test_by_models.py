@@ -2,15 +2,18 @@ import csv
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 
 from curation.admin.display import admin_url
 from curation.checks.queue import Kind
 from curation.checks.runs import request_checks
-from curation.checks.tables import Tables
 from curation.editing.bulk import create_records, update_records
-from curation.models import CheckRun, DescriptorSet, Finding, Measurement, Property, Solute
-from predictions.checks.by_models import implausible_values
+from curation.importing.loading import load_file
+from curation.importing.options import Options
+from curation.models import CheckRun, DescriptorSet, Finding, Measurement, Property, Solute, Status
 from predictions.checks.runs import check_everything, work_through
+from predictions.snapshots.recipes import Stage
+from predictions.training.runs import train_now
 from tests.curation.records import open_findings, reference, solute, stored
 from tests.curation.stand_in import service  # noqa: F401
 
@@ -26,6 +29,7 @@ def spoil(model, smiles, **values):
     return rows.latest("pk")
 
 
+@pytest.mark.any_database
 def test_planted_errors_head_the_new_findings_with_their_repairs(sample_site, client, curator):
     check_everything()
     known = Finding.objects.values_list("pk", flat=True).order_by("pk").last() or 0
@@ -36,7 +40,7 @@ def test_planted_errors_head_the_new_findings_with_their_repairs(sample_site, cl
     check_everything()
     new = list(Finding.objects.filter(pk__gt=known))
     assert {finding.solute for finding in new[:3]} == {shifted.solute, swapped.solute, far.solute}
-    assert far.findings.get(kind=Kind.RESIDUAL).severity > 50
+    assert far.findings.get(kind=Kind.DISPUTED).severity > 50
 
     client.force_login(curator)
     for finding in new:
@@ -46,18 +50,70 @@ def test_planted_errors_head_the_new_findings_with_their_repairs(sample_site, cl
         assert (stored(record).E, stored(record).L) == (was[record.solute.smiles].E, was[record.solute.smiles].L)
 
 
-def test_a_property_value_that_its_neighbours_contradict_is_found(sample_site):
+def boiling_points(**status):
+    """Store one for each solute. Returns the one that is in kelvin."""
     boiling, solutes = Property.objects.get(key="bp"), Solute.objects.filter(descriptor_sets__isnull=False)
     values = [
-        Measurement(solute_id=pk, property=boiling, value=45 * size - 50, reference=reference())
-        for pk, size in solutes.values_list("pk", "descriptor_sets__L")
+        Measurement(solute_id=pk, property=boiling, value=45 * size - 50, reference=reference(), **status)
+        for pk, size in solutes.order_by("pk").values_list("pk", "descriptor_sets__L")
     ]
-    in_kelvin = values[100]
-    in_kelvin.value += 273
-    create_records(values, user=None, reason="Made up")
-    candidates = sorted(implausible_values(Tables.read(), ()), key=lambda candidate: -candidate.severity)
-    assert candidates[0].measurements == (in_kelvin.pk,)
-    assert len(candidates) < 5
+    values[100].value += 273
+    return create_records(values, user=None, reason="Made up")[100]
+
+
+@pytest.mark.any_database
+def test_a_draft_that_its_neighbours_contradict_is_found_and_stays_so_after_training(sample_site):
+    in_kelvin = boiling_points(status=Status.DRAFT)
+    check_everything()
+    spoil(Measurement, "CCCO", reported_value="Edited")
+    spoil(DescriptorSet, "CCCO", S=0.43)
+    train_now(Stage.CORE)
+    assert Finding.objects.get(kind=Kind.DISPUTED, state="open").measurements.get() == in_kelvin
+
+
+def test_training_opens_a_finding_and_a_curator_who_confirms_the_value_gets_it_served(sample_site, client, curator):
+    in_kelvin = boiling_points(status=Status.APPROVED)
+    train_now(Stage.CORE)
+    finding, asked = Finding.objects.get(kind=Kind.DISPUTED), {"smiles": in_kelvin.solute.smiles, "property": "bp"}
+    assert finding.measurements.get() == in_kelvin
+    assert "This value is disputed" in client.get(reverse("measurement", args=[in_kelvin.pk])).text
+    assert client.get(reverse("api-predict"), asked).status_code == 400
+
+    client.force_login(curator)
+    client.post(admin_url(finding, "change", finding.pk), {"choice": f"confirm-{in_kelvin.pk}"})
+    train_now(Stage.CORE)
+    assert client.get(reverse("api-predict"), asked).json()["bp"] == pytest.approx(in_kelvin.value, abs=0.01)
+    assert not Finding.objects.filter(kind=Kind.DISPUTED, state="open").exists()
+
+
+@pytest.mark.any_database
+def test_the_page_shows_each_weight_and_each_disputed_value_with_its_reason(sample_site, client):
+    right = Measurement.objects.get(solute__smiles="c1ccccc1", solvent__name="toluene")
+    wrong = Measurement(solute=right.solute, solvent=right.against, against=right.solvent, value=right.value)
+    wrong.reference, wrong.status = reference(), Status.APPROVED
+    create_records([wrong], user=None, reason="The wrong way round")
+    train_now(Stage.CORE)
+    text = client.get(reverse("predict"), {"smiles": "benzene", "solvent": "toluene"}).text
+    used, disputed = text.split("What the answer rests on")[1].split("<h3>Disputed, and not used")
+    assert "<svg" in used
+    assert reverse("measurement", args=[right.pk]) in used
+    assert reverse("measurement", args=[wrong.pk]) in disputed
+    assert "Other measurements of this quantity give -3.1" in disputed
+
+
+@pytest.mark.any_database
+def test_a_preview_names_the_rows_that_would_be_disputed(sample_site, tmp_path):
+    rows = [
+        "CCCCCCCl,hexane,air,4.0",
+        "CCCCCCCl,air,toluene,4.3",
+        "CCCCCCCCCCCCO,hexane,air,1",
+        "CCCCCCO,my blend,air,3",
+    ]
+    (tmp_path / "rows.csv").write_text("\n".join(["smiles,solvent,against,log_k", *rows]))
+    report = load_file(tmp_path / "rows.csv", Options(reference="Made up"), dry_run=True).report
+    assert [verdict.is_disputed for verdict in report.verdicts] == [False, True, True, False]
+    assert "standard errors away" in report.verdicts[1].reason
+    assert str(report).endswith("Would be disputed: 2.")
 
 
 @pytest.mark.django_db

@@ -15,7 +15,7 @@ from predictions.science.lfer.equations import design_matrix
 from predictions.training.freezing import freeze
 from tests.curation.records import APPROVED, descriptors, log_k, phase, reference, solute, stored
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.any_database]
 
 TRUE = np.array([0, 1.2, 3.0, 0.9, 0.5, 0.7, -0.2])
 

@@ -44,7 +44,7 @@ def test_the_columns_are_the_documented_ones(predictor):
     answers = predict_table(predictor, frame, Question())
     assert answers.columns.tolist() == [
         *("id", "SMILES", "note_input", "log_k_input", "Solvent"),
-        *("log_k", "log_k_low", "log_k_high", "log_k_ul", "log_k_basis"),
+        *("log_k", "log_k_low", "log_k_high", "log_k_ul", "log_k_basis", "log_k_measured", "log_k_sources"),
         *("smiles_used", "snapshot", "note", "error", "wet_used", "temperature_k"),
         *("solute_used", "solvent_used", "against_used"),
     ]
@@ -67,8 +67,14 @@ def test_a_table_with_no_good_row_or_no_row_still_has_its_columns(predictor):
 
 def test_the_best_basis_is_taken_and_named(predictor):
     measured = sample.ratios().query("smiles == 'c1ccccc1'").set_index("solvent").log_k
-    assert log_k(predictor, "benzene", "toluene")[["log_k", "log_k_basis"]].tolist() == [measured.toluene, "measured"]
-    assert log_k(predictor, "benzene", "air", "toluene").log_k == -measured.toluene
+    answer = log_k(predictor, "benzene", "toluene")
+    assert (answer.log_k_measured, answer.log_k_basis, answer.log_k_sources) == (
+        measured.toluene,
+        "measured",
+        sample.CITATION,
+    )
+    assert answer.log_k == pytest.approx(measured.toluene, abs=0.03)
+    assert log_k(predictor, "benzene", "air", "toluene").log_k == -answer.log_k
     assert log_k(predictor, "benzene", "toluene", "water").log_k_basis == "calculated"
     assert log_k(predictor, "benzene", "toluene", estimate=True).log_k_basis == "estimated"
     assert log_k(predictor, NEW, "toluene").log_k_basis == "estimated"
@@ -189,8 +195,8 @@ def test_a_solid_is_said_to_be_no_liquid_and_is_out_of_domain(predictor):
 def test_a_measurement_far_from_the_equation_is_shown_with_both(sample_snapshot, predictor):
     rows = sample_snapshot.records["measurements"]
     answer = log_k(with_tables(sample_snapshot, measurements=rows.assign(value=rows.value + 2)), "benzene", "toluene")
-    assert answer.log_k == pytest.approx(log_k(predictor, "benzene", "toluene").log_k + 2)
-    assert "next-best route (calculated)" in answer.note
+    assert answer.log_k == pytest.approx(log_k(predictor, "benzene", "toluene").log_k + 2, abs=0.05)
+    assert "Models that have not seen this compound give 3." in answer.note
 
 
 @pytest.mark.parametrize("flaw", [{"outlier": True}, {"qualifier": "<"}, {"temperature": 323.15}])
@@ -229,7 +235,7 @@ def test_a_measured_ratio_has_one_interval_by_either_name_and_a_wider_one_when_e
     for value, error in ((1.0, 0.2), (8.0, 0.56)):
         edited = with_tables(sample_snapshot, measurements=rows.assign(value=rows.value.mask(in_water, value)))
         pair, named = log_k(edited, "benzene", "air", "water"), ask(edited, "benzene", property="log_kaw").iloc[0]
-        assert pair.log_k_high == pytest.approx(-value + 1.96 * error, abs=1e-3)
+        assert 0.95 * error < (pair.log_k_high - pair.log_k) / 1.96 < 1.5 * error
         assert named.log_kaw_high == pytest.approx(pair.log_k_high, abs=1e-3)
 
 

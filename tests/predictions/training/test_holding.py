@@ -16,6 +16,8 @@ from predictions.training.publishing import make_live
 from predictions.training.runs import train_now
 from tests import sample
 
+pytestmark = pytest.mark.any_database
+
 RELEASED = Path(__file__).parents[2] / "stored" / "format-1" / "backup.zip"
 
 
@@ -51,8 +53,8 @@ def test_a_slip_in_a_published_equation_is_held(sample_site):
     assert "The equation for storage lipid against water moved" in held()
 
 
-def test_a_wild_value_that_the_equations_leave_out_but_the_solvent_model_reads_is_held(sample_site):
-    in_toluene().filter(pk=in_toluene().first().pk).update(value=65)
+def test_a_confirmed_wild_value_that_the_equations_leave_out_but_the_solvent_model_reads_is_held(sample_site):
+    in_toluene().filter(pk=in_toluene().first().pk).update(value=65, confirmed=True)
     assert "best/solvents: left_out_rmse rose" in held()
 
 
@@ -61,7 +63,6 @@ def test_a_core_model_that_vanishes_is_held_with_the_reason(sample_site):
     assert "best/descriptors: The model is gone. The model needs" in held()
 
 
-@pytest.mark.any_database
 def test_the_live_snapshot_may_be_one_that_the_first_release_stored(empty_site):
     empty_site.run("restore", RELEASED)
     empty_site.python(

@@ -8,13 +8,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from curation.models import Measurement, Solvent
-from predictions.methods.best import intervals, solvents
-from predictions.methods.best.intervals import INTERVALS, Intervals
+from predictions.methods.best import solvents
 from predictions.methods.best.solvents import SOLVENTS, FittedSolvents
 from predictions.models import Fit, Run, SnapshotEntry
 from predictions.predictor.predictor import Predictor
 from predictions.science.gp import solvents as solvent_process
-from predictions.science.uncertainty.calibration import IntervalScaler
 from predictions.serving.live import open_predictor, open_snapshot
 from predictions.snapshots import artefacts
 from predictions.snapshots.parts import SnapshotError
@@ -58,22 +56,6 @@ def test_a_solvent_model_that_fails_its_self_check_serves_only_its_stored_equati
     spoil(SOLVENTS.name)
     assert ask("toluene").json() == before
     assert "no new estimates" in ask("CCOCCOCC").text
-
-
-def test_intervals_that_fail_their_self_check_leave_the_measurements_served(client):
-    def ask(solute):
-        return client.get(reverse("api-predict"), {"smiles": solute, "solvent": "toluene"})
-
-    spoil(INTERVALS.name)
-    assert ask("benzene").json()["log_k_basis"] == "measured"
-    assert "no new estimates" in ask(NEW_SOLUTE["smiles"]).text
-
-
-def test_the_probe_of_the_intervals_notices_a_change_in_how_they_are_worked_out(monkeypatch):
-    model = Intervals({"liquid/air, new solute": IntervalScaler(np.full(9, 0.1), 0.0, -9.0, 9.0)})
-    before = model.probe()
-    monkeypatch.setattr(intervals, "SMALL_VOLUME", 0.9)
-    assert np.abs(model.probe() - before).max() > 0.001
 
 
 def test_a_stored_solvent_model_keeps_its_answers_when_the_constants_for_new_fits_change(monkeypatch):

@@ -26,15 +26,17 @@ MOST_FOR_ONE = 7000
 """More molecules than this are shared among several processes, so that time grows in step with the data."""
 SHARE = 5000
 """How many molecules each of several processes is fitted on."""
+SCREENING_SHARE = 3600
 
 
 def regress(
-    kernel: DescriptorKernel, features: Features, values: np.ndarray
+    kernel: DescriptorKernel, features: Features, values: np.ndarray, screening: bool = False
 ) -> tuple[DescriptorProcess, DescriptorPosterior, np.ndarray]:
     """Fit one process to the (n,) values.
 
     Returns the process, each molecule's leave-one-out prediction before outliers are given more noise, and the exact
-    (n,) variances of those predictions.
+    (n,) variances of those predictions. With `screening`, the predictions are those after it, so that a gross error
+    casts no doubt on its neighbours.
     """
     fragments, linear = features.fragments, linear_terms(features)
     vocabulary, columns, frequencies = np.unique(fragments.keys, return_inverse=True, return_counts=True)
@@ -59,6 +61,9 @@ def regress(
     outliers = np.flatnonzero(excess > 0)
     block = precision.block(outliers) + np.diag(1 / excess[outliers])
     weights -= precision.root @ (np.linalg.solve(block, weights[outliers]) @ precision.root[outliers])
+    if screening:
+        across = precision.root[outliers] @ precision.root.T
+        misses = weights / (1 / variances - (across * np.linalg.solve(block, across)).sum(axis=0))
 
     process = DescriptorProcess(
         kernel,
@@ -78,18 +83,18 @@ def regress(
 
 
 def regress_any_number(
-    kernel: DescriptorKernel, features: Features, values: np.ndarray
+    kernel: DescriptorKernel, features: Features, values: np.ndarray, screening: bool = False
 ) -> tuple[Experts, DescriptorPosterior, np.ndarray]:
     """As `regress`. Each process answers for a stretch of `functionality`, and learns from in and around it."""
     count, position = len(values), functionality(features)
     order = np.argsort(position, kind="stable")
-    width = count if count <= MOST_FOR_ONE else SHARE
+    width = min(count, SCREENING_SHARE) if screening else count if count <= MOST_FOR_ONE else SHARE
     cuts = np.linspace(0, count, -(-count // width) + 1).astype(int)
     fits, own = [], np.empty(count, int)
     for number, (first, end) in enumerate(pairwise(cuts)):
         start = np.clip((first + end - width) // 2, 0, count - width)
         members = np.sort(order[start : start + width])
-        fits.append(regress(kernel, features.take(members), values[members]))
+        fits.append(regress(kernel, features.take(members), values[members], screening))
         own[order[first:end]] = number * width + np.searchsorted(members, order[first:end])
     processes, predictions, variances = zip(*fits, strict=True)
     experts = Experts(processes, position[order[cuts[1:-1]]])

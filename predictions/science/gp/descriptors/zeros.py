@@ -19,6 +19,6 @@ def is_zero(descriptor: str, features: Features) -> np.ndarray:
     if descriptor == "A":
         sources = ("donors", "acidic CH", "alkyne C", "charges", "other", "gas atom")
         return (sum(features[name] for name in sources) == 0) & (features["heteroatom share"] < 1)
-    if descriptor == "L":
+    if descriptor not in ("E", "S", "B"):
         return np.zeros(len(features), bool)
     return features["heteroatoms"] + features["halogens"] + features["conjugated bonds"] + features["rings"] == 0

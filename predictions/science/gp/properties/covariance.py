@@ -2,9 +2,9 @@
 
     linear in the columns + linear in the fragments + Matérn on the columns × (1 + Tanimoto similarity) + noise
 
-The last two grow with a molecule's size. Each weight has a prior, which is all that a few dozen compounds can go by:
-it favours the descriptors and auxiliary predictions over the profile. The priors were chosen by cross-validation
-inside training sets.
+The last two grow with a molecule's size. Each weight has a prior, which favours the descriptors and auxiliary
+predictions over the profile. The usual prior was chosen by cross-validation inside training sets, and that of a small
+table on the tuning part of benchmarks/small_tables.py.
 """
 
 from dataclasses import dataclass
@@ -94,35 +94,75 @@ class Weights:
         return float(np.exp(self.smooth)) + float(np.exp(self.alike)) * similarity
 
 
-def prior(columns: int, in_profile: int) -> tuple[np.ndarray, np.ndarray]:
-    """The means and standard deviations of the vector of Weights."""
-    leading = np.arange(columns) < columns - in_profile
-    parts = [
-        (np.where(leading, -1.5, -3.0), np.full(columns, 0.4)),
-        (np.where(leading, -2.5, -8.0), np.where(leading, 1.5, 0.6)),
-        (np.full(len(ADDITIVE), -8.0), np.full(len(ADDITIVE), 2.0)),
-        ([-1.0, -2.5, -3.0, 0.3, 0.3], [1.5, 1.5, 1.5, 0.4, 0.5]),
-    ]
-    means, deviations = map(np.concatenate, zip(*parts, strict=True))
-    return means, deviations
+@dataclass(frozen=True)
+class Prior:
+    """A normal prior on the vector of Weights."""
+
+    means: np.ndarray
+    deviations: np.ndarray
+    """Each weight's own standard deviation."""
+    shared: np.ndarray
+    """(weights, groups): the standard deviation of a shift that a whole group of weights has in common."""
+
+    @classmethod
+    def usual(cls, inputs: Inputs) -> "Prior":
+        leading = _are_leading(inputs)
+        parts = [
+            (np.where(leading, -1.5, -3.0), np.full(len(leading), 0.4)),
+            (np.where(leading, -2.5, -8.0), np.where(leading, 1.5, 0.6)),
+            (np.full(len(ADDITIVE), -8.0), np.full(len(ADDITIVE), 2.0)),
+            ([-1.0, -2.5, -3.0, 0.3, 0.3], [1.5, 1.5, 1.5, 0.4, 0.5]),
+        ]
+        means, deviations = map(np.concatenate, zip(*parts, strict=True))
+        return cls(means, deviations, np.empty((len(means), 0)))
+
+    @classmethod
+    def of_small_table(cls, inputs: Inputs) -> "Prior":
+        """A few dozen compounds cannot weigh each column, but can tell whether descriptors or profile say more."""
+        leading = _are_leading(inputs)
+        parts = [
+            (np.where(leading, -1.8, -2.6), np.where(leading, 0.3, 0.6)),
+            (np.where(leading, -3.5, -7.5), np.where(leading, 1.2, 1.0)),
+            (np.full(len(ADDITIVE), -8.0), np.full(len(ADDITIVE), 2.0)),
+            ([-1.0, -2.5, -2.3, 0.3, 0.3], [1.5, 1.5, 1.2, 0.4, 0.5]),
+        ]
+        means, deviations = map(np.concatenate, zip(*parts, strict=True))
+        groups, shared = np.column_stack([leading, ~leading]), np.zeros((len(means), 4))
+        shared[: len(leading), :2] = groups * [0.5, 0.5]
+        shared[len(leading) : 2 * len(leading), 2:] = groups * [1.5, 1.0]
+        return cls(means, deviations, shared)
+
+    def vector(self, shifts: np.ndarray) -> np.ndarray:
+        """Return the vector of Weights for standard normal shifts: one for each weight, then one for each group."""
+        own, common = np.split(shifts, [len(self.means)])
+        return self.means + self.deviations * own + self.shared @ common
+
+    def by_shift(self, gradient: np.ndarray) -> np.ndarray:
+        """Turn a gradient by the weights into one by the shifts."""
+        return np.append(gradient * self.deviations, gradient @ self.shared)
 
 
-def tune(inputs: Inputs, values: np.ndarray, scaling: ColumnScaling) -> np.ndarray:
+def _are_leading(inputs: Inputs) -> np.ndarray:
+    """Which columns stand before the profile: the descriptors, what follows from them and the auxiliary predictions."""
+    columns = inputs.columns.shape[1]
+    return np.arange(columns) < columns - len(inputs.features.names)
+
+
+def tune(inputs: Inputs, values: np.ndarray, scaling: ColumnScaling, prior: Prior) -> np.ndarray:
     """The most probable vector of Weights. The molecules must stand in a random order."""
     from scipy.optimize import minimize
 
     rows = np.argsort(inputs.features["atoms"][:MOST_TUNED], kind="stable")
     blocks = [Block(inputs.take(part), values[part], scaling) for part in np.array_split(rows, -(-len(rows) // BLOCK))]
-    means, deviations = prior(scaling.linear.shape[1], len(inputs.features.names))
 
     def loss(shifts: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = Weights.of(means + deviations * shifts)
+        weights = Weights.of(prior.vector(shifts))
         losses, gradients = zip(*(block.loss(weights) for block in blocks), strict=True)
-        return sum(losses) + shifts @ shifts / 2, sum(gradients) * deviations + shifts
+        return sum(losses) + shifts @ shifts / 2, prior.by_shift(np.asarray(sum(gradients))) + shifts
 
-    options = {"maxiter": STEPS}
-    found = minimize(loss, 0 * means, jac=True, method="L-BFGS-B", bounds=[(-4, 4)] * len(means), options=options)
-    return means + deviations * found.x
+    start, options = np.zeros(sum(prior.shared.shape)), {"maxiter": STEPS}
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(-4, 4)] * len(start), options=options)
+    return prior.vector(found.x)
 
 
 class Block:

@@ -8,7 +8,7 @@ from predictions.science.estimates import Estimates, Level
 from predictions.science.formulas import Formula
 from predictions.science.gp.descriptors.errors import LEVEL_LIMITS
 from predictions.science.gp.properties.inputs import Inputs, only
-from predictions.science.gp.properties.process import PropertyProcess
+from predictions.science.gp.properties.process import PropertyPosterior, PropertyProcess
 from predictions.science.uncertainty.calibration import IntervalScaler
 
 DIFFICULTY_FEATURES = ("variance", "unlikeness", "size", "descriptor error", "disagreement", "value")
@@ -24,6 +24,18 @@ class ComponentPredictions:
     nearest: np.ndarray
     difficulty: np.ndarray  # (n, DIFFICULTY_FEATURES)
 
+    @classmethod
+    def of(cls, inputs: Inputs, process: PropertyPosterior, trees: np.ndarray) -> "ComponentPredictions":
+        difficulty = [
+            np.log(process.variances) / 2,
+            np.log(1.1 - process.nearest),
+            np.log(inputs.features["atoms"]),
+            np.log(np.linalg.norm(inputs.descriptors.errors, axis=1) + 0.1),
+            np.log(np.abs(process.values - trees) + 0.2),
+            process.values.clip(-3, 3),
+        ]
+        return cls(process.values, trees, process.nearest, np.column_stack(difficulty))
+
     def blend(self, tree_share: float) -> np.ndarray:
         return self.process + tree_share * (self.trees - self.process)
 
@@ -34,16 +46,7 @@ class Ensemble:
     trees: Formula
 
     def predict(self, inputs: Inputs) -> ComponentPredictions:
-        found, trees = self.process.predict(inputs), self.trees.predict(inputs.columns)
-        difficulty = [
-            np.log(found.variances) / 2,
-            np.log(1.1 - found.nearest),
-            np.log(inputs.features["atoms"]),
-            np.log(np.linalg.norm(inputs.descriptors.errors, axis=1) + 0.1),
-            np.log(np.abs(found.values - trees) + 0.2),
-            found.values.clip(-3, 3),
-        ]
-        return ComponentPredictions(found.values, trees, found.nearest, np.column_stack(difficulty))
+        return ComponentPredictions.of(inputs, self.process.predict(inputs), self.trees.predict(inputs.columns))
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,10 @@ class Regressor:
     domain: PropertyDomain
 
     def estimate(self, inputs: Inputs) -> Estimates:
-        components = self.learners.predict(inputs)
+        return self.combine(inputs, self.learners.predict(inputs))
+
+    def combine(self, inputs: Inputs, components: ComponentPredictions) -> Estimates:
+        """Return the estimates, in the property's unit, from what the two learners say of these molecules."""
         errors = self.spread * self.errors(components.difficulty)
         levels = self.domain.levels(inputs, errors, components.nearest)
         variances = errors**2 + self.spread**2 * (levels == Level.UNSEEN_ATOM)

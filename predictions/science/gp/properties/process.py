@@ -59,12 +59,19 @@ class Training(msgspec.Struct, frozen=True, dict=True):
         covariance *= self.weights.amplitudes(molecules)[:, None]
         return covariance
 
-    def variance(self, molecules: Standardised, similarity: np.ndarray) -> np.ndarray:
-        """Return the (n,) variance of a new measurement given the ANCHORS, without its fragments' contributions."""
+    def variance(self, molecules: Standardised, similarity: np.ndarray, themselves: np.ndarray) -> np.ndarray:
+        """Return the (n,) variance of a new measurement given the ANCHORS, without its fragments' contributions.
+
+        `themselves` holds the position among the training molecules that each is to be judged without, or −1.
+        """
         weights, cross = self.weights, self._with_anchors(molecules, similarity)
         own = np.square(weights.terms(molecules)).sum(axis=1) + 1
         own += weights.amplitudes(molecules) ** 2 * weights.likeness(np.ones(1))
-        explained = np.square(cross @ self._anchors_precision.root).sum(axis=1)
+        root = self._anchors_precision.root
+        whitened = cross @ root
+        explained, anchored = np.square(whitened).sum(axis=1), (themselves >= 0) & (themselves < len(root))
+        rows = root[themselves[anchored]]
+        explained[anchored] -= np.vecdot(whitened[anchored], rows) ** 2 / np.vecdot(rows, rows)
         return (own - explained).clip(0) + weights.noises(molecules) + LEAST_NOISE
 
     def _with_anchors(self, molecules: Standardised, similarity: np.ndarray) -> np.ndarray:
@@ -126,7 +133,8 @@ class PropertyProcess:
             np.asarray(contributions, np.float32),
         )
 
-    def predict(self, inputs: Inputs) -> PropertyPosterior:
+    def predict(self, inputs: Inputs, are_training: bool = False) -> PropertyPosterior:
+        """With `are_training`, the molecules are the training ones, and none counts as a neighbour of itself."""
         training, features = self.training, inputs.features
         molecules = training.scaling(inputs.columns, features["atoms"])
         values = self.intercept + molecules.linear @ self.slopes
@@ -135,7 +143,10 @@ class PropertyProcess:
         for rows in _batches(len(inputs)):
             some, similarity = molecules.take(rows), training.similarity(features.take(rows))
             values[rows] += training.smooth(some, similarity) @ self.pulls
-            variances[rows], nearest[rows] = training.variance(some, similarity), similarity.max(axis=1)
+            variances[rows] = training.variance(some, similarity, rows if are_training else np.full(len(rows), -1))
+            if are_training:
+                similarity[np.arange(len(rows)), rows] = 0
+            nearest[rows] = similarity.max(axis=1)
         for variance, group in zip(np.exp(training.weights.fragments), _additive(inputs), strict=True):
             unseen = ~np.isin(group.keys, self.vocabulary)
             variances += variance * np.bincount(
@@ -144,22 +155,52 @@ class PropertyProcess:
         return PropertyPosterior(values, variances, nearest)
 
 
-def factorise(inputs: Inputs, scaling: ColumnScaling, weights: Weights) -> np.ndarray:
-    """Return the lower Cholesky factor of the molecules' covariance."""
-    training, groups = Training.of(inputs, scaling, weights), _additive(inputs)
-    molecules, overlaps = training.molecules, list(map(Overlaps, groups))
-    terms, amplitudes = weights.terms(molecules), weights.amplitudes(molecules)
-    matrix = np.empty((len(inputs), len(inputs)))
-    for rows in _batches(len(inputs)):
-        end = int(rows[-1]) + 1
-        block = training.smooth(molecules.take(rows), training.similarity(inputs.features.take(rows), end))
-        block *= amplitudes[:end]
-        block += terms[rows] @ terms[:end].T + 1
-        for variance, group, overlap in zip(np.exp(weights.fragments), groups, overlaps, strict=True):
-            block += variance * overlap(group.take(rows), end)
-        matrix[:end, rows[0] : end] = block.T
-    matrix[np.diag_indices_from(matrix)] += weights.noises(molecules) + LEAST_NOISE
-    return cholesky(matrix)
+class TrainingCovariance:
+    """The prior covariance of some training molecules with themselves, or with any others."""
+
+    def __init__(self, inputs: Inputs, scaling: ColumnScaling, weights: Weights) -> None:
+        self._inputs, self._training = inputs, Training.of(inputs, scaling, weights)
+        self._overlaps = list(map(Overlaps, _additive(inputs)))
+        molecules = self._training.molecules
+        self._terms, self._amplitudes = weights.terms(molecules), weights.amplitudes(molecules)
+
+    def factorise(self) -> np.ndarray:
+        """Return the lower Cholesky factor of the molecules' covariance, noise included."""
+        training, count = self._training, len(self._inputs)
+        matrix = np.empty((count, count))
+        for rows in _batches(count):
+            end = int(rows[-1]) + 1
+            matrix[:end, rows[0] : end] = self._with(self._inputs.take(rows), end).T
+        matrix[np.diag_indices_from(matrix)] += training.weights.noises(training.molecules) + LEAST_NOISE
+        return cholesky(matrix)
+
+    def own_pulls(self, factor: np.ndarray, solution: np.ndarray, as_new: Inputs) -> np.ndarray:
+        """Return how far each molecule's own value moves its estimate, when it is described as in `as_new`.
+
+        That is (K⁻¹k)ᵢ·αᵢ/(K⁻¹)ᵢᵢ, for the `solution` α and the covariance k of the molecule so described with the
+        training ones. It extends Rasmussen and Williams 2006, equation 5.12. The `factor` is overwritten.
+        """
+        from scipy.linalg import lapack
+
+        training, precision = self._training, lapack.dpotri(factor, lower=1, overwrite_c=1)[0]
+        diagonal = precision.diagonal()
+        products = 1 - (training.weights.noises(training.molecules) + LEAST_NOISE) * diagonal
+        changed = np.flatnonzero((as_new.descriptors_x1000 != self._inputs.descriptors_x1000).any(axis=1))
+        for rows in (changed[batch] for batch in _batches(len(changed)) if len(batch)):
+            whole_rows = precision[rows] + precision[:, rows].T  # Only the lower triangle is filled.
+            whole_rows[np.arange(len(rows)), rows] /= 2
+            products[rows] = np.vecdot(whole_rows, self._with(as_new.take(rows), len(diagonal)))
+        return products * solution / diagonal
+
+    def _with(self, others: Inputs, first: int) -> np.ndarray:
+        training, weights = self._training, self._training.weights
+        molecules = training.scaling(others.columns, others.features["atoms"])
+        block = training.smooth(molecules, training.similarity(others.features, first))
+        block *= self._amplitudes[:first]
+        block += weights.terms(molecules) @ self._terms[:first].T + 1
+        for variance, group, overlap in zip(np.exp(weights.fragments), _additive(others), self._overlaps, strict=True):
+            block += variance * overlap(group, first)
+        return block
 
 
 def _additive(inputs: Inputs) -> list[Fragments]:

@@ -133,7 +133,9 @@ def test_solutes_that_cannot_determine_an_equation_are_refused():
 @pytest.fixture(scope="module")
 def recalibrated(brown_records):
     """For each solvent of the workbook: its equation as calibrated here, and the largest gap to the published one."""
-    systems = build(brown_records, [SYSTEMS]).model(SYSTEMS.name, Systems).systems
+    # The paper counts the rows that restate a descriptor, and hexadecane has no others.
+    as_in_the_paper = brown_records.replace(measurements=brown_records["measurements"].assign(origin=""))
+    systems = build(as_in_the_paper, [SYSTEMS]).model(SYSTEMS.name, Systems).systems
     ours = {s.solvent: s.equation for s in systems if s.equation.origin is Origin.CALIBRATED and s.against == AIR}
     published = brown_records["systems"].query("source == 'brown2022'")
     phases = brown_records.phases.loc[published.solvent_id]

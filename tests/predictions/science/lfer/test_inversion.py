@@ -6,7 +6,6 @@ from curation.domain.phases import AIR
 from predictions.science.lfer.cycles import Leg, System, net_coefficients
 from predictions.science.lfer.equations import Equation, Origin
 from predictions.science.lfer.inversion import Undetermined, fit_descriptors
-from predictions.science.lfer.shared_errors import correlation
 
 TRUE = np.array([0, 0.9, 0.3, 0.5, 1.1, 4.5])
 FIXED = np.array([np.nan] * 4 + [1.1, 4.5])
@@ -58,19 +57,6 @@ def test_alike_solvents_are_refused():
     alike = [(leg(str(n), (1 + n / 1000, 3.8, 1.3, 0.6, 0.7, 0)),) for n in range(6)]
     with pytest.raises(Undetermined, match="too much alike"):
         fit_descriptors(alike, exact(alike), FIXED)
-
-
-def test_correlation_matches_a_simulation():
-    water = leg("water", (2.3, 3.7, 4.8, -2, 0.4, 0), rmse=0.3, sign=-1)
-    routes = [(*path, water) for path in paths()[:3]]
-    rng, spread = np.random.default_rng(0), np.array([0, 0.1, 0.05, 0.05, 0, 0.3])
-    slopes = np.array([net_coefficients(route)[:-1] for route in routes])
-    errors = (
-        rng.normal(0, spread, (50_000, 6)) @ slopes.T
-        + rng.normal(0, 0.1, (50_000, 3))
-        + rng.normal(0, 0.3, (50_000, 1))
-    )
-    assert correlation(routes, TRUE, np.diag(spread**2)) == pytest.approx(np.corrcoef(errors.T), abs=0.01)
 
 
 def test_the_most_measured_solutes_come_back_within_a_tenth(brown_records):

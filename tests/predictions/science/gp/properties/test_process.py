@@ -9,9 +9,9 @@ from predictions.science.estimates import Estimates
 from predictions.science.estimator import TooFewRows
 from predictions.science.features.graph.features import featurise
 from predictions.science.gp.properties import fitting
-from predictions.science.gp.properties.covariance import Block, ColumnScaling, Weights, prior
+from predictions.science.gp.properties.covariance import Block, ColumnScaling, Prior, Weights
 from predictions.science.gp.properties.inputs import ADDITIVE, Inputs, Overlaps, one_by_one
-from predictions.science.gp.properties.process import factorise
+from predictions.science.gp.properties.process import TrainingCovariance
 from tests import sample
 
 
@@ -27,7 +27,7 @@ def molecules():
 @pytest.fixture(scope="module")
 def few(molecules):
     inputs, y = molecules[0].take(np.arange(30)), molecules[1][:30]
-    vector = prior(inputs.columns.shape[1], len(inputs.features.names))[0]
+    vector = Prior.usual(inputs).means
     return inputs, (y - y.mean()) / y.std(), ColumnScaling.of(inputs.columns, inputs.features["atoms"]), vector
 
 
@@ -38,21 +38,64 @@ def test_the_gradient_is_that_of_the_loss(few):
     assert block.loss(Weights.of(vector))[1] == pytest.approx(numerical, abs=2e-3)
 
 
+def test_the_gradient_by_the_shifts_follows_the_chain_rule(few):
+    prior, random = Prior.of_small_table(few[0]), np.random.default_rng(0)
+    gradient, shifts = random.normal(size=len(prior.means)), random.normal(size=sum(prior.shared.shape))
+    assert prior.by_shift(gradient) @ shifts == pytest.approx(gradient @ (prior.vector(shifts) - prior.means))
+
+
 def test_tuning_and_fitting_use_one_covariance(few):
     inputs, y, scaling, vector = few
-    factor = factorise(inputs, scaling, Weights.of(vector))
+    factor = TrainingCovariance(inputs, scaling, Weights.of(vector)).factorise()
     loss = np.log(np.diag(factor)).sum() + y @ np.linalg.solve(factor @ factor.T, y) / 2
     assert Block(inputs, y, scaling).loss(Weights.of(vector))[0] == pytest.approx(loss, abs=1e-3)
 
 
 def test_predictions_equal_the_textbook_formula(few):
     inputs, y, scaling, vector = few
-    factor = factorise(inputs, scaling, Weights.of(vector))
+    factor = TrainingCovariance(inputs, scaling, Weights.of(vector)).factorise()
     matrix = factor @ factor.T
-    without, _, misses = fitting._processes(inputs, y, scaling, vector, 20, leave_out=True)
+    without = fitting._processes(inputs, y, scaling, vector, 20, None).of_first
     expected = matrix[20:, :20] @ np.linalg.solve(matrix[:20, :20], y[:20])
     assert without.predict(inputs.take(np.arange(20, 30))).values == pytest.approx(expected, abs=1e-4)
-    assert misses[0] == pytest.approx(y[0] - matrix[0, 1:] @ np.linalg.solve(matrix[1:, 1:], y[1:]))
+
+
+@pytest.mark.parametrize("shift", [0, 0.3], ids=["described alike", "described otherwise"])
+def test_own_pulls_equal_a_refit_without_the_molecule(few, shift):
+    inputs, y, scaling, vector = few
+    rows = np.arange(len(y))
+    moved = inputs.descriptors.values + shift * (rows % 3 > 0)[:, None]
+    as_new = replace(inputs, descriptors=replace(inputs.descriptors, values=moved))
+    fitted = fitting._processes(inputs, y, scaling, vector, len(y), as_new)
+    refitted = []
+    for row in rows:
+        others = np.delete(rows, row)
+        process = fitting._processes(inputs.take(others), y[others], scaling, vector, len(others), None).of_all
+        refitted.append(process.predict(as_new.take(rows[[row]])).values[0])
+    assert np.abs(fitted.own_pulls).max() > 0.05
+    assert fitted.of_all.predict(as_new).values - fitted.own_pulls == pytest.approx(refitted, abs=1e-4)
+
+
+@pytest.mark.parametrize("most_small", [0, 200], ids=["large table", "small table"])
+def test_a_left_out_estimate_does_not_follow_the_compounds_own_wrong_value(molecules, monkeypatch, most_small):
+    monkeypatch.setattr(fitting, "MOST_IN_A_SMALL_TABLE", most_small)
+    inputs, y = molecules[0].take(np.arange(60)), molecules[1][:60]
+    fit = fitting.fit_property(inputs, y + 5 * (np.arange(60) == 7), inputs)
+    assert fit.left_out.values.shape == fit.left_out.errors.shape == fit.left_out.levels.shape == (60, 1)
+    assert fit.left_out.values[fit.order == 7, 0] == pytest.approx(y[7], abs=1)
+
+
+def test_gross_errors_bend_a_small_tables_model_less_than_they_would_untempered(molecules, monkeypatch):
+    (inputs, y), train, test = molecules, np.arange(50), np.arange(50, 200)
+    wrong = y[train] + 4 * y.std() * (train < 2)
+
+    def rmse():
+        fit = fitting.fit_property(inputs.take(train), wrong, inputs.take(train))
+        return np.sqrt(np.mean((fit.regressor.estimate(inputs.take(test)).values[:, 0] - y[test]) ** 2))
+
+    with_tempering = rmse()
+    monkeypatch.setattr(fitting, "tempered", lambda values, precision: values)
+    assert with_tempering < 0.7 * rmse()
 
 
 def test_similarity_is_one_for_a_molecule_itself_and_falls_with_difference():
@@ -62,7 +105,9 @@ def test_similarity_is_one_for_a_molecule_itself_and_falls_with_difference():
     assert 1 > similarity[0, 1] > 0.7 > similarity[0, 2] == 0
 
 
-def test_a_set_too_large_for_one_matrix_is_dealt_among_several(molecules, monkeypatch):
+@pytest.mark.parametrize("most_small", [0, 200], ids=["large table", "small table"])
+def test_a_set_too_large_for_one_matrix_is_dealt_among_several(molecules, monkeypatch, most_small):
+    monkeypatch.setattr(fitting, "MOST_IN_A_SMALL_TABLE", most_small)
     monkeypatch.setattr(fitting, "MOST_IN_A_MATRIX", 70)
     monkeypatch.setattr(fitting, "ENOUGH_HELD_OUT", 30)
     (inputs, y), train, test = molecules, np.arange(180), np.arange(180, len(molecules[1]))

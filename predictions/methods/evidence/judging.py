@@ -1,0 +1,267 @@
+"""The recipes that judge every value on record against the rest of its compound's evidence."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rdkit import Chem
+
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.phases import AIR, WATER
+from curation.domain.quantities import MELTING_POINT
+from curation.domain.records import Records
+from predictions.methods.descriptor_source import DESCRIPTOR_SOURCES, estimates_on_record
+from predictions.methods.evidence.observables import Accuracies, Observable
+from predictions.methods.evidence.observing import (
+    NOISE_AS_WEIGHED,
+    Observed,
+    PathFinder,
+    Priors,
+    StateReader,
+    observe_alone,
+)
+from predictions.methods.evidence.screening import SCREENING_PREFIX, screening_recipes
+from predictions.methods.evidence.table import NO_ROW, Evidence, Selection, evidence_rows
+from predictions.methods.evidence.verdicts import VERDICTS_NAME, Dispute, Verdicts, Witness
+from predictions.methods.method import with_volumes
+from predictions.methods.systems import SYSTEMS, covers
+from predictions.science.estimates import Estimates, Level, aggregate_level
+from predictions.science.estimator import FitResult, TooFewRows
+from predictions.science.evidence.disputes import find_disputes, noise_factors
+from predictions.science.evidence.posterior import INFORMED, Posterior
+from predictions.science.evidence.state import default_settings
+from predictions.science.lfer.correlations import PUBLISHED
+from predictions.science.lfer.cycles import PhaseTree, System
+from predictions.snapshots.recipes import Recipe, Rows
+from predictions.snapshots.snapshot import BORROWED
+
+LIMIT = 2.5
+"""A logarithm is disputed if it misses what the rest of the evidence gives by this many standard errors."""
+LIMIT_OF_OTHERS = 4.5
+"""The same for a descriptor, and for a property outside the state, whose model has no second opinion beside it."""
+LEAST_GAP_TO_A_REPLICATE, LEAST_GAP, LEAST_GAP_OF_OTHERS = 1.4, 3.0, 5.0
+"""In multiples of the quantity's tolerance. A lone value must be grossly off, since models miss real effects."""
+LEAST_GAPS_OF_DESCRIPTORS = {"E": 1.5, "S": 1.0, "A": 0.7, "B": 0.6, "L": 2.5}
+"""Each moves some log K by over two units. A set's smaller oddities offset each other, and are left alone."""
+DOUBTED_NOISE = 0.7
+"""While values are judged, none is taken to be surer than this share of its assumed error."""
+OUT_OF_DOMAIN_FACTOR = 5
+"""How many times wider the errors of a model are taken to be, where it is out of its domain."""
+JUDGED_ELEMENTS = frozenset(["C", "N", "O", "S", "P", "F", "Cl", "Br", "I", "Si"])
+FEWEST_ATOMS, MOST_ATOMS = 4, 60
+"""Heavy atoms."""
+
+UNSIFTED_SYSTEMS = replace(SYSTEMS, name="evidence/systems", sieve=None, guards=(), regressions=None)
+"""The equations as calibrated before the verdicts are known."""
+
+
+def recipes(records: Records) -> list[Recipe]:
+    screening = screening_recipes(records)
+    verdicts = Recipe(
+        VERDICTS_NAME,
+        Verdicts,
+        _rows,
+        _fit,
+        {"revision": 1, "state": default_settings()},
+        upstream=(UNSIFTED_SYSTEMS.name,),
+        optional=(*DESCRIPTOR_SOURCES, BORROWED + SYSTEMS.name, *(each.name for each in screening)),
+    )
+    return [UNSIFTED_SYSTEMS, *screening, verdicts]
+
+
+def judge(
+    evidence: Evidence, selection: Selection, forms: Sequence[str], priors: Priors, finder: PathFinder
+) -> Verdicts:
+    """Return the disputes among the selected rows, and each source's noise unless the evidence has that already.
+
+    `priors.direct` may hold any property. Only a model inside its domain disputes a value unaided.
+    """
+    priors = _cautious(priors, np.array([_organic_size(form) for form in forms], int))
+    disputes: dict[int, Dispute] = {}
+    factors: dict[str, float] = {}
+
+    def judge_part(observed: Observed, is_judged: np.ndarray) -> None:
+        observed, learnt = _with_learnt_noise(evidence, observed, is_judged, selection.count)
+        factors.update(learnt)
+        disputes.update(_disputes(evidence, observed, is_judged, selection.count))
+
+    for observable in evidence.observables:
+        if not observable.is_of_the_state and not observable.is_subcooled:
+            prior = priors.direct.get(observable, Estimates.unknown(selection.count))
+            observed = observe_alone(evidence, selection, observable, prior)[1]
+            judge_part(observed, np.ones(len(observed.rows), bool))
+    tied = replace(priors, direct={each: found for each, found in priors.direct.items() if each.is_of_the_state})
+    reader = StateReader(evidence, selection.where(~np.isin(selection.rows, list(disputes))), tied, finder)
+    reader.settle_saturation()
+    observed = reader.observe()
+    judge_part(observed, (observed.rows != NO_ROW) & np.append(evidence.is_of_the_state, False)[observed.rows])
+    disputes |= _inherited(evidence, disputes)
+    return Verdicts(tuple(disputes[row] for row in sorted(disputes)), factors, evidence.verdicts.settings)
+
+
+def _cautious(priors: Priors, sizes: np.ndarray) -> Priors:
+    """Models of other compounds do not know water, mercury or a wax, and know the smallest ones only by equations."""
+
+    def widened(estimates: Estimates, levels: np.ndarray, least_size: int) -> Estimates:
+        factors = np.where(levels >= Level.OUT_OF_DOMAIN, OUT_OF_DOMAIN_FACTOR**2, 1)[:, None, None]
+        values = np.where(((sizes >= least_size) & (sizes <= MOST_ATOMS))[:, None], estimates.values, np.nan)
+        return replace(estimates, values=values, covariance=estimates.covariance * factors)
+
+    levels = priors.descriptors.levels
+    is_novel = np.isin(levels, (Level.EXTRAPOLATED, Level.UNSEEN_ATOM)).any(axis=1) | (sizes < FEWEST_ATOMS)
+    return replace(
+        priors,
+        descriptors=widened(priors.descriptors, np.maximum(aggregate_level(levels), Level.EXTRAPOLATED * is_novel), 1),
+        direct={key: widened(each, each.levels[:, 0], FEWEST_ATOMS) for key, each in priors.direct.items()},
+    )
+
+
+def _organic_size(form: str) -> int:
+    """Return the number of heavy atoms, or 0 for a compound with no carbon or with an unusual element."""
+    atoms = [atom.GetSymbol() for atom in Chem.MolFromSmiles(form, sanitize=False).GetAtoms()]
+    return len(atoms) if "C" in atoms and JUDGED_ELEMENTS.issuperset(atoms) else 0
+
+
+def _with_learnt_noise(
+    evidence: Evidence, observed: Observed, is_judged: np.ndarray, count: int
+) -> tuple[Observed, dict[str, float]]:
+    rows, (groups, names) = observed.rows, evidence.noise_groups
+    if evidence.verdicts.noise_factors or not is_judged.any():
+        return observed, {}
+    groups = np.where(is_judged & ~(evidence.is_descriptor | evidence.is_confirmed)[rows], groups[rows], NO_ROW)
+    unweighed = observed.observations.noises / np.where(groups == NO_ROW, 1, NOISE_AS_WEIGHED)
+    factors = noise_factors(replace(observed.observations, noises=unweighed), count, groups)
+    noises = observed.observations.noises * np.append(factors, 1)[groups]
+    learnt = {names[group]: round(float(factors[group]), 2) for group in np.unique(groups[groups != NO_ROW])}
+    return replace(observed, observations=replace(observed.observations, noises=noises)), learnt
+
+
+def _disputes(
+    evidence: Evidence, observed: Observed, is_judged: np.ndarray, count: int
+) -> Iterator[tuple[int, Dispute]]:
+    if not is_judged.any():
+        return
+    rows, observations, table = observed.rows, observed.observations, evidence.table
+    is_open, is_descriptor = is_judged & ~evidence.is_confirmed[rows], evidence.is_descriptor[rows]
+    is_measurement = is_open & ~is_descriptor
+    least_noises = DOUBTED_NOISE * table.error.to_numpy()[rows] * is_measurement
+    noises = observations.noises / np.where(is_measurement, NOISE_AS_WEIGHED, 1)
+    observations = replace(observations, noises=np.maximum(noises, least_noises))
+    limits = np.where(evidence.is_of_the_state[rows] & ~is_descriptor, LIMIT, LIMIT_OF_OTHERS)
+    quantities = np.where(
+        is_judged, observations.readings.compounds * len(evidence.observables) + evidence.codes[rows], NO_ROW
+    )
+    is_replicated = pd.Series(quantities).duplicated(keep=False).to_numpy()
+    alone = np.where(evidence.is_of_the_state[rows], LEAST_GAP, LEAST_GAP_OF_OTHERS)
+    tolerances = np.where(is_replicated, LEAST_GAP_TO_A_REPLICATE, alone) * table.tolerance.to_numpy()[rows]
+    least_gaps = np.where(is_descriptor, table.key.map(LEAST_GAPS_OF_DESCRIPTORS).to_numpy(float)[rows], tolerances)
+    found = find_disputes(observations, count, np.where(is_open, limits, np.inf), least_gaps)
+
+    out = observations.take(found.rows)
+    by_models = Posterior(observations.take(rows == NO_ROW), count, heavy_tails=False).of(out.readings)[1]
+    is_informed = found.errors**2 < INFORMED * (by_models + out.noises**2)
+    has_replicate = np.isin(quantities[found.rows], np.delete(quantities, found.rows))
+    witnesses = np.select([has_replicate, is_informed], [Witness.REPLICATE, Witness.OTHER_EVIDENCE], Witness.STRUCTURE)
+    for at, row in enumerate(rows[found.rows].tolist()):
+        yield (
+            row,
+            _dispute(
+                evidence, row, found.expected[at], found.errors[at], Witness(witnesses[at]), found.is_contested[at]
+            ),
+        )
+
+
+def _inherited(evidence: Evidence, disputes: Mapping[int, Dispute]) -> dict[int, Dispute]:
+    """A value that restates a disputed one is as wrong as that is."""
+    found = {}
+    for row in np.flatnonzero(np.isin(evidence.restated, list(disputes)).any(axis=1)).tolist():
+        parents = evidence.restated[row]
+        second = int(parents[0] not in disputes)
+        parent = disputes[parents[second]]
+        shift = (parent.expected - parent.value) * evidence.signs[parents[second]]
+        # It is its first parent less log K(water/air). The second is that, or another value against water.
+        shift *= -1 if second and evidence.observables[evidence.codes[parents[1]]].solvent == WATER else 1
+        expected = evidence.values[row] + shift
+        found[row] = _dispute(evidence, row, expected, parent.error, Witness.OTHER_EVIDENCE, parent.is_contested)
+    return found
+
+
+def _dispute(
+    evidence: Evidence, row: int, expected: float, error: float, witness: Witness, is_contested: bool
+) -> Dispute:
+    value, expected = (float(evidence.signs[row] * each) for each in (evidence.values[row], expected))
+    return Dispute(
+        int(evidence.ids[row]), evidence.descriptor(row), value, expected, float(error), witness, bool(is_contested)
+    )
+
+
+def _rows(records: Records) -> Rows:
+    accuracies, phases = Accuracies(records), records.phases
+    evidence = evidence_rows(records, accuracies)
+    liquids = phases.form[(phases.key == phases.form) & phases.key.isin(evidence.solvent) & (phases.key != WATER)]
+    modelled = [
+        (each.key, *vars(found).values(), Observable.of(each)[1]) for found, each in accuracies.endpoints.items()
+    ]
+    return {
+        "evidence": evidence.join(records.neutral_solutes[["inchikey", "form"]], on="solute_id"),
+        "liquids": records.descriptors.groupby("form")[list(DESCRIPTORS)]
+        .mean()
+        .reindex(sorted(set(liquids)))
+        .rename_axis("form"),
+        "properties": pd.DataFrame(modelled),
+    }
+
+
+def _fit(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[Verdicts]:
+    table = rows["evidence"]
+    if table.empty:
+        return FitResult(Verdicts())
+    compounds = table.groupby(["inchikey", "form"], sort=False).ngroup().to_numpy()
+    forms = table.form.take(np.unique(compounds, return_index=True)[1]).tolist()
+    direct, keys = {}, {}
+    for key, *fields, sign in rows["properties"].itertuples(index=False):
+        if screened := upstream.get(SCREENING_PREFIX + key):
+            found = screened.estimate(forms, otherwise=lambda unmeasured: Estimates.unknown(len(unmeasured)))
+            direct[Observable(*fields)], keys[Observable(*fields)] = replace(found, values=sign * found.values), key
+    priors = Priors(_unseen_descriptors(upstream, forms), direct, direct.get(Observable(MELTING_POINT)), keys)
+    evidence, selection = Evidence(table, Verdicts()), Selection(len(forms), compounds, np.arange(len(table)))
+    verdicts = judge(evidence, selection, forms, priors, _path_finder(rows["liquids"], upstream))
+    return FitResult(verdicts, {"n": len(table), "disputed": len(verdicts.disputes)})
+
+
+def _unseen_descriptors(upstream: Mapping[str, Any], forms: Sequence[str]) -> Estimates:
+    """E, S, A, B, V and L. They are NaN if there is no descriptor model, not even the starter's."""
+    try:
+        return with_volumes(estimates_on_record(upstream, forms)[1], forms)
+    except TooFewRows:
+        shape = len(forms), len(DESCRIPTORS)
+        return Estimates(np.full(shape, np.nan), np.zeros((*shape, shape[1])), np.zeros(shape, np.int8))
+
+
+def _path_finder(liquids: pd.DataFrame, upstream: Mapping[str, Any]) -> PathFinder:
+    """A liquid with no equation gets one from the published correlations, which have seen none of its values."""
+    systems: list[System] = list(upstream[UNSIFTED_SYSTEMS.name].systems)
+    if starters := upstream.get(BORROWED + SYSTEMS.name):
+        systems += starters.calibrated
+    if forms := liquids.index.tolist():
+        estimates = _unseen_descriptors(upstream, forms)
+        values, is_open = np.where(liquids.notna(), liquids, estimates.values), liquids.isna().to_numpy()
+        covariance = estimates.covariance * is_open[:, :, None] * is_open[:, None, :]
+        known = np.flatnonzero(np.isfinite(values).all(axis=1))
+        forms = [forms[row] for row in known]
+        equations = PUBLISHED.equations(values[known], covariance[known], forms) if forms else []
+        estimated = (System(form, AIR, equation) for form, equation in zip(forms, equations, strict=True))
+        systems += [each for each in estimated if each.equation.level < Level.OUT_OF_DOMAIN]
+
+    @cache
+    def tree(kelvin: float) -> PhaseTree:
+        at_25 = kelvin == STANDARD_TEMPERATURE
+        return PhaseTree(
+            each for each in systems if covers(each.equation, kelvin) or (at_25 and not each.equation.temperature)
+        )
+
+    return PathFinder(lambda ratios: [tree(each.temperature).path(each.solvent, each.against) for each in ratios])

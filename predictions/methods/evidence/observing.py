@@ -1,0 +1,229 @@
+"""Turns some compounds' evidence, and what the models say of them, into observations of their states."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.phases import AIR, WATER
+from curation.domain.quantities import BOILING_POINT, LOG_S, LOG_VP, MELTING_POINT
+from predictions.methods.evidence.observables import Observable
+from predictions.methods.evidence.table import NO_ROW, Evidence, Selection
+from predictions.science.estimates import Estimates
+from predictions.science.evidence.paths import Path, Paths, unknown_leg
+from predictions.science.evidence.posterior import Posterior
+from predictions.science.evidence.readings import Observations, Readings
+from predictions.science.evidence.state import Factor, Saturation, State, expected_melting_cost
+from predictions.science.lfer.cycles import Leg, reverse
+from predictions.science.lfer.equations import MODELLED
+
+LegFinder = Callable[[Sequence[Observable]], list[Sequence[Leg] | None]]
+"""Gives the equations that sum to each log K, or None where there are none."""
+
+WATER_AIR = Observable("", WATER, AIR)
+NOISE_AS_WEIGHED = 0.65
+"""A measurement is weighed as if it had this share of its noise. A model's neighbours often come from the same
+laboratory and share its bias, and an undisputed value should be served much as it was reported."""
+CONFIRMED_NOISE = 1e-3
+"""As a share of the usual noise, so that a confirmed value outweighs all else."""
+UNKNOWN_IN_ERRORS = 1000
+"""The prior standard deviation of a property with no model, in assumed errors."""
+
+
+class PathFinder:
+    """The path of any log K. It keeps those that it has found, and numbers the equations' residuals."""
+
+    def __init__(self, find_legs: LegFinder) -> None:
+        self._find_legs = find_legs
+        self._legs: dict[Observable, Sequence[Leg] | None] = {}
+
+    def paths(self, ratios: Sequence[Observable]) -> list[Path]:
+        """Where no equations join the two phases, each is linked to air by a stand-in, so that cycles still close."""
+        self._look_up(ratios)
+        unjoined = [each for each in ratios if self._legs[each] is None]
+        ends = [(phase, each.temperature) for each in unjoined for phase in (each.solvent, each.against, WATER)]
+        self._look_up([Observable("", phase, other, kelvin) for phase, kelvin in ends for other in (AIR, WATER)])
+        return [Path(each.solvent, each.against, self._legs[each] or self._through_air(each)) for each in ratios]
+
+    def _look_up(self, ratios: Sequence[Observable]) -> None:
+        new = [each for each in dict.fromkeys(ratios) if each not in self._legs]
+        apart = [each for each in new if each.solvent != each.against]
+        self._legs |= dict.fromkeys(new) | dict(zip(apart, self._find_legs(apart) if apart else (), strict=True))
+
+    def _through_air(self, ratio: Observable) -> list[Leg]:
+        first, second = (self._to_air(phase, ratio.temperature) for phase in (ratio.solvent, ratio.against))
+        return [*first, *reverse(second)]
+
+    def _to_air(self, phase: str, kelvin: float) -> Sequence[Leg]:
+        if phase == AIR:
+            return ()
+        if legs := self._legs[Observable("", phase, AIR, kelvin)]:
+            return legs
+        if legs := self._legs[Observable("", phase, WATER, kelvin)]:
+            return [*legs, *self._to_air(WATER, kelvin)]
+        return [unknown_leg(phase, kelvin)]
+
+
+@dataclass(frozen=True)
+class Priors:
+    """What the models say of n compounds, each from fits that have not seen it. NaN stands for nothing."""
+
+    descriptors: Estimates
+    """E, S, A, B, V and L."""
+    direct: Mapping[Observable, Estimates] = field(default_factory=dict)
+    """The estimates of the properties' own models, in the direction of the Observable."""
+    melting_points: Estimates | None = None
+    """These are needed only where a melting point is measured."""
+    keys: Mapping[Observable, str] = field(default_factory=dict)
+    """The key of the property that each of `direct` is."""
+
+
+@dataclass(frozen=True)
+class Observed:
+    observations: Observations
+    rows: np.ndarray
+    """The row of the evidence behind each observation, or NO_ROW for a model's estimate."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["Observed"]) -> "Observed":
+        return cls(
+            Observations.joined([each.observations for each in parts]), np.concatenate([each.rows for each in parts])
+        )
+
+
+class StateReader:
+    """Reads any Observable of the state, for some compounds whose evidence has been selected."""
+
+    def __init__(self, evidence: Evidence, selection: Selection, priors: Priors, finder: PathFinder) -> None:
+        self.evidence, self.priors, self._finder = evidence, priors, finder
+        self._residual_ids: dict[Hashable, int] = {}
+        self._paths: dict[tuple[Observable, ...], Paths] = {}
+        undisputed = selection.where(~evidence.is_disputed[selection.rows])
+        self._selection = selection.where((evidence.counts & evidence.is_of_the_state)[selection.rows])
+        self._boiling = middle_rows(evidence, undisputed, Observable(BOILING_POINT))
+        melting_points, likeliest = np.full(selection.count, np.nan), priors.descriptors.values.copy()
+        melting = middle_rows(evidence, undisputed, Observable(MELTING_POINT))
+        melting_points[melting.compounds] = evidence.values[melting.rows]
+        for name in MODELLED:
+            published = middle_rows(evidence, undisputed, Observable(name, is_descriptor=True))
+            likeliest[published.compounds, DESCRIPTORS.index(name)] = evidence.values[published.rows]
+        saturation = Saturation.unsettled(selection.count)
+        self.state = State(evidence.verdicts.settings, priors.descriptors, likeliest, melting_points, saturation)
+
+    def settle_saturation(self) -> None:
+        """Find by a first estimate which compounds are gases, and which dissolve too well for Henry's law."""
+        everyone = np.arange(len(self.state))
+        posterior = Posterior(self.observe().observations, len(everyone))
+        log_vp, log_s = (posterior.of(self.read(everyone, [Observable(key)]))[0] for key in (LOG_VP, LOG_S))
+        self.state = replace(self.state, saturation=Saturation.of(log_vp, log_s))
+
+    def paths(self, paths: Sequence[Path]) -> Paths:
+        return Paths.of(paths, self._residual_ids)
+
+    def read(
+        self, compounds: np.ndarray, observables: Sequence[Observable], codes: np.ndarray | None = None
+    ) -> Readings:
+        """Return a reading for each of the compounds: of the observable that its code points to, or else the first."""
+        used, codes = np.unique(np.zeros(len(compounds), int) if codes is None else codes, return_inverse=True)
+        wanted, state = [observables[code] for code in used.tolist()], self.state
+        ratios = (WATER_AIR, *(each for each in wanted if not each.key))
+        if ratios not in self._paths:
+            self._paths[ratios] = self.paths(self._finder.paths(ratios))
+        paths = self._paths[ratios]
+        kinds = np.array(["descriptor" if each.is_descriptor else each.key for each in wanted], str)
+        subcooled = np.array([each.is_subcooled for each in wanted], bool)[codes]
+        members = [np.flatnonzero((kinds == kind)[codes]) for kind in ("", "descriptor", LOG_VP, LOG_S)]
+        of_ratios, of_descriptors, of_pressure, of_solubility = members
+        parts = [state.log_k(compounds[of_ratios], paths, np.cumsum(kinds == "")[codes[of_ratios]])]
+        if len(of_descriptors):
+            columns = np.array([DESCRIPTORS.index(each.key) if each.is_descriptor else 0 for each in wanted])
+            parts.append(state.descriptor(compounds[of_descriptors], columns[codes[of_descriptors]]))
+        if len(of_pressure):
+            parts.append(state.log_vp(compounds[of_pressure], subcooled[of_pressure]))
+        if len(of_solubility):
+            water_air = state.log_k(compounds[of_solubility], paths, np.zeros(len(of_solubility), int))
+            parts.append(state.log_s(water_air, subcooled[of_solubility]))
+        return Readings.joined(parts).take(np.argsort(np.concatenate(members)))
+
+    def observe(self) -> Observed:
+        """Return the models' estimates and all the evidence that counts, as observations."""
+        of_models = [self._estimates(observable, estimates) for observable, estimates in self.priors.direct.items()]
+        return Observed.joined([self._values(), self._boiling_points(), *of_models])
+
+    def _values(self) -> Observed:
+        evidence, compounds, rows = self.evidence, self._selection.compounds, self._selection.rows
+        readings, is_descriptor = (
+            self.read(compounds, evidence.observables, evidence.codes[rows]),
+            evidence.is_descriptor[rows],
+        )
+        by_code = [MODELLED.index(each.key) if each.is_descriptor else 0 for each in evidence.observables]
+        published = np.exp(self.state.settings["published descriptors"])[by_code][evidence.codes[rows]]
+        noises = np.where(
+            is_descriptor, published * self.state.scale("published scatter")[compounds], _noises(evidence, rows)
+        )
+        yielding = is_descriptor & ~evidence.is_confirmed[rows]
+        return Observed(Observations(readings, evidence.values[rows], noises, yielding), rows)
+
+    def _boiling_points(self) -> Observed:
+        compounds, rows = self._boiling.compounds, self._boiling.rows
+        values, noises = self.state.log_vp_from_boiling(compounds, self.evidence.values[rows])
+        return Observed(
+            Observations(self.state.liquid_log_vp(compounds), values, noises, np.ones(len(rows), bool)), rows
+        )
+
+    def _estimates(self, observable: Observable, estimates: Estimates) -> Observed:
+        """A property's model reads the estimated descriptors, so it shares much of their error and cannot reveal it."""
+        state, compounds = self.state, np.flatnonzero(np.isfinite(estimates.values[:, 0]))
+        readings, errors = self.read(compounds, [observable]), estimates.errors[compounds, 0]
+        key = f"model of {self.priors.keys[observable]}"
+        noise, power, shared = state.settings[key if key in state.settings else "model of any ratio"]
+        noises = np.exp(noise) * errors**power
+        readings.shared[:, : len(MODELLED)] *= 1 - shared
+        if observable.key:
+            self._discount_crystal(readings)
+        elif self.paths(self._finder.paths([observable])).are_unknown[0]:
+            noises = errors
+        observations = Observations(readings, estimates.values[compounds, 0], noises, np.ones(len(compounds), bool))
+        return Observed(observations, np.full(len(compounds), NO_ROW))
+
+    def _discount_crystal(self, readings: Readings) -> None:
+        """A model of solubility or pressure has guessed the melting point, much as the model of that has."""
+        state, compounds = self.state, readings.compounds
+        seen, by_guess = state.settings["crystal"]
+        readings.shared[:, Factor.MELTING] *= seen
+        if (guessed := self.priors.melting_points) is not None:
+            guess, _ = expected_melting_cost(guessed.values[compounds, 0], guessed.errors[compounds, 0])
+            surplus = (state.melting_costs[0][compounds] - guess) * np.isfinite(state.melting_points[compounds])
+            readings.means[:] += by_guess * np.nan_to_num(surplus)
+
+
+def observe_alone(
+    evidence: Evidence, selection: Selection, observable: Observable, prior: Estimates
+) -> tuple[Readings, Observed]:
+    """For a property outside the state: return a reading of it for each compound, and its measurements."""
+    own = selection.where(evidence.are_of(observable)[evidence.codes[selection.rows]] & evidence.counts[selection.rows])
+    means, errors = prior.values[:, 0].copy(), prior.errors[:, 0].copy()
+    if len(own.rows):
+        unknown = np.isnan(means)
+        means[unknown] = np.median(evidence.values[evidence.codes == evidence.code_of[observable]])
+        errors[unknown] = UNKNOWN_IN_ERRORS * evidence.table.error.iloc[own.rows[0]]
+    count = selection.count
+    readings = Readings(np.arange(count), means, errors[:, None], np.zeros((count, 0), int), np.zeros((count, 0)))
+    values, noises = evidence.values[own.rows], _noises(evidence, own.rows)
+    return readings, Observed(
+        Observations(readings.take(own.compounds), values, noises, np.zeros(len(values), bool)), own.rows
+    )
+
+
+def middle_rows(evidence: Evidence, selection: Selection, observable: Observable) -> Selection:
+    """Return for each compound that has values of the observable the median one, or the lower of two."""
+    own = selection.where(evidence.are_of(observable)[evidence.codes[selection.rows]])
+    own = own.where(np.lexsort([evidence.values[own.rows], own.compounds]))
+    _, starts, counts = np.unique(own.compounds, return_index=True, return_counts=True)
+    return own.where(starts + (counts - 1) // 2)
+
+
+def _noises(evidence: Evidence, rows: np.ndarray) -> np.ndarray:
+    noises = np.maximum(evidence.noises[rows], evidence.uncertainties[rows] / 2)
+    return noises * np.where(evidence.is_confirmed[rows], CONFIRMED_NOISE, NOISE_AS_WEIGHED)

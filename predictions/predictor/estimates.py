@@ -1,0 +1,162 @@
+"""The one estimate of each of some compounds, from all their evidence. Every answer about them is read from it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from curation.domain.quantities import MELTING_POINT
+from curation.domain.records import Records
+from predictions.methods.evidence.observables import Accuracies, Accuracy, Observable
+from predictions.methods.evidence.observing import LegFinder, PathFinder, Priors, StateReader, observe_alone
+from predictions.methods.evidence.reconciling import Asked, Reconciled, Reconciliation
+from predictions.methods.evidence.table import Evidence, Selection, evidence_rows
+from predictions.methods.evidence.verdicts import VERDICTS_NAME, Verdicts
+from predictions.methods.method import Method, with_volumes
+from predictions.predictor.solutes import Compound
+from predictions.predictor.unseen import UnseenEstimates
+from predictions.science.estimates import Estimates
+from predictions.science.evidence.intervals import interval_difficulty, interval_factors
+from predictions.science.evidence.paths import Path
+from predictions.science.evidence.readings import Readings
+from predictions.snapshots.snapshot import STARTER_NUMBER, Snapshot
+
+
+class Reconciler:
+    """What the estimates of any compounds share: a snapshot's evidence, its verdicts and its equations."""
+
+    def __init__(self, snapshot: Snapshot, method: Method, verdicts: Verdicts, find_legs: LegFinder) -> None:
+        self.snapshot, self.method, self.verdicts = snapshot, method, verdicts
+        self.finder, self.accuracies = PathFinder(find_legs), Accuracies(snapshot.records)
+
+    @property
+    def lacks_verdicts(self) -> bool:
+        """Whether the snapshot is of a release that did not judge values. The starter has none to judge."""
+        return VERDICTS_NAME not in self.snapshot and self.snapshot.number != STARTER_NUMBER
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(evidence_rows(self.snapshot.records, self.accuracies), self.verdicts)
+
+    @cached_property
+    def no_evidence(self) -> Evidence:
+        """This stands in where no compound is on record, so that the measurements need not be read."""
+        empty = Records.of()
+        return Evidence(evidence_rows(empty, Accuracies(empty)), replace(self.verdicts, disputes=()))
+
+
+class CompoundEstimates:
+    """Nothing is worked out until an answer needs it, and then once for all the compounds."""
+
+    def __init__(self, reconciler: Reconciler, compounds: Sequence[Compound], estimate: bool) -> None:
+        """With `estimate`, the compounds' own values are not read."""
+        self.reconciler, self._compounds, self.are_of_models_alone = reconciler, compounds, estimate
+        self._forms = [compound.form for compound in compounds]
+        self._is_on_record = not estimate and any(each.tiers or each.stand_ins for each in compounds)
+
+    @cached_property
+    def descriptors(self) -> Estimates:
+        """E, S, A, B and L as the method estimates them."""
+        return self.reconciler.method.descriptors(self._forms)
+
+    def descriptors_by(self, method: Method, rows: np.ndarray) -> Estimates:
+        """Return those of some of the compounds by any method. The default one's are estimated only once."""
+        if method is self.reconciler.method:
+            return self.descriptors.take(rows)
+        return method.descriptors([self._forms[row] for row in rows])
+
+    @cached_property
+    def unseen(self) -> UnseenEstimates:
+        reconciler = self.reconciler
+        return UnseenEstimates(reconciler.snapshot, self._forms, self.descriptors)
+
+    @cached_property
+    def priors(self) -> Priors:
+        descriptors, endpoints = with_volumes(self.descriptors, self._forms), self.reconciler.accuracies.endpoints
+        lacking, direct, keys = np.isnan(descriptors.values).any(axis=1, keepdims=True), {}, {}
+        for observable, endpoint in endpoints.items():
+            if observable.is_of_the_state and (found := self.unseen.of(endpoint.key)) is not None:
+                values = np.where(lacking, np.nan, found.values * Observable.of(endpoint)[1])
+                direct[observable], keys[observable] = replace(found, values=values), endpoint.key
+        return Priors(descriptors, direct, self.unseen.left_out(MELTING_POINT) if self._is_on_record else None, keys)
+
+    @property
+    def state_keys(self) -> list[str]:
+        """The properties whose models have a say in every log K."""
+        return [each.key for found, each in self.reconciler.accuracies.endpoints.items() if found.is_of_the_state]
+
+    @cached_property
+    def have_evidence(self) -> np.ndarray:
+        """Whether each compound has an undisputed value that bears on its partitioning."""
+        evidence, rows = self._evidence, self.selection.rows
+        chosen = self.selection.where(evidence.is_of_the_state[rows] & evidence.counts[rows])
+        return np.isin(np.arange(len(self._forms)), chosen.compounds)
+
+    def log_k(
+        self, compounds: np.ndarray, paths: Sequence[Path], temperatures: Sequence[float], chosen: np.ndarray
+    ) -> Reconciled:
+        """Return log K of each of the compounds, along the path that is `chosen` for it."""
+        ratios = [
+            Observable.ratio(path.solvent, path.against, kelvin)
+            for path, kelvin in zip(paths, temperatures, strict=True)
+        ]
+        observables, signs = zip(*ratios, strict=True)
+        readings = self.reader.state.log_k(compounds, self.reader.paths(paths), chosen)
+        accuracies = list(map(self.reconciler.accuracies.of, observables))
+        return self._answer(readings, Asked(chosen, observables, signs, accuracies))
+
+    def of_the_state(self, compounds: np.ndarray, observable: Observable) -> Reconciled:
+        """Return a descriptor, a log K, the solubility in water or the vapour pressure."""
+        accuracy = Accuracy(0) if observable.is_descriptor else self.reconciler.accuracies.of(observable)
+        asked = Asked(np.zeros(len(compounds), int), [observable], [1], [accuracy])
+        return self._answer(self.reader.read(compounds, [observable]), asked)
+
+    def alone(self, compounds: np.ndarray, observable: Observable, prior: Estimates | None) -> Reconciled:
+        """Return a property that is tied to no other, from its measurements and this `prior` of all the compounds."""
+        readings, observed = observe_alone(
+            self._evidence, self.selection, observable, prior or Estimates.unknown(len(self._forms))
+        )
+        asked = Asked(np.zeros(len(compounds), int), [observable], [1], [self.reconciler.accuracies.of(observable)])
+        return Reconciliation(self._evidence, self.selection, observed).answer(readings.take(compounds), asked)
+
+    def given(self, evidence: Evidence) -> "CompoundEstimates":
+        """Return the estimates of the same compounds from other evidence. The models are not asked again."""
+        other = CompoundEstimates(self.reconciler, self._compounds, estimate=False)
+        other.descriptors, other.unseen, other._evidence = self.descriptors, self.unseen, evidence
+        return other
+
+    def difficulty(self, compounds: np.ndarray, found: Reconciled) -> np.ndarray:
+        """Return the features by which these answers' intervals are scaled."""
+        of_compounds = self.reader.state.difficulty[compounds]
+        return interval_difficulty(of_compounds, found.errors, found.left_by_evidence, found.is_measured)
+
+    def _answer(self, readings: Readings, asked: Asked) -> Reconciled:
+        """A descriptor has no kind, and its interval is not scaled."""
+        found, kinds = self._state.answer(readings, asked), np.array([each.kind for each in asked.accuracies])
+        difficulty = self.difficulty(readings.compounds, found)
+        for kind in set(kinds) - {""}:
+            rows = (kinds == kind)[asked.codes]
+            found.errors[rows] *= interval_factors(self.reader.state.settings, kind, difficulty[rows])
+        return found
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return self.reconciler.evidence if self._is_on_record else self.reconciler.no_evidence
+
+    @cached_property
+    def selection(self) -> Selection:
+        return self._evidence.select(
+            [each.tiers for each in self._compounds], [each.stand_ins for each in self._compounds]
+        )
+
+    @cached_property
+    def reader(self) -> StateReader:
+        evidence = self._evidence
+        reader = StateReader(evidence, self.selection, self.priors, self.reconciler.finder)
+        reader.settle_saturation()
+        return reader
+
+    @cached_property
+    def _state(self) -> Reconciliation:
+        return Reconciliation(self._evidence, self.selection, self.reader.observe())

@@ -1,0 +1,54 @@
+"""What each property's model would say of some compounds had it never seen them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from predictions.methods.endpoints import PROPERTY_PREFIX
+from predictions.science.estimates import Estimates
+from predictions.science.features.graph.features import Features, featurise
+from predictions.snapshots.parts import SnapshotError
+from predictions.snapshots.snapshot import Snapshot
+
+
+class UnseenEstimates:
+    """The models share one pass over the structures, one estimate of the descriptors, and each other's estimates."""
+
+    def __init__(self, snapshot: Snapshot, forms: Sequence[str], descriptors: Estimates) -> None:
+        """`descriptors` are the forms' E, S, A, B and L, by a model that has not seen them either."""
+        self._snapshot, self._forms, self._descriptors = snapshot, forms, descriptors
+        self._features: Features | None = None
+        self._found: dict[str, Estimates | None] = {}
+        self.failures: dict[str, str] = {}
+        """Why a model that the snapshot has gives no estimates, by the key of its property."""
+
+    def of(self, key: str) -> Estimates | None:
+        """Return None for a property that has no sound model."""
+        if key not in self._found:
+            try:
+                self._found[key] = self._estimate(key) if PROPERTY_PREFIX + key in self._snapshot else None
+            except SnapshotError as error:
+                self._found[key], self.failures[key] = None, str(error)
+        return self._found[key]
+
+    def left_out(self, key: str) -> Estimates:
+        """Return the stored estimates of the compounds that trained the model, and NaN for the others."""
+        from predictions.methods.properties import PropertyModel
+
+        try:
+            return self._snapshot.unchecked_model(PROPERTY_PREFIX + key, PropertyModel).left_out_estimates(self._forms)
+        except SnapshotError:
+            return Estimates.unknown(len(self._forms))
+
+    def _estimate(self, key: str) -> Estimates:
+        from predictions.methods.properties import PropertyModel  # It loads SciPy, which descriptors alone can spare.
+
+        found = self.left_out(key)
+        if len(new := np.flatnonzero(np.isnan(found.values[:, 0]))):
+            model = self._snapshot.model(PROPERTY_PREFIX + key, PropertyModel)
+            if self._features is None:
+                self._features = featurise(self._forms)
+            auxiliaries = {name: each.values[new, 0] for name in model.auxiliaries if (each := self.of(name))}
+            fresh = model.estimate_from(self._features.take(new), self._descriptors.take(new), auxiliaries)
+            found.values[new], found.covariance[new], found.levels[new] = fresh.values, fresh.covariance, fresh.levels
+        return found

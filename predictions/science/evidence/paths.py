@@ -1,0 +1,103 @@
+"""Paths of equations as arrays, so that log K of many compounds along many paths is read in one pass."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from curation.domain.abraham import COEFFICIENTS
+from curation.domain.phases import AIR, WATER
+from predictions.science.evidence.readings import NO_RESIDUAL
+from predictions.science.lfer.cycles import Leg, System
+from predictions.science.lfer.equations import Equation, Origin
+from predictions.science.lfer.shared_errors import net_signs
+
+UNKNOWN = 100.0
+"""The prior standard deviation of a logarithm of which nothing is known."""
+KNOWN = UNKNOWN / 5
+"""An error above this shows that the evidence has not reached the quantity."""
+
+
+class Scatter(IntEnum):
+    """The kinds of equation whose residuals grow differently with a compound's size and polarity."""
+
+    WATER_AIR = 0
+    DRY_LIQUID = 1
+    ESTIMATED_LIQUID = 2
+    WET_LIQUID = 3
+    SORBENT = 4
+    STATED = 5
+    UNKNOWN = 6
+
+    @property
+    def setting(self) -> str:
+        return f"{self.name.lower().replace('_', ' ')} scatter"
+
+    @classmethod
+    def of(cls, system: System) -> "Scatter":
+        origin = system.equation.origin
+        if origin is Origin.ESTIMATED:
+            return cls.ESTIMATED_LIQUID
+        if origin is not Origin.CALIBRATED:
+            return cls.UNKNOWN if system.equation.rmse == UNKNOWN else cls.STATED
+        if system.against == AIR:
+            return cls.WATER_AIR if system.solvent == WATER else cls.DRY_LIQUID
+        return cls.WET_LIQUID if system.solvent.startswith("wet ") else cls.SORBENT
+
+
+def unknown_leg(phase: str, temperature: float) -> Leg:
+    """Return a stand-in for log K(phase/air) where no equation gives it, so that measurements alone decide."""
+    size = len(COEFFICIENTS)
+    equation = Equation(np.zeros(size), np.zeros((size, size)), UNKNOWN, Origin.ENTERED, temperature=temperature)
+    return Leg(System(phase, AIR, equation))
+
+
+@dataclass(frozen=True)
+class Path:
+    """log K(solvent/against), by the keys of the phases, and the equations that sum to it."""
+
+    solvent: str
+    against: str
+    legs: Sequence[Leg]
+
+
+@dataclass(frozen=True)
+class Paths:
+    """p paths, of up to r legs each, over e equations. A last equation, of zeros, fills up the shorter paths."""
+
+    coefficients: np.ndarray  # (p, 7): the net ones
+    water_signs: np.ndarray  # (p,): 1 into water, −1 out of it, and otherwise 0
+    legs: np.ndarray  # (p, r): positions among the equations
+    signs: np.ndarray  # (p, r)
+    covariances: np.ndarray  # (e, 7, 7)
+    scatters: np.ndarray  # (e,)
+    kinds: np.ndarray  # (e,), of Scatter
+    residual_ids: np.ndarray  # (e,)
+
+    @classmethod
+    def of(cls, paths: Sequence[Path], residual_ids: dict[Hashable, int]) -> "Paths":
+        """An equation that has no id in `residual_ids` yet is given the next."""
+        taken, systems = net_signs([path.legs for path in paths])
+        width, size = max(map(len, taken), default=0), len(COEFFICIENTS)
+        legs, signs = np.full((len(paths), width), len(systems)), np.zeros((len(paths), width))
+        for row, steps in enumerate(taken):
+            legs[row, : len(steps)], signs[row, : len(steps)] = list(steps), list(steps.values())
+        equations = [system.equation for system in systems]
+        slopes = np.array([*(each.coefficients for each in equations), np.zeros(size)])
+        ids = [residual_ids.setdefault(system.identity, len(residual_ids)) for system in systems]
+        return cls(
+            np.vecmat(signs, slopes[legs]),
+            np.array([(path.solvent == WATER) - (path.against == WATER) for path in paths]),
+            legs,
+            signs,
+            np.array([*(each.covariance for each in equations), np.zeros((size, size))]),
+            np.array([*(each.rmse for each in equations), 0]),
+            np.array([*map(Scatter.of, systems), Scatter.UNKNOWN]),
+            np.array([*ids, NO_RESIDUAL]),
+        )
+
+    @property
+    def are_unknown(self) -> np.ndarray:
+        """Whether each path has a stand-in among its legs."""
+        return (self.scatters[self.legs] == UNKNOWN).any(axis=1)

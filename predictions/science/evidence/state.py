@@ -1,0 +1,218 @@
+"""A compound's partitioning as one state, of which every quantity is a linear reading.
+
+    log K       = the equations' sum on the descriptors + each equation's residual ± the residual of water
+    log p       = an equation for the liquid + its residual − the cost of melting
+    log S       = log p + log K(water/air) − log RT + a residual that is zero for a dilute solution
+
+The same factors stand in every reading, so every thermodynamic cycle closes. Pressures are in Pa, and S in mol/L.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cache, cached_property
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from curation.domain.abraham import DESCRIPTORS
+from curation.domain.conditions import GAS_CONSTANT, ROOM_TEMPERATURE, STANDARD_TEMPERATURE, ZERO_CELSIUS
+from predictions.science.estimates import Estimates
+from predictions.science.evidence.paths import UNKNOWN, Paths, Scatter
+from predictions.science.evidence.readings import NO_RESIDUAL, Readings
+from predictions.science.lfer import liquids
+from predictions.science.lfer.equations import MODELLED, design_matrix
+
+Settings = Mapping[str, Sequence[float]]
+"""The scales of the state's factors and the coefficients of its own equations, which `benchmarks.tune_state` fits."""
+SETTINGS_FILE = Path(__file__).with_name("settings.json")
+
+LOG_ATMOSPHERE = np.log10(101_325)
+LOG_RT = np.log10(1000 * GAS_CONSTANT * STANDARD_TEMPERATURE)
+"""In Pa·L/mol."""
+MELTING_COST = 56.5 / (np.log(10) * GAS_CONSTANT * STANDARD_TEMPERATURE)
+"""Log units for each kelvin that a solid melts above 25 °C, by Walden's entropy of fusion of 56.5 J/(mol K)."""
+MELTING_POINT_ERROR = liquids.MELTING_MARGIN / 1.2816
+"""One standard error of Brown 2022's equation 9, whose margin is half an 80 % interval."""
+DILUTE = -0.7
+"""Below this log S, Henry's law holds up to saturation."""
+
+_MODELLED = [DESCRIPTORS.index(name) for name in MODELLED]
+
+
+class Factor(IntEnum):
+    """The shared factors that follow the five errors of the estimated descriptors."""
+
+    WATER = len(MODELLED)
+    VAPOUR = WATER + 1
+    MELTING = WATER + 2
+    CONCENTRATED = WATER + 3
+
+
+SHARED_FACTORS = len(MODELLED) + len(Factor)
+
+
+@cache
+def default_settings() -> dict[str, list[float]]:
+    return msgspec.json.decode(SETTINGS_FILE.read_bytes(), type=dict[str, list[float]])
+
+
+@dataclass(frozen=True)
+class Saturation:
+    """What is not linear about a solubility, as a first pass has settled it for each compound."""
+
+    is_gas: np.ndarray
+    """A gas's solubility is under one atmosphere of it."""
+    concentration: np.ndarray
+    """How many log units the solubility lies above DILUTE."""
+
+    @classmethod
+    def of(cls, log_vp: np.ndarray, log_s: np.ndarray) -> "Saturation":
+        return cls(log_vp > LOG_ATMOSPHERE, (log_s - DILUTE).clip(0, 2))
+
+    @classmethod
+    def unsettled(cls, count: int) -> "Saturation":
+        return cls(np.zeros(count, bool), np.ones(count))
+
+
+@dataclass(frozen=True)
+class State:
+    """The prior of n compounds. Each method takes the compound of each reading that it is to return."""
+
+    settings: Settings
+    descriptors: Estimates
+    """E, S, A, B, V and L from the structure alone. A compound with a NaN among them has no equations."""
+    likeliest: np.ndarray
+    """The (n, 6) descriptors with the published ones put in. They set the scales of the errors."""
+    melting_points: np.ndarray
+    """In °C where they are measured, and otherwise NaN."""
+    saturation: Saturation
+
+    def __len__(self) -> int:
+        return len(self.likeliest)
+
+    def scale(self, name: str) -> np.ndarray:
+        """Return each compound's value of a scale that grows with its size, polarity and novelty."""
+        return np.exp(self.difficulty @ self.settings[name])
+
+    def descriptor(self, compounds: np.ndarray, columns: np.ndarray) -> Readings:
+        """Return the readings of descriptors, given as positions in DESCRIPTORS."""
+        readings = self._linear(compounds, np.eye(len(DESCRIPTORS) + 1)[columns])
+        readings.shared[np.arange(len(compounds)), np.searchsorted(_MODELLED, columns)] += self._unknown[compounds]
+        return readings
+
+    def log_k(self, compounds: np.ndarray, paths: Paths, chosen: np.ndarray) -> Readings:
+        """Return the readings of log K along the `chosen` paths."""
+        readings, legs = self._linear(compounds, paths.coefficients[chosen]), paths.legs[chosen]
+        readings.shared[:, Factor.WATER] = paths.water_signs[chosen] * self._scales[-1, compounds]
+        factors = self._design[compounds][:, None]
+        variances = np.vecdot(factors, np.matvec(paths.covariances[legs], factors)).clip(0)
+        variances *= np.exp(2 * self.settings["coefficients"][0])
+        variances += np.square(paths.scatters[legs] * self._scales[paths.kinds[legs], compounds[:, None]])
+        spreads = np.sqrt(variances) + self._unknown[compounds, None]
+        return replace(readings, residual_ids=paths.residual_ids[legs], residuals=paths.signs[chosen] * spreads)
+
+    def liquid_log_vp(self, compounds: np.ndarray) -> Readings:
+        """Return the readings of the vapour pressure of the liquid, subcooled if need be."""
+        *linear, by_polarity, by_association = self.settings["vapour pressure"]
+        readings = self._linear(compounds, np.tile(linear, (len(compounds), 1)))
+        readings.means[:] += by_polarity * self._design[compounds, 1] ** 2 + by_association * self._bonding[compounds]
+        readings.shared[:, Factor.VAPOUR] = (self.scale("vapour residual") + self._unknown)[compounds]
+        return readings
+
+    def log_vp(self, compounds: np.ndarray, are_subcooled: np.ndarray | bool = False) -> Readings:
+        readings, (costs, errors) = self.liquid_log_vp(compounds), self.melting_costs
+        readings.means[:] -= np.where(are_subcooled, 0, costs[compounds])
+        readings.shared[:, Factor.MELTING] = np.where(are_subcooled, 0, -errors[compounds])
+        return readings
+
+    def log_s(self, water_air: Readings, are_subcooled: np.ndarray | bool = False) -> Readings:
+        """Return the readings of the solubility in water, from those of the same compounds' log K(water/air)."""
+        compounds = water_air.compounds
+        is_gas = self.saturation.is_gas[compounds]
+        readings = self.log_vp(compounds, are_subcooled).times(~is_gas).plus(water_air)
+        readings.means[:] += LOG_ATMOSPHERE * is_gas - LOG_RT
+        spreads = self.saturation.concentration * np.exp(self.settings["concentrated"][0])
+        readings.shared[:, Factor.CONCENTRATED] = spreads[compounds]
+        return readings
+
+    def log_vp_from_boiling(self, compounds: np.ndarray, celsius: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the liquid's log p that each normal boiling point implies, and its standard error.
+
+        The first term is the relation of Mackay et al. 1982. The others correct it, most of all for hydrogen bonds.
+        """
+        kelvin = (celsius + ZERO_CELSIUS).clip(1)
+        ratio = kelvin / STANDARD_TEMPERATURE
+        fall = (4.4 + np.log(kelvin)) * (1.803 * (ratio - 1) - 0.803 * np.log(ratio)) / np.log(10)
+        terms = np.column_stack([np.ones(len(fall)), fall, self._bonding[compounds], self._design[compounds, 3]])
+        least, share = np.exp(self.settings["boiling noise"])
+        values = LOG_ATMOSPHERE - fall * (1 + terms @ self.settings["boiling"])
+        return values, np.hypot(least, share * fall) + self._unknown[compounds]
+
+    @cached_property
+    def melting_costs(self) -> tuple[np.ndarray, np.ndarray]:
+        """log p(liquid) − log p(solid) of each compound, and its standard error."""
+        is_measured = np.isfinite(self.melting_points)
+        estimated, spread = expected_melting_cost(liquids.melting_point(self._design[:, :-1]), MELTING_POINT_ERROR)
+        measured = MELTING_COST * (np.nan_to_num(self.melting_points) - ROOM_TEMPERATURE).clip(0)
+        of_entropy, of_estimate = np.exp(self.settings["melting"])
+        costs = np.where(is_measured, measured, estimated)
+        return costs, np.hypot(of_entropy * costs, of_estimate * spread * ~is_measured)
+
+    @cached_property
+    def has_descriptors(self) -> np.ndarray:
+        return np.isfinite(self.descriptors.values).all(axis=1)
+
+    def _linear(self, compounds: np.ndarray, coefficients: np.ndarray) -> Readings:
+        count = len(compounds)
+        shared = np.zeros((count, SHARED_FACTORS))
+        shared[:, : len(MODELLED)] = np.vecmat(coefficients[:, _MODELLED], self._roots[compounds])
+        means = np.vecdot(coefficients, self._prior_design[compounds])
+        return Readings(compounds, means, shared, np.full((count, 0), NO_RESIDUAL), np.zeros((count, 0)))
+
+    @cached_property
+    def _roots(self) -> np.ndarray:
+        """The (n, 5, 5) Cholesky factors of the estimated descriptors' covariance."""
+        covariance = np.nan_to_num(self.descriptors.covariance[:, _MODELLED][:, :, _MODELLED])
+        roots = np.linalg.cholesky(covariance + 1e-8 * np.eye(len(MODELLED)))
+        return roots * np.exp(self.settings["estimated descriptors"])[:, None]
+
+    @cached_property
+    def _prior_design(self) -> np.ndarray:
+        return design_matrix(np.nan_to_num(self.descriptors.values))
+
+    @cached_property
+    def _design(self) -> np.ndarray:
+        return design_matrix(np.nan_to_num(self.likeliest))
+
+    @cached_property
+    def _bonding(self) -> np.ndarray:
+        """√(A·B), which stands for the hydrogen bonds within the liquid."""
+        return np.sqrt(self._design[:, 2:4].clip(0).prod(axis=1))
+
+    @cached_property
+    def _unknown(self) -> np.ndarray:
+        return UNKNOWN * ~self.has_descriptors
+
+    @cached_property
+    def difficulty(self) -> np.ndarray:
+        """(n, 7) features that tell a larger residual from a smaller one. They are about zero for butanol."""
+        _, polarity, acidity, basicity, volume, _ = self._design[:, :-1].clip(0).T
+        novelty = np.linalg.norm(np.nan_to_num(self.descriptors.errors), axis=1).clip(0.05, 1.5) / 0.2
+        logarithms = np.log([novelty, 0.3 + volume, 0.5 + polarity, 0.5 + acidity, 0.5 + basicity])
+        return np.column_stack([np.ones(len(self)), *logarithms, (1 - volume / 0.6).clip(0)])
+
+    @cached_property
+    def _scales(self) -> np.ndarray:
+        """What each kind of Scatter is multiplied by, for each compound. The last row is the residual of water."""
+        learnt = {kind: self.scale(kind.setting) for kind in Scatter if kind < Scatter.STATED}
+        stated = {Scatter.STATED: learnt[Scatter.WET_LIQUID].clip(1), Scatter.UNKNOWN: np.ones(len(self))}
+        return np.array([*(learnt | stated).values(), self.scale("water residual")])
+
+
+def expected_melting_cost(celsius: np.ndarray, errors: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+    """Return the cost of melting and its standard error, for melting points that are uncertain. A liquid's is zero."""
+    points = celsius[:, None] + np.outer(np.broadcast_to(errors, len(celsius)), [-1.5, -0.5, 0, 0.5, 1.5])
+    costs = MELTING_COST * (points - ROOM_TEMPERATURE).clip(0)
+    return costs.mean(axis=1), costs.std(axis=1)
