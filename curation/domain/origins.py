@@ -1,8 +1,10 @@
 """How a published value came about, as its source marks it."""
 
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class ValueOrigin(StrEnum):
@@ -14,7 +16,7 @@ class ValueOrigin(StrEnum):
     """It only restates a descriptor of the solute, and so is no measurement for models or answers."""
 
 
-def counted_origins(measurements: pd.DataFrame, citations: pd.DataFrame) -> pd.Series:
+def counted_origins(measurements: "pd.DataFrame", citations: "pd.DataFrame") -> "pd.Series":
     """The column `origin`, in which a restated descriptor that is also published as a measurement counts as that.
 
     It is direct if any of its citations is. This is never stored, so it ends when the citation is withdrawn.

@@ -163,7 +163,7 @@ def measurement_row(context: Context, row: Any, hide: str = "", weight: str | No
         f'</td><td class="number main"><a class="value" href="{address}">{written}</a>{spread}</td>',
         f'<td class="number">{celsius(own.temperature) if row.has_temperature else ""}</td>',
         f'<td class="wordy cited">{record(context, "reference", row.references[0], 48)}{more}</td>',
-        "" if weight is None else f'<td class="number">{weight}</td>',
+        "" if weight is None else f'<td class="number weight">{weight}</td>',
     ]
     return mark_safe(f"<tr>{''.join(cells)}</tr>")
 

@@ -17,6 +17,9 @@ from predictions.reports.plots import Guide, Points, plot
 from predictions.science.lfer.cycles import Leg
 from predictions.science.lfer.equations import Equation
 
+ANSWER_HEIGHT = 1.15
+"""A plot draws the answer above any weight."""
+
 
 @dataclass(frozen=True)
 class Step:
@@ -124,7 +127,7 @@ def _plot(answer: PredictedValue, quantity: str) -> str:
     series = [
         points("Used", [each for each in own if not each.dispute]),
         points("Disputed", [each for each in own if each.dispute]),
-        Points(ends, [1] * 3, "Answer and interval", [f"{each:.3g}" for each in ends], joined=True),
+        Points(ends, [ANSWER_HEIGHT] * 3, "Answer and interval", [f"{each:.3g}" for each in ends], joined=True),
     ]
     guides = [Guide(x=answer.value), Guide(y=0)]
     return plot(series, title="The measured values and the answer", x_label=quantity, y_label="Weight", guides=guides)

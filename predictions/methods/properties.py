@@ -1,6 +1,6 @@
 """The default model that every property gets, built in or new."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 
 from curation.domain.quantities import LOG_KOW, LOG_S
 from curation.domain.records import Records
+from predictions.methods.best.descriptors import DESCRIPTOR_RECIPE, FittedDescriptors
 from predictions.methods.descriptor_source import DESCRIPTOR_SOURCES, DescriptorEstimator, estimates_on_record
 from predictions.methods.endpoints import PROPERTY_PREFIX, endpoints
 from predictions.methods.evidence.verdicts import UNDISPUTED
@@ -51,6 +52,15 @@ class PropertyModel(msgspec.Struct, frozen=True, dict=True):
     def estimate_from(self, features: Features, descriptors: Estimates, known: Mapping[str, np.ndarray]) -> Estimates:
         """As `estimate`, from inputs at hand. `known` may hold the auxiliary properties' (n,) estimates, by key."""
         return self.regressor.estimate(_inputs(features, descriptors, self.auxiliaries, known))
+
+    def sharing(self, upstream: Callable[[str, type], Any]) -> "PropertyModel":
+        descriptors = self.describer.own and upstream(DESCRIPTOR_RECIPE.name, FittedDescriptors)
+        current = {key: upstream(PROPERTY_PREFIX + key, PropertyModel) for key in self.auxiliaries}
+        return msgspec.structs.replace(
+            self,
+            describer=DescriptorEstimator(descriptors.model) if descriptors else self.describer,
+            auxiliaries=self.auxiliaries | {key: model.regressor for key, model in current.items() if model},
+        )
 
     def left_out_estimates(self, forms: Sequence[str]) -> Estimates:
         """Return each form's estimate by a model of the other training compounds, or NaN if it is none of them."""

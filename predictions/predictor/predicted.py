@@ -82,8 +82,9 @@ class Predictions:
         """`levels` are those of the models. They do not count against a measured value."""
         bases = np.select([found.is_measured, found.is_informed], [MEASURED, CALCULATED], ESTIMATED).astype(np.int8)
         levels = (levels * ~found.is_measured).astype(np.int8)
-        errors = np.maximum(found.errors, found.least_errors)
-        answers = cls(found.values, errors, levels, bases, reported=found.reported, supports=found.supports)
+        answers = cls(
+            found.values, found.bounded_errors, levels, bases, reported=found.reported, supports=found.supports
+        )
         for row, supports in found.supports.items():
             disputed = [(each.value, each.dispute) for each in supports if each.dispute and each.value is not None]
             if contested := tuple(value for value, dispute in disputed if dispute.is_contested):

@@ -8,7 +8,6 @@ import io
 import json
 import zlib
 from collections.abc import Callable
-from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -70,13 +69,17 @@ def save(model: object, store: PartStore) -> tuple[str, ...]:
     return tuple(dict.fromkeys([store.put(_deflate(json.dumps(tree).encode())), *parts]))
 
 
-def load(kind: type[M], part: str, store: PartStore) -> M:
+def load(kind: type[M], part: str, store: PartStore, arrays: dict[str, np.ndarray] | None = None) -> M:
+    """`arrays` holds those that have been read, by part. Models often share arrays."""
+    arrays = {} if arrays is None else arrays
+
     def inflate(part: str) -> bytes:
         return zlib.decompress(store.get(part))
 
-    @cache  # The models of one artefact often share arrays.
     def array(read: Callable[[str], bytes], part: str) -> np.ndarray:
-        return np.load(io.BytesIO(read(part)), allow_pickle=False)
+        if part not in arrays:
+            arrays[part] = np.load(io.BytesIO(read(part)), allow_pickle=False)
+        return arrays[part]
 
     def fetch_texts(node: dict[str, Any]) -> Any:
         return json.loads(inflate(node["json.z"])) if "json.z" in node else node

@@ -1,8 +1,8 @@
 """A snapshot: frozen records and the models fitted on them, read part by part as they are needed."""
 
 import json
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeVar, runtime_checkable
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
@@ -32,6 +32,15 @@ class SelfChecking(Protocol):
         """A few predictions. They are stored with the model, and must come out the same when it is loaded."""
 
 
+@runtime_checkable
+class HoldingUpstream(Protocol):
+    def sharing(self, upstream: Callable[[str, type], Any]) -> Any:
+        """Return this model with the snapshot's own objects in place of its copies, so that each is prepared once.
+
+        `upstream` takes a model's name and class. It gives None unless this one was fitted on that very model.
+        """
+
+
 class Snapshot:
     def __init__(self, number: int, manifest: Manifest, store: PartStore) -> None:
         self.number = number
@@ -39,6 +48,7 @@ class Snapshot:
         self.store = store
         self.records = Records(self._table)
         self._models: dict[str, Any] = {}
+        self._arrays: dict[str, np.ndarray] = {}
         self._checked: set[str] = set()
 
     def _table(self, name: str) -> pd.DataFrame:
@@ -61,8 +71,16 @@ class Snapshot:
         if name not in self._models:
             if name not in self:
                 raise SnapshotError(f"Snapshot {self.number} has no model “{name}”. {self.manifest.why_absent(name)}")
-            self._models[name] = load_unchecked(name, self.manifest.models[name], kind, self.store)
+            entry = self.manifest.models[name]
+            model: Any = load_unchecked(name, entry, kind, self.store, self._arrays)
+            self._models[name] = (
+                model.sharing(partial(self._upstream, entry)) if isinstance(model, HoldingUpstream) else model
+            )
         return self._models[name]
+
+    def _upstream(self, entry: ModelEntry, name: str, kind: type[M]) -> M | None:
+        is_the_same = name in self and entry.upstream.get(name) == self.manifest.models[name].key
+        return self.unchecked_model(name, kind) if is_the_same else None
 
     @property
     def borrowed(self) -> "Snapshot":
@@ -103,10 +121,12 @@ def starter() -> Snapshot:
     return Snapshot.open(STARTER_FILE)
 
 
-def load_unchecked(name: str, entry: ModelEntry, kind: type[M], store: PartStore) -> M:
+def load_unchecked(
+    name: str, entry: ModelEntry, kind: type[M], store: PartStore, arrays: dict[str, np.ndarray] | None = None
+) -> M:
     """Read a stored model. Raises SnapshotError if it is damaged, or does not have the fields of `kind`."""
     try:
-        return artefacts.load(kind, entry.parts[0], store)
+        return artefacts.load(kind, entry.parts[0], store, arrays)
     except msgspec.ValidationError as error:
         raise SnapshotError(
             f"This version of partdb cannot read the model “{name}”, which partdb {entry.libraries.get('partdb')} "

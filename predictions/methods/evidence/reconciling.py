@@ -19,6 +19,9 @@ DECISIVE_WEIGHT = 0.5
 LEAST_WEIGHT = 0.03
 """An answer is not said to rest on a value of another quantity that moves it by less than this, unit for unit."""
 MOST_SUPPORTS = 12
+MEASURED_MARGIN = 1.25
+"""A measured answer's error is at most this many times its least. Scaling would overstate it, since it is learnt from
+values that differ between sources, and those that agree are on record as one."""
 SURPRISING = 3
 """In standard errors of the models, and in tolerances."""
 
@@ -56,6 +59,12 @@ class Reconciled:
     supports: dict[int, tuple[Support, ...]] = field(default_factory=dict)
     surprises: dict[int, float] = field(default_factory=dict)
     """What the models alone give, where a measured answer is grossly far from that and stands all the same."""
+
+    @property
+    def bounded_errors(self) -> np.ndarray:
+        return self.errors.clip(
+            self.least_errors, np.where(self.is_measured, MEASURED_MARGIN * self.least_errors, np.inf)
+        )
 
     @property
     def is_informed(self) -> np.ndarray:
