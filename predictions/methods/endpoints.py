@@ -10,6 +10,7 @@ import pandas as pd
 from curation.domain.conditions import ROOM_TEMPERATURE, STANDARD_TEMPERATURE, temperature_groups
 from curation.domain.quantities import LOG_P_LIVER, MELTING_POINT, QuantitySpec
 from curation.domain.records import Records
+from predictions.science.lfer.calibration import MAD_TO_SD
 
 PROPERTY_PREFIX, STUDY_PREFIX = "property/", "study/"
 """A snapshot names a default model or a study by its key, after one of these."""
@@ -97,9 +98,11 @@ class Endpoint:
             return self.spec.assumed_error
         by_solute = self.rows.groupby("solute_id").value
         values, variances = by_solute.median(), by_solute.var().dropna()
+        # Medians, so that a value with the wrong sign or unit does not make itself look usual.
         if len(variances) >= ENOUGH_REPLICATES and variances.any():
-            return float(np.sqrt(variances.mean()))
-        return ERROR_SHARE * float(values.std() if values.nunique() > 1 else values.abs().max())
+            return MAD_TO_SD * float(np.sqrt(variances[variances > 0].median()))
+        spread = MAD_TO_SD * (values - values.median()).abs().median()
+        return ERROR_SHARE * float(spread or (values.std() if values.nunique() > 1 else values.abs().max()))
 
 
 def endpoints(records: Records) -> dict[str, Endpoint]:

@@ -22,7 +22,7 @@ from predictions.science.gp.properties.model import Regressor
 from predictions.science.neighbours import Neighbour, nearest
 from predictions.snapshots.recipes import Recipe, Rows, Stage
 
-REVISION = 5
+REVISION = 6
 BATCH = 2048
 AUXILIARY_PROPERTIES = (LOG_KOW, LOG_S)
 MOST_WITH_AUXILIARIES = 2000
@@ -41,6 +41,8 @@ class PropertyModel(msgspec.Struct, frozen=True, dict=True):
     left_out_errors: np.ndarray | None = None
     left_out_levels: np.ndarray | None = None
     """Each training compound as a model of the others estimates it. A model of 0.1.0 has no errors or levels."""
+    is_averaged: bool = False
+    """Whether this is log Kow, averaged with the descriptor model's own estimate of it, which errs differently."""
 
     def estimate(self, forms: Sequence[str]) -> Estimates:
         parts = [Estimates.unknown(0)]
@@ -51,7 +53,8 @@ class PropertyModel(msgspec.Struct, frozen=True, dict=True):
 
     def estimate_from(self, features: Features, descriptors: Estimates, known: Mapping[str, np.ndarray]) -> Estimates:
         """As `estimate`, from inputs at hand. `known` may hold the auxiliary properties' (n,) estimates, by key."""
-        return self.regressor.estimate(_inputs(features, descriptors, self.auxiliaries, known))
+        estimates = self.regressor.estimate(_inputs(features, descriptors, self.auxiliaries, known))
+        return _averaged(estimates, self.describer, features) if self.is_averaged else estimates
 
     def sharing(self, upstream: Callable[[str, type], Any]) -> "PropertyModel":
         descriptors = self.describer.own and upstream(DESCRIPTOR_RECIPE.name, FittedDescriptors)
@@ -123,21 +126,21 @@ def fit_default(
     features = featurise(forms)
     inputs, as_new = (_inputs(features, each, regressors, {}) for each in estimates_on_record(upstream, forms))
     for column, auxiliary in zip(as_new.auxiliaries.T, auxiliaries.values(), strict=True):
-        left_out = auxiliary.left_out_estimates(forms).values[:, 0]
-        np.copyto(column, left_out, where=~np.isnan(left_out))
+        unseen = auxiliary.left_out_estimates(forms).values[:, 0]
+        np.copyto(column, unseen, where=~np.isnan(unseen))
     fit = fit_property(inputs, values, as_new)
     ordered = tuple(forms[row] for row in fit.order)
-    model = PropertyModel(
-        DescriptorEstimator.among(upstream),
-        regressors,
-        fit.regressor,
-        ordered,
-        values[fit.order],
-        fit.left_out.values[:, 0],
-        fit.left_out.errors[:, 0],
-        fit.left_out.levels[:, 0],
-    )
+    describer, is_averaged = DescriptorEstimator.among(upstream), key == LOG_KOW
+    left_out = _averaged(fit.left_out, describer, features.take(fit.order)) if is_averaged else fit.left_out
+    columns = left_out.values[:, 0], left_out.errors[:, 0], left_out.levels[:, 0]
+    model = PropertyModel(describer, regressors, fit.regressor, ordered, values[fit.order], *columns, is_averaged)
     return FitResult(model, fit.figures)
+
+
+def _averaged(log_kow: Estimates, describer: DescriptorEstimator, features: Features) -> Estimates:
+    if describer.own is None or describer.own.hydrophobicity is None:
+        return log_kow
+    return replace(log_kow, values=(log_kow.values + describer.own.hydrophobicity.estimate(features)[:, None]) / 2)
 
 
 def _inputs(

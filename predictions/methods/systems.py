@@ -27,6 +27,8 @@ ASSUMED_RMSE = 0.45
 """For a published equation with no stated RMSE and no measurements to check it against: about what the published
 equations for wet octanol and air/water score on outside data (0.30 and 0.63)."""
 COLUMNS = list(DESCRIPTORS)
+MOSTLY = 0.9
+"""An equation in E is tried if this share of the rows' solutes have one."""
 STEADY_MEDIAN = 15
 """With fewer equations, a change to one of them can move the median RMSE far."""
 
@@ -135,10 +137,12 @@ def _calibrations(ratios: pd.DataFrame, solvents: pd.DataFrame) -> tuple[list[Sy
         try:
             rows = descriptors[members], values[members], labels[members]
             equation = calibrate(*rows, solvent=own, temperature=float(temperature)).equation
-            if not ratios.in_liquid.iloc[members[0]] and np.isfinite(rows[0]).all():
+            with_e = members[np.isfinite(descriptors[members, 0])]
+            if not ratios.in_liquid.iloc[members[0]] and len(with_e) >= MOSTLY * len(members):
+                rows = descriptors[with_e], values[with_e], labels[with_e]
                 with suppress(CannotCalibrate):
                     other = calibrate(*rows, form=EquationType.CONDENSED, temperature=float(temperature)).equation
-                    equation = _closer_fit(equation, other)
+                    equation = _closer_fit(equation, other, *rows[:2])
         except CannotCalibrate as error:
             uncalibrated.append(Uncalibrated(solvent, against, float(temperature), str(error)))
         else:
@@ -146,13 +150,15 @@ def _calibrations(ratios: pd.DataFrame, solvents: pd.DataFrame) -> tuple[list[Sy
     return calibrated, uncalibrated
 
 
-def _closer_fit(one: Equation, other: Equation) -> Equation:
+def _closer_fit(one: Equation, other: Equation, descriptors: np.ndarray, values: np.ndarray) -> Equation:
     """Of a sorbent's or a tissue's equations of two types, take the one that fits better, and widen it by their gap.
 
     E, V and L go together in the compounds that such phases are measured with, so the two types fit almost alike. They
     part for siloxanes and fluorinated compounds, and there neither is to be trusted.
     """
-    gap, closer = one.coefficients - other.coefficients, min(one, other, key=lambda each: each.rmse)
+    # Each has left out other rows, so their own RMSE cannot be compared.
+    closer = min(one, other, key=lambda each: np.abs(each.log_k(descriptors) - values).mean())
+    gap = one.coefficients - other.coefficients
     return replace(closer, covariance=closer.covariance + np.outer(gap, gap))
 
 
@@ -194,7 +200,7 @@ SYSTEMS = Recipe(
     Systems,
     _rows,
     _fit,
-    settings={"revision": 4, "min_solutes": MIN_SOLUTES, "outlier_residual": OUTLIER_RESIDUAL},
+    settings={"revision": 5, "min_solutes": MIN_SOLUTES, "outlier_residual": OUTLIER_RESIDUAL},
     sieve=UNDISPUTED,
     guards=(Guard("median_rmse", CLEARLY_WORSE, _is_of_the_same_many_equations),),
     regressions=lambda live, new, records: wrecked_equations(live.systems, new.systems, records),

@@ -82,6 +82,12 @@ class CompoundEstimates:
         return Priors(descriptors, direct, self.unseen.left_out(MELTING_POINT) if self._is_on_record else None, keys)
 
     @property
+    def are_gases(self) -> np.ndarray:
+        """Whether each compound's vapour pressure is above one atmosphere."""
+        state = self.reader.state
+        return state.saturation.is_gas & state.has_descriptors
+
+    @property
     def state_keys(self) -> list[str]:
         """The properties whose models have a say in every log K."""
         return [each.key for found, each in self.reconciler.accuracies.endpoints.items() if found.is_of_the_state]
@@ -135,9 +141,7 @@ class CompoundEstimates:
         """A descriptor has no kind, and its interval is not scaled."""
         found, kinds = self._state.answer(readings, asked), np.array([each.kind for each in asked.accuracies])
         difficulty = self.difficulty(readings.compounds, found)
-        for kind in set(kinds) - {""}:
-            rows = (kinds == kind)[asked.codes]
-            found.errors[rows] *= interval_factors(self.reader.state.settings, kind, difficulty[rows])
+        found.errors[:] *= interval_factors(self.reader.state.settings, kinds[asked.codes], difficulty)
         return found
 
     @cached_property

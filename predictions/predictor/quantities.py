@@ -19,6 +19,7 @@ from predictions.predictor.predictor import Predictor
 from predictions.predictor.reconciled import reconciled_property
 from predictions.predictor.served import ServedModel
 from predictions.predictor.solutes import Compound, Subject
+from predictions.science.estimates import Z95
 from predictions.snapshots.snapshot import Snapshot
 
 MIRROR_FORM_NOTE = (
@@ -122,17 +123,20 @@ class PropertyQuantity(Quantity):
         return bool(compound.mirror_forms) and self._measured_solutes.isdisjoint(own)
 
     def _states(self, predictor: Predictor, solutes: DescribedSolutes) -> list[State]:
-        """By the melting point, measured or estimated, where there is one. Else by the descriptors alone."""
-        states = predictor.states(solutes)
-        if self._melting is None:
-            return states
-        points, room = self._melting.answer(predictor, solutes), ROOM_TEMPERATURE
-        estimated = np.isfinite(points.values) & (points.bases != MEASURED)
-        verdicts = np.select([points.low > room, points.high < room], [State.SOLID, State.LIQUID], State.UNSURE)
-        return [
-            State(verdict) if is_estimated and state is not State.GAS else state
-            for state, verdict, is_estimated in zip(states, verdicts, estimated, strict=True)
-        ]
+        """By the vapour pressure and the melting point, measured or estimated. Else by the descriptors alone."""
+        states = np.array(predictor.states(solutes), object)
+        if self._melting is not None:
+            points, room = self._melting.answer(predictor, solutes), ROOM_TEMPERATURE
+            doubts = np.where(points.bases == MEASURED, 0, Z95 * points.errors)
+            verdicts = np.select(
+                [points.values - doubts > room, points.values + doubts < room],
+                [State.SOLID, State.LIQUID],
+                State.UNSURE,
+            )
+            states = np.where(np.isfinite(points.values) & (states != State.GAS), verdicts, states)
+        if len(solutes):
+            states[solutes.estimates.are_gases[solutes.positions]] = State.GAS
+        return list(map(State, states))
 
     @cached_property
     def _melting(self) -> "PropertyQuantity | None":

@@ -219,6 +219,10 @@ class _Matcher:
                     self.measurements.cite(citation, row)
             if entry.confirmed and verdict.outcome is Outcome.NEW and not new.confirmed:
                 return replace(verdict, reason=f"{verdict.reason} Only a curator can confirm it.".strip())
+            if new.confirmed and holder and not (holder.confirmed or holder.outlier) and entry.replaces is None:
+                self.plan.edit(holder, confirmed=True)
+                self.plan.keep(holder, row)
+                return Verdict(row, Outcome.CHANGED, "The value is on record already, and is now confirmed.")
             return verdict
 
         return decide

@@ -29,11 +29,12 @@ from predictions.methods.evidence.table import NO_ROW, Evidence, Selection, evid
 from predictions.methods.evidence.verdicts import VERDICTS_NAME, Dispute, Verdicts, Witness
 from predictions.methods.method import with_volumes
 from predictions.methods.systems import SYSTEMS, covers
-from predictions.science.estimates import Estimates, Level, aggregate_level
+from predictions.science.estimates import Z95, Estimates, Level, aggregate_level
 from predictions.science.estimator import FitResult, TooFewRows
 from predictions.science.evidence.disputes import find_disputes, noise_factors
+from predictions.science.evidence.intervals import interval_difficulty, interval_factors
 from predictions.science.evidence.posterior import INFORMED, Posterior
-from predictions.science.evidence.state import default_settings
+from predictions.science.evidence.state import State, default_settings
 from predictions.science.lfer.correlations import PUBLISHED
 from predictions.science.lfer.cycles import PhaseTree, System
 from predictions.snapshots.recipes import Recipe, Rows
@@ -66,7 +67,7 @@ def recipes(records: Records) -> list[Recipe]:
         Verdicts,
         _rows,
         _fit,
-        {"revision": 1, "state": default_settings()},
+        {"revision": 2, "state": default_settings()},
         upstream=(UNSIFTED_SYSTEMS.name,),
         optional=(*DESCRIPTOR_SOURCES, BORROWED + SYSTEMS.name, *(each.name for each in screening)),
     )
@@ -84,10 +85,10 @@ def judge(
     disputes: dict[int, Dispute] = {}
     factors: dict[str, float] = {}
 
-    def judge_part(observed: Observed, is_judged: np.ndarray) -> None:
+    def judge_part(observed: Observed, is_judged: np.ndarray, state: State | None = None) -> None:
         observed, learnt = _with_learnt_noise(evidence, observed, is_judged, selection.count)
         factors.update(learnt)
-        disputes.update(_disputes(evidence, observed, is_judged, selection.count))
+        disputes.update(_disputes(evidence, observed, is_judged, selection.count, state))
 
     for observable in evidence.observables:
         if not observable.is_of_the_state and not observable.is_subcooled:
@@ -98,7 +99,9 @@ def judge(
     reader = StateReader(evidence, selection.where(~np.isin(selection.rows, list(disputes))), tied, finder)
     reader.settle_saturation()
     observed = reader.observe()
-    judge_part(observed, (observed.rows != NO_ROW) & np.append(evidence.is_of_the_state, False)[observed.rows])
+    judge_part(
+        observed, (observed.rows != NO_ROW) & np.append(evidence.is_of_the_state, False)[observed.rows], reader.state
+    )
     disputes |= _inherited(evidence, disputes)
     return Verdicts(tuple(disputes[row] for row in sorted(disputes)), factors, evidence.verdicts.settings)
 
@@ -141,7 +144,7 @@ def _with_learnt_noise(
 
 
 def _disputes(
-    evidence: Evidence, observed: Observed, is_judged: np.ndarray, count: int
+    evidence: Evidence, observed: Observed, is_judged: np.ndarray, count: int, state: State | None
 ) -> Iterator[tuple[int, Dispute]]:
     if not is_judged.any():
         return
@@ -163,16 +166,22 @@ def _disputes(
 
     out = observations.take(found.rows)
     by_models = Posterior(observations.take(rows == NO_ROW), count, heavy_tails=False).of(out.readings)[1]
-    is_informed = found.errors**2 < INFORMED * (by_models + out.noises**2)
+    left_by_evidence, found_rows = found.errors**2 / (by_models + out.noises**2), rows[found.rows]
     has_replicate = np.isin(quantities[found.rows], np.delete(quantities, found.rows))
-    witnesses = np.select([has_replicate, is_informed], [Witness.REPLICATE, Witness.OTHER_EVIDENCE], Witness.STRUCTURE)
-    for at, row in enumerate(rows[found.rows].tolist()):
-        yield (
-            row,
-            _dispute(
-                evidence, row, found.expected[at], found.errors[at], Witness(witnesses[at]), found.is_contested[at]
-            ),
-        )
+    witnesses = [Witness.REPLICATE, Witness.OTHER_EVIDENCE]
+    witness = np.select([has_replicate, left_by_evidence < INFORMED], witnesses, Witness.STRUCTURE)
+
+    # A lone value stands if it lies in the interval that the rest would be served with, which is scaled to be wider.
+    scores = np.full(len(out), np.inf)
+    if state is not None:
+        of_compounds = state.difficulty[out.readings.compounds]
+        difficulty = interval_difficulty(of_compounds, found.errors, left_by_evidence, has_replicate)
+        errors = found.errors * interval_factors(state.settings, table.kind.to_numpy()[found_rows], difficulty)
+        is_lone = ~has_replicate & ~evidence.is_descriptor[found_rows]
+        scores[is_lone] = (np.abs(out.values - found.expected) / errors)[is_lone]
+    for at in np.flatnonzero(scores > Z95).tolist():
+        row, is_contested = int(found_rows[at]), found.is_contested[at] or scores[at] < 1.5 * Z95
+        yield row, _dispute(evidence, row, found.expected[at], found.errors[at], Witness(witness[at]), is_contested)
 
 
 def _inherited(evidence: Evidence, disputes: Mapping[int, Dispute]) -> dict[int, Dispute]:
@@ -207,7 +216,7 @@ def _rows(records: Records) -> Rows:
         (each.key, *vars(found).values(), Observable.of(each)[1]) for found, each in accuracies.endpoints.items()
     ]
     return {
-        "evidence": evidence.join(records.neutral_solutes[["inchikey", "form"]], on="solute_id"),
+        "evidence": evidence.join(records.neutral_solutes[["inchikey", "cas", "form"]], on="solute_id"),
         "liquids": records.descriptors.groupby("form")[list(DESCRIPTORS)]
         .mean()
         .reindex(sorted(set(liquids)))
@@ -220,7 +229,9 @@ def _fit(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[Verdicts]:
     table = rows["evidence"]
     if table.empty:
         return FitResult(Verdicts())
-    compounds = table.groupby(["inchikey", "form"], sort=False).ngroup().to_numpy()
+    # Records of one structure are judged together, unless their numbers show them to be isomers that are drawn flat.
+    are_isomers = table.cas.replace("", np.nan).groupby(table.inchikey).transform("nunique") > 1
+    compounds = table.groupby(["inchikey", "form", table.cas.where(are_isomers, "")], sort=False).ngroup().to_numpy()
     forms = table.form.take(np.unique(compounds, return_index=True)[1]).tolist()
     direct, keys = {}, {}
     for key, *fields, sign in rows["properties"].itertuples(index=False):

@@ -157,11 +157,11 @@ class StateReader:
             self.read(compounds, evidence.observables, evidence.codes[rows]),
             evidence.is_descriptor[rows],
         )
-        by_code = [MODELLED.index(each.key) if each.is_descriptor else 0 for each in evidence.observables]
-        published = np.exp(self.state.settings["published descriptors"])[by_code][evidence.codes[rows]]
-        noises = np.where(
-            is_descriptor, published * self.state.scale("published scatter")[compounds], _noises(evidence, rows)
+        by_code = np.array(
+            [MODELLED.index(each.key) if each.is_descriptor else 0 for each in evidence.observables], int
         )
+        published = self.state.published_errors[compounds, by_code[evidence.codes[rows]]]
+        noises = np.where(is_descriptor, published, _noises(evidence, rows))
         yielding = is_descriptor & ~evidence.is_confirmed[rows]
         return Observed(Observations(readings, evidence.values[rows], noises, yielding), rows)
 

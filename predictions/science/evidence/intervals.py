@@ -28,12 +28,15 @@ def interval_difficulty(
     )
 
 
-def interval_factors(settings: Settings, kind: str, difficulty: np.ndarray) -> np.ndarray:
+def interval_factors(settings: Settings, kinds: np.ndarray, difficulty: np.ndarray) -> np.ndarray:
     """Return what to multiply the errors by. A site's own ratio is scaled as log K against water is."""
-    if not (numbers := settings.get(PREFIX + kind) or settings.get(PREFIX + ANY_RATIO)):
-        return np.ones(len(difficulty))
-    intercept, least, most, *slopes = numbers
-    return IntervalScaler(np.array(slopes), intercept, least, most, floor=LEAST_FACTOR)(difficulty)
+    factors = np.ones(len(difficulty))
+    for kind in set(kinds.tolist()) - {""}:
+        if numbers := settings.get(PREFIX + kind) or settings.get(PREFIX + ANY_RATIO):
+            intercept, least, most, *slopes = numbers
+            scaler = IntervalScaler(np.array(slopes), intercept, least, most, floor=LEAST_FACTOR)
+            factors[kinds == kind] = scaler(difficulty[kinds == kind])
+    return factors
 
 
 def as_settings(kind: str, scaler: IntervalScaler) -> dict[str, list[float]]:

@@ -35,6 +35,9 @@ MELTING_COST = 56.5 / (np.log(10) * GAS_CONSTANT * STANDARD_TEMPERATURE)
 """Log units for each kelvin that a solid melts above 25 °C, by Walden's entropy of fusion of 56.5 J/(mol K)."""
 MELTING_POINT_ERROR = liquids.MELTING_MARGIN / 1.2816
 """One standard error of Brown 2022's equation 9, whose margin is half an 80 % interval."""
+LEAST_PUBLISHED_SHARE = 0.4
+"""A published descriptor's error is at least this share of the model's. The sets of compounds that are like no other
+are often estimates themselves, or rest on one or two values."""
 DILUTE = -0.7
 """Below this log S, Henry's law holds up to saturation."""
 
@@ -159,6 +162,12 @@ class State:
         of_entropy, of_estimate = np.exp(self.settings["melting"])
         costs = np.where(is_measured, measured, estimated)
         return costs, np.hypot(of_entropy * costs, of_estimate * spread * ~is_measured)
+
+    @cached_property
+    def published_errors(self) -> np.ndarray:
+        """The (n, 5) standard errors of published E, S, A, B and L."""
+        usual = np.outer(self.scale("published scatter"), np.exp(self.settings["published descriptors"]))
+        return np.fmax(usual, LEAST_PUBLISHED_SHARE * self.descriptors.errors[:, _MODELLED])
 
     @cached_property
     def has_descriptors(self) -> np.ndarray:

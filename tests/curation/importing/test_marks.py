@@ -127,3 +127,9 @@ def test_a_revised_source_approves_its_drafts_and_keeps_a_reference_that_was_rew
     edit(Reference.objects.get(citation="A compilation"), {"citation": "A handbook"}, user=curator, reason="")
     publish(1, origin="indirect")
     assert Measurement.objects.approved().filter(origin="indirect", reference__citation="A handbook").count() == 4
+
+
+def test_an_approved_file_confirms_a_value_that_is_on_record_already(load):
+    load(HEADER + "CCO,-0.31,A,,\n")
+    assert load(HEADER + "CCO,-0.31,B,,yes\n").counts == {"changed": 1}
+    assert (Measurement.objects.get().confirmed, Citation.objects.count()) == (True, 1)

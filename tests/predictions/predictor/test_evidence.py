@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from predictions.methods.endpoints import endpoints
 from predictions.methods.evidence.verdicts import VERDICTS_NAME, Witness
 from predictions.methods.properties import PropertyModel
 from predictions.predictor.predictor import Predictor
@@ -198,3 +199,11 @@ def test_no_interval_passes_what_is_possible_and_no_wide_one_is_in_domain(predic
     assert found.log_s_high.max() <= 2.5
     wide = found.query("log_kaw_high - log_kaw_low > 3")
     assert wide.log_kaw_ul.min() > 0
+
+
+def test_a_new_propertys_gross_errors_do_not_pass_for_its_usual_noise(studied):
+    solutes = made_up.values("warm").smiles[3:9].tolist()
+    values = [[4.3, 4.2, -4.25], [2.2, 160], [1.0, 1.1], [3.0, 3.2], [0.5, 0.45], [2.0, 2.1]]
+    rows = pd.DataFrame({"smiles": solutes, "value": values}).explode("value").astype({"value": float})
+    records = made_up.measured(studied.records, "scarce", rows)
+    assert endpoints(records)["scarce"].assumed_error < 0.2

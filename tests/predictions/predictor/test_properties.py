@@ -42,7 +42,7 @@ def test_a_measurement_comes_first_unless_the_models_alone_are_asked(predictor):
     answer = ask(predictor, "tiny", smiles)[0]
     assert (answer.measured, answer.basis, len(answer.measurement_ids)) == (value, Basis.MEASURED, 1)
     assert answer.value == pytest.approx(value, rel=0.01)
-    assert answer.error == pytest.approx(0.1 * made_up.values("tiny").value[::2].std())
+    assert answer.error == pytest.approx(0.1 * made_up.values("tiny").value[::2].std(), rel=0.25)
     assert ask(predictor, "tiny", smiles, estimate=True)[0].basis is Basis.ESTIMATED
 
 
