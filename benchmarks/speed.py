@@ -73,6 +73,9 @@ class Bench:
             show(f"chemprop: {title}", theirs, "s")
             show(f"partdb: {title}", ours, "s")
             show("  times as fast", theirs / ours, "", f"at least {target}")
+            for name in ("log_kow", "all"):
+                ours = self.partdb("predict", file, "--property", name, "-o", self.folder / "out.csv").seconds
+                show(f"partdb: {title}, --property {name}", ours, "s")
 
     def retrain(self) -> None:
         training = self.training

@@ -42,7 +42,6 @@ START: dict[str, tuple[Sequence[float], float]] = {
     "water residual": ([-2.2, 0.3, 0.3, 0.1, 0.1, 0.1, 0], 300),
     "water air scatter": ([-1, 0.3, 0.3, 0.1, 0.1, 0.1, 0], 300),
     "dry liquid scatter": ([-0.3, 0.1, 0.1, 0.1, 0.1, 0.1, 0], 150),
-    "estimated liquid scatter": ([0, 0.1, 0.1, 0.1, 0.1, 0.1, 0], 1000),
     "wet liquid scatter": ([-0.4, 0.3, 0.3, 0.1, 0.1, 0.1, 0], 150),
     "sorbent scatter": ([0, 0.2, 0.2, 0.1, 0.1, 0.1, 0], 150),
     "vapour pressure": ([0, 0, 0, 0, 0, -0.89, 6.5, -0.44, -2.5], 5),

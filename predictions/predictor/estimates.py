@@ -18,7 +18,7 @@ from predictions.predictor.solutes import Compound
 from predictions.predictor.unseen import UnseenEstimates
 from predictions.science.estimates import Estimates
 from predictions.science.evidence.intervals import interval_difficulty, interval_factors
-from predictions.science.evidence.paths import Path
+from predictions.science.evidence.paths import Path, Scatter
 from predictions.science.evidence.readings import Readings
 from predictions.snapshots.snapshot import STARTER_NUMBER, Snapshot
 
@@ -109,7 +109,11 @@ class CompoundEstimates:
         ]
         observables, signs = zip(*ratios, strict=True)
         readings = self.reader.state.log_k(compounds, self.reader.paths(paths), chosen)
-        accuracies = list(map(self.reconciler.accuracies.of, observables))
+        # The solvent model's errors are calibrated on its own, so an estimated equation's answers are not scaled again.
+        accuracies = [
+            replace(accuracy, kind="") if path.has(Scatter.ESTIMATED_LIQUID) else accuracy
+            for path, accuracy in zip(paths, map(self.reconciler.accuracies.of, observables), strict=True)
+        ]
         return self._answer(readings, Asked(chosen, observables, signs, accuracies))
 
     def of_the_state(self, compounds: np.ndarray, observable: Observable) -> Reconciled:

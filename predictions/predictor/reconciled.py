@@ -45,8 +45,10 @@ class ReconciledRatios:
         for route, path, pairs in zip(routes, paths, np.split(order, np.bincount(chosen).cumsum()), strict=False):
             self._grade(answers, pairs, solutes, rows[pairs], route)
             # A route with a problem has no equations of its own. Only stand-ins may take their place.
-            is_barred = route.problem and all(Scatter.of(leg.system) is not Scatter.UNKNOWN for leg in path.legs)
-            unreached = (answers.bases[pairs] != MEASURED) & (is_barred or answers.errors[pairs] > KNOWN)
+            has_stand_in = path.has(Scatter.UNKNOWN)
+            is_blind = has_stand_in | np.isin(rows[pairs], list(solutes.refusals))
+            is_barred = bool(route.problem) and not has_stand_in
+            unreached = (answers.bases[pairs] != MEASURED) & (is_barred | (is_blind & (answers.errors[pairs] > KNOWN)))
             for pair in pairs[unreached].tolist():
                 answers.refuse(pair, route.problem or solutes.refusals.get(rows[pair], "Nothing gives this log K."))
         answers.raise_levels_by_width()

@@ -1,7 +1,7 @@
 """Paths of equations as arrays, so that log K of many compounds along many paths is read in one pass."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from curation.domain.abraham import COEFFICIENTS
 from curation.domain.phases import AIR, WATER
 from predictions.science.evidence.readings import NO_RESIDUAL
+from predictions.science.gp.solvents import SCATTER
 from predictions.science.lfer.cycles import Leg, System
 from predictions.science.lfer.equations import Equation, Origin
 from predictions.science.lfer.shared_errors import net_signs
@@ -24,9 +25,9 @@ class Scatter(IntEnum):
 
     WATER_AIR = 0
     DRY_LIQUID = 1
-    ESTIMATED_LIQUID = 2
-    WET_LIQUID = 3
-    SORBENT = 4
+    WET_LIQUID = 2
+    SORBENT = 3
+    ESTIMATED_LIQUID = 4
     STATED = 5
     UNKNOWN = 6
 
@@ -46,6 +47,15 @@ class Scatter(IntEnum):
         return cls.WET_LIQUID if system.solvent.startswith("wet ") else cls.SORBENT
 
 
+def _with_usual_scatter(equation: Equation) -> Equation:
+    """An estimated equation's usual scatter is scaled as a calibrated one's. The rest becomes its constant's error."""
+    if equation.origin is not Origin.ESTIMATED or equation.rmse <= SCATTER:
+        return equation
+    covariance = equation.covariance.copy()
+    covariance[-1, -1] += equation.rmse**2 - SCATTER**2
+    return replace(equation, covariance=covariance, rmse=SCATTER)
+
+
 def unknown_leg(phase: str, temperature: float) -> Leg:
     """Return a stand-in for log K(phase/air) where no equation gives it, so that measurements alone decide."""
     size = len(COEFFICIENTS)
@@ -60,6 +70,9 @@ class Path:
     solvent: str
     against: str
     legs: Sequence[Leg]
+
+    def has(self, kind: Scatter) -> bool:
+        return any(Scatter.of(leg.system) is kind for leg in self.legs)
 
 
 @dataclass(frozen=True)
@@ -83,7 +96,7 @@ class Paths:
         legs, signs = np.full((len(paths), width), len(systems)), np.zeros((len(paths), width))
         for row, steps in enumerate(taken):
             legs[row, : len(steps)], signs[row, : len(steps)] = list(steps), list(steps.values())
-        equations = [system.equation for system in systems]
+        equations = [_with_usual_scatter(system.equation) for system in systems]
         slopes = np.array([*(each.coefficients for each in equations), np.zeros(size)])
         ids = [residual_ids.setdefault(system.identity, len(residual_ids)) for system in systems]
         return cls(

@@ -215,8 +215,12 @@ class State:
     @cached_property
     def _scales(self) -> np.ndarray:
         """What each kind of Scatter is multiplied by, for each compound. The last row is the residual of water."""
-        learnt = {kind: self.scale(kind.setting) for kind in Scatter if kind < Scatter.STATED}
-        stated = {Scatter.STATED: learnt[Scatter.WET_LIQUID].clip(1), Scatter.UNKNOWN: np.ones(len(self))}
+        learnt = {kind: self.scale(kind.setting) for kind in Scatter if kind < Scatter.ESTIMATED_LIQUID}
+        stated = {
+            Scatter.ESTIMATED_LIQUID: learnt[Scatter.DRY_LIQUID],
+            Scatter.STATED: learnt[Scatter.WET_LIQUID].clip(1),
+            Scatter.UNKNOWN: np.ones(len(self)),
+        }
         return np.array([*(learnt | stated).values(), self.scale("water residual")])
 
 

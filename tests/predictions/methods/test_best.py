@@ -95,9 +95,10 @@ def test_a_thinly_measured_solvent_is_drawn_to_its_estimate(sample_snapshot, cou
 
 def test_accuracy_and_coverage_on_the_validation_part_of_brown_2022(brown_records):
     """With the workbook alone, so with no log Kow. The descriptors' limits are 3 % above what that gives."""
-    predictor = Predictor(
-        core(brown_records.without(validation_solutes(brown_records), validation_solvents(brown_records)))
-    )
+    # The paper's validation rows include those that restate a descriptor.
+    brown_records = brown_records.replace(measurements=brown_records["measurements"].assign(origin=""))
+    records = brown_records.without(validation_solutes(brown_records), validation_solvents(brown_records))
+    predictor = Predictor(core(records))
     sets, ratios = brown_records.descriptors, accuracy.workbook_ratios(brown_records)
     ratios = accuracy.ratio_misses(predictor, ratios[ratios.new_solute | ratios.new_solvent])
     misses = accuracy.descriptor_misses(predictor, sets[sets.split == "validate"]) | {

@@ -55,6 +55,7 @@ def test_a_slip_in_a_published_equation_is_held(sample_site):
 
 def test_a_confirmed_wild_value_that_the_equations_leave_out_but_the_solvent_model_reads_is_held(sample_site):
     in_toluene().filter(pk=in_toluene().first().pk).update(value=65, confirmed=True)
+    DescriptorSet.objects.filter(solute=in_toluene().first().solute).update(pinned=True)
     assert "best/solvents: left_out_rmse rose" in held()
 
 
