@@ -9,7 +9,7 @@ from benchmarks.site import CACHE
 from curation.domain.records import Records
 from predictions.methods import best, properties, systems
 from predictions.methods.endpoints import PROPERTY_PREFIX
-from predictions.methods.evidence import judging
+from predictions.methods.evidence import recipes as evidence
 from predictions.predictor.predictor import Predictor
 from predictions.snapshots.building import FitOutcome, build
 from predictions.snapshots.parts import PartStore
@@ -45,5 +45,5 @@ class KeptOutcomes:
 def trained_on(records: Records, without_models: Collection[str] = ()) -> Predictor:
     """Return the default method's predictor. The models of the properties with these keys are not fitted."""
     spared = {PROPERTY_PREFIX + key for key in without_models}
-    recipes = [each for method in (judging, systems, best, properties) for each in method.recipes(records)]
+    recipes = [each for method in (evidence, systems, best, properties) for each in method.recipes(records)]
     return Predictor(build(records, [each for each in recipes if each.name not in spared], KeptParts(), KeptOutcomes()))

@@ -182,7 +182,8 @@ def _new(entries: Sequence[str], seen: set[str]) -> Iterator[str]:
     for smiles in entries:
         with suppress(StructureError):
             structure = standardise(smiles)
-            if not structure.is_salt and structure.form not in seen:
+            # A very short SMILES, such as CNBr, can be a name too, and is then refused.
+            if not structure.is_salt and structure.form not in seen and len(smiles) > 5:
                 seen.add(structure.form)
                 yield smiles
 

@@ -9,7 +9,8 @@ import numpy as np
 from curation.domain.quantities import MELTING_POINT
 from curation.domain.records import Records
 from predictions.methods.evidence.observables import Accuracies, Accuracy, Observable
-from predictions.methods.evidence.observing import LegFinder, PathFinder, Priors, StateReader, observe_alone
+from predictions.methods.evidence.observing import Priors, StateReader, observe_alone
+from predictions.methods.evidence.ratio_paths import LegFinder, PathFinder
 from predictions.methods.evidence.reconciling import Asked, Reconciled, Reconciliation
 from predictions.methods.evidence.table import Evidence, Selection, evidence_rows
 from predictions.methods.evidence.verdicts import VERDICTS_NAME, Verdicts

@@ -11,10 +11,10 @@ def all_recipes(records: Records, up_to: Stage = Stage.STUDIES, feature_cache: P
     # These are slow to import, and most processes that ask for a run never fit one.
     from predictions.methods import best, properties, systems
     from predictions.methods.brown2022 import training as brown2022
-    from predictions.methods.evidence import judging
+    from predictions.methods.evidence import recipes as evidence
     from predictions.studies.fitting.recipes import study_recipes
 
     recipes = [
-        recipe for method in (judging, systems, brown2022, best, properties) for recipe in method.recipes(records)
+        recipe for method in (evidence, systems, brown2022, best, properties) for recipe in method.recipes(records)
     ]
     return [recipe for recipe in [*recipes, *study_recipes(records, feature_cache)] if recipe.stage <= up_to]

@@ -1,44 +1,28 @@
-"""The recipes that judge every value on record against the rest of its compound's evidence."""
+"""Judges each value against the rest of its compound's evidence."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from rdkit import Chem
 
-from curation.domain.abraham import DESCRIPTORS
-from curation.domain.conditions import STANDARD_TEMPERATURE
-from curation.domain.phases import AIR, WATER
-from curation.domain.quantities import MELTING_POINT
-from curation.domain.records import Records
-from predictions.methods.descriptor_source import DESCRIPTOR_SOURCES, estimates_on_record
-from predictions.methods.evidence.observables import Accuracies, Observable
+from curation.domain.phases import WATER
 from predictions.methods.evidence.observing import (
     NOISE_AS_WEIGHED,
     Observed,
-    PathFinder,
     Priors,
     StateReader,
     observe_alone,
 )
-from predictions.methods.evidence.screening import SCREENING_PREFIX, screening_recipes
-from predictions.methods.evidence.table import NO_ROW, Evidence, Selection, evidence_rows
-from predictions.methods.evidence.verdicts import VERDICTS_NAME, Dispute, Verdicts, Witness
-from predictions.methods.method import with_volumes
-from predictions.methods.systems import SYSTEMS, covers
+from predictions.methods.evidence.ratio_paths import PathFinder
+from predictions.methods.evidence.table import NO_ROW, Evidence, Selection
+from predictions.methods.evidence.verdicts import Dispute, Verdicts, Witness
 from predictions.science.estimates import Z95, Estimates, Level, aggregate_level
-from predictions.science.estimator import FitResult, TooFewRows
 from predictions.science.evidence.disputes import find_disputes, noise_factors
 from predictions.science.evidence.intervals import interval_difficulty, interval_factors
 from predictions.science.evidence.posterior import INFORMED, Posterior
-from predictions.science.evidence.state import State, default_settings
-from predictions.science.lfer.correlations import PUBLISHED
-from predictions.science.lfer.cycles import PhaseTree, System
-from predictions.snapshots.recipes import Recipe, Rows
-from predictions.snapshots.snapshot import BORROWED
+from predictions.science.evidence.state import State
 
 LIMIT = 2.5
 """A logarithm is disputed if it misses what the rest of the evidence gives by this many standard errors."""
@@ -55,23 +39,6 @@ OUT_OF_DOMAIN_FACTOR = 5
 JUDGED_ELEMENTS = frozenset(["C", "N", "O", "S", "P", "F", "Cl", "Br", "I", "Si"])
 FEWEST_ATOMS, MOST_ATOMS = 4, 60
 """Heavy atoms."""
-
-UNSIFTED_SYSTEMS = replace(SYSTEMS, name="evidence/systems", sieve=None, guards=(), regressions=None)
-"""The equations as calibrated before the verdicts are known."""
-
-
-def recipes(records: Records) -> list[Recipe]:
-    screening = screening_recipes(records)
-    verdicts = Recipe(
-        VERDICTS_NAME,
-        Verdicts,
-        _rows,
-        _fit,
-        {"revision": 2, "state": default_settings()},
-        upstream=(UNSIFTED_SYSTEMS.name,),
-        optional=(*DESCRIPTOR_SOURCES, BORROWED + SYSTEMS.name, *(each.name for each in screening)),
-    )
-    return [UNSIFTED_SYSTEMS, *screening, verdicts]
 
 
 def judge(
@@ -206,73 +173,3 @@ def _dispute(
     return Dispute(
         int(evidence.ids[row]), evidence.descriptor(row), value, expected, float(error), witness, bool(is_contested)
     )
-
-
-def _rows(records: Records) -> Rows:
-    accuracies, phases = Accuracies(records), records.phases
-    evidence = evidence_rows(records, accuracies)
-    liquids = phases.form[(phases.key == phases.form) & phases.key.isin(evidence.solvent) & (phases.key != WATER)]
-    modelled = [
-        (each.key, *vars(found).values(), Observable.of(each)[1]) for found, each in accuracies.endpoints.items()
-    ]
-    return {
-        "evidence": evidence.join(records.neutral_solutes[["inchikey", "cas", "form"]], on="solute_id"),
-        "liquids": records.descriptors.groupby("form")[list(DESCRIPTORS)]
-        .mean()
-        .reindex(sorted(set(liquids)))
-        .rename_axis("form"),
-        "properties": pd.DataFrame(modelled),
-    }
-
-
-def _fit(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[Verdicts]:
-    table = rows["evidence"]
-    if table.empty:
-        return FitResult(Verdicts())
-    # Records of one structure are judged together, unless their numbers show them to be isomers that are drawn flat.
-    are_isomers = table.cas.replace("", np.nan).groupby(table.inchikey).transform("nunique") > 1
-    compounds = table.groupby(["inchikey", "form", table.cas.where(are_isomers, "")], sort=False).ngroup().to_numpy()
-    forms = table.form.take(np.unique(compounds, return_index=True)[1]).tolist()
-    direct, keys = {}, {}
-    for key, *fields, sign in rows["properties"].itertuples(index=False):
-        if screened := upstream.get(SCREENING_PREFIX + key):
-            found = screened.estimate(forms, otherwise=lambda unmeasured: Estimates.unknown(len(unmeasured)))
-            direct[Observable(*fields)], keys[Observable(*fields)] = replace(found, values=sign * found.values), key
-    priors = Priors(_unseen_descriptors(upstream, forms), direct, direct.get(Observable(MELTING_POINT)), keys)
-    evidence, selection = Evidence(table, Verdicts()), Selection(len(forms), compounds, np.arange(len(table)))
-    verdicts = judge(evidence, selection, forms, priors, _path_finder(rows["liquids"], upstream))
-    return FitResult(verdicts, {"n": len(table), "disputed": len(verdicts.disputes)})
-
-
-def _unseen_descriptors(upstream: Mapping[str, Any], forms: Sequence[str]) -> Estimates:
-    """E, S, A, B, V and L. They are NaN if there is no descriptor model, not even the starter's."""
-    try:
-        return with_volumes(estimates_on_record(upstream, forms)[1], forms)
-    except TooFewRows:
-        shape = len(forms), len(DESCRIPTORS)
-        return Estimates(np.full(shape, np.nan), np.zeros((*shape, shape[1])), np.zeros(shape, np.int8))
-
-
-def _path_finder(liquids: pd.DataFrame, upstream: Mapping[str, Any]) -> PathFinder:
-    """A liquid with no equation gets one from the published correlations, which have seen none of its values."""
-    systems: list[System] = list(upstream[UNSIFTED_SYSTEMS.name].systems)
-    if starters := upstream.get(BORROWED + SYSTEMS.name):
-        systems += starters.calibrated
-    if forms := liquids.index.tolist():
-        estimates = _unseen_descriptors(upstream, forms)
-        values, is_open = np.where(liquids.notna(), liquids, estimates.values), liquids.isna().to_numpy()
-        covariance = estimates.covariance * is_open[:, :, None] * is_open[:, None, :]
-        known = np.flatnonzero(np.isfinite(values).all(axis=1))
-        forms = [forms[row] for row in known]
-        equations = PUBLISHED.equations(values[known], covariance[known], forms) if forms else []
-        estimated = (System(form, AIR, equation) for form, equation in zip(forms, equations, strict=True))
-        systems += [each for each in estimated if each.equation.level < Level.OUT_OF_DOMAIN]
-
-    @cache
-    def tree(kelvin: float) -> PhaseTree:
-        at_25 = kelvin == STANDARD_TEMPERATURE
-        return PhaseTree(
-            each for each in systems if covers(each.equation, kelvin) or (at_25 and not each.equation.temperature)
-        )
-
-    return PathFinder(lambda ratios: [tree(each.temperature).path(each.solvent, each.against) for each in ratios])

@@ -1,6 +1,6 @@
 """A quick, robust model of each property, which estimates each measured compound from all the others.
 
-The verdicts rest on these, so they cannot wait for the verdicts. They answer no question.
+The verdicts rest on these, so they cannot wait for the verdicts. They answer no question themselves.
 """
 
 from collections.abc import Mapping
