@@ -143,10 +143,11 @@ class CompoundEstimates:
         return interval_difficulty(of_compounds, found.errors, found.left_by_evidence, found.is_measured)
 
     def _answer(self, readings: Readings, asked: Asked) -> Reconciled:
-        """A descriptor has no kind, and its interval is not scaled."""
+        """The scalers make up for taking the properties' models as independent. Without any, nothing is scaled."""
         found, kinds = self._state.answer(readings, asked), np.array([each.kind for each in asked.accuracies])
-        difficulty = self.difficulty(readings.compounds, found)
-        found.errors[:] *= interval_factors(self.reader.state.settings, kinds[asked.codes], difficulty)
+        if self.priors.direct:
+            difficulty = self.difficulty(readings.compounds, found)
+            found.errors[:] *= interval_factors(self.reader.state.settings, kinds[asked.codes], difficulty)
         return found
 
     @cached_property

@@ -8,7 +8,7 @@ from django.core.management import call_command
 from curation.admin.display import admin_url
 from curation.checks.queue import Kind, update_queue
 from curation.editing.bulk import delete_records, update_records
-from curation.models import Finding, Measurement, SystemParameters
+from curation.models import DescriptorSet, Finding, Measurement, SystemParameters
 from predictions.checks.equations import departed_equations
 from predictions.methods.systems import SYSTEMS
 from predictions.science.lfer.equations import design_matrix
@@ -102,6 +102,9 @@ def test_a_decision_holds_until_the_measurements_change():
 
 def test_verify_lists_a_departure_and_admin_links_it_with_its_equation(tmp_path, client, curator):
     record = publish(c=1.3)
+    # These descriptors have nothing to do with the structures, so they would be disputed and calibrate nothing.
+    DescriptorSet.objects.update(pinned=True)
+    Measurement.objects.update(confirmed=True)
     call_command("verify", "-o", tmp_path / "findings.csv")
     assert Kind.EQUATION in [row[0] for row in csv.reader((tmp_path / "findings.csv").read_text("utf-8").splitlines())]
     client.force_login(curator)
