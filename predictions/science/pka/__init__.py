@@ -1,0 +1,1 @@
+"""Acid constants: each ionisable site is estimated, and the microstates give the macroscopic steps."""
