@@ -3,10 +3,12 @@
 import zlib
 from functools import cache
 
+import pandas as pd
 from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
 from benchmarks.site import default_records
 from curation.domain.records import Records
+from predictions.methods.log_d import measured_log_d
 from predictions.science.validation.splits import by_skeleton
 
 SOURCE = "brown2022"
@@ -45,3 +47,16 @@ def new_scaffolds() -> frozenset[str]:
     forms = default_records()["solutes"].form.drop_duplicates()
     cores = map(MurckoScaffoldSmiles, forms)
     return frozenset(forms[[core not in ("", "c1ccccc1") and zlib.crc32(core.encode()) % 3 == 0 for core in cores]])
+
+
+@cache
+def log_d_values() -> pd.Series:
+    """The median log D at pH 7.4 of each form in `lipophilicity`."""
+    rows = measured_log_d(default_records())
+    return rows[rows.source == "lipophilicity"].groupby("form").value.median()
+
+
+@cache
+def log_d_fifth() -> frozenset[str]:
+    """The forms of a fifth of its Murcko scaffolds, by hash."""
+    return frozenset(form for form in log_d_values().index if zlib.crc32(MurckoScaffoldSmiles(form).encode()) % 5 == 0)

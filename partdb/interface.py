@@ -23,7 +23,9 @@ __all__ = ["PredictionError", "SnapshotError", "calculate", "dataset", "predict"
 
 SnapshotChoice = int | str | os.PathLike[str] | None
 """A number, the path of a snapshot file, or None for the site's live one."""
-DatasetName = Literal["solutes", "descriptor_sets", "solvents", "systems", "measurements", "references"]
+DatasetName = Literal[
+    "solutes", "descriptor_sets", "solvents", "systems", "enthalpy_equations", "measurements", "references"
+]
 
 
 def predict(

@@ -74,6 +74,7 @@ class SystemParametersAdmin(RecordAdmin):
         "solvent",
         "against",
         "name",
+        "is_enthalpy",
         "form",
         ("e", "s", "a", "b"),
         ("v", "l", "c"),
@@ -84,11 +85,11 @@ class SystemParametersAdmin(RecordAdmin):
         "pinned",
     ]
     list_display = ["__str__", "equation", "n", "rmse", "pinned", "status"]
-    list_filter = ["form", "pinned", phase_filter("solvent"), phase_filter("against")]
+    list_filter = ["is_enthalpy", "form", "pinned", phase_filter("solvent"), phase_filter("against")]
     list_select_related = ["solvent", "against"]
     search_fields = ["name", "solvent__name", "against__name"]
 
-    @admin.display(description="log K")
+    @admin.display(description="Equation")
     def equation(self, system: SystemParameters) -> str:
         terms = [f"{getattr(system, name.lower()):+.2f} {name}" for name in system.form]
-        return " ".join([*terms, f"{system.c:+.2f}"]).replace("-", "−")
+        return " ".join([*terms, f"{system.c:+.2f}", *["kJ/mol"] * system.is_enthalpy]).replace("-", "−")

@@ -133,6 +133,7 @@ class SystemEntry:
     rmse: float | None = None
     temperature: float | None = STANDARD_TEMPERATURE
     split: str = ""
+    is_enthalpy: bool = False
 
 
 @dataclass(frozen=True)
@@ -229,10 +230,12 @@ def describe(entry: Entry | None) -> str:
         case DescriptorsEntry():
             return f"{describe(entry.solute)}: {_terms(entry.values)}"
         case SystemEntry():
-            return f"{describe(entry.solvent)}/{describe(entry.against)}: {_terms(entry.coefficients)}"
+            pair = "ΔH, " * entry.is_enthalpy + f"{describe(entry.solvent)}/{describe(entry.against)}"
+            return f"{pair}: {_terms(entry.coefficients)}"
         case MeasurementEntry():
             quantity = entry.property or f"log K({describe(entry.solvent)}/{describe(entry.against)})"
             at = f" at {entry.temperature:g} K" * (entry.temperature != STANDARD_TEMPERATURE)
+            at += "" if entry.ph is None else f" at pH {entry.ph:g}"
             return f"{describe(entry.solute)}: {quantity} {entry.qualifier or '='} {entry.value:.4g}{at}"
     return ""
 

@@ -14,6 +14,9 @@ from curation.chemistry import catalogue
 from curation.domain.conditions import STANDARD_TEMPERATURE
 
 ORGANIC = "Misc/Physical Constants of Organic Compounds.csv"
+ORGANIC_EXPANSION = 9e-4
+"""Per kelvin. It is typical of organic liquids, and moves log K by 0.02 in 50 K."""
+_WATER, _WATER_VOLUME, _WATER_EXPANSION = "XLYOFNOQVPJJNP-UHFFFAOYSA-N", 18.07, 4.5e-4
 
 
 @cache
@@ -40,12 +43,21 @@ def vapour_pressure(inchikey: str, temperature: float) -> float | None:
     return None
 
 
-def molar_volume(inchikey: str) -> float | None:
+def molar_volume(inchikey: str, temperature: float = STANDARD_TEMPERATURE) -> float | None:
     """Of a compound that is liquid at room temperature, in cm³/mol, from the CRC Handbook's density near 20 °C."""
+    if inchikey == _WATER:
+        return expanded(_WATER_VOLUME, temperature, _WATER_EXPANSION)
     for row in _rows(ORGANIC, inchikey):
         if row.rho > 0 and not row.Tm > STANDARD_TEMPERATURE + 5:
-            return float(volumes_from_densities([catalogue.by_cas()[row.name].smiles], row.rho)[0])
+            return expanded(
+                float(volumes_from_densities([catalogue.by_cas()[row.name].smiles], row.rho)[0]), temperature
+            )
     return None
+
+
+def expanded(volume: float, temperature: float, expansion: float = ORGANIC_EXPANSION) -> float:
+    """Return a liquid's volume at that temperature, given the one at 25 °C."""
+    return volume * math.exp(expansion * (temperature - STANDARD_TEMPERATURE))
 
 
 def molar_volumes(cas_numbers: Sequence[str], smiles: Sequence[str]) -> np.ndarray:

@@ -10,7 +10,11 @@ from curation.domain.units import Dimension
 
 LOG_KOW, LOG_S, LOG_VP, LOG_P_LIVER = "log_kow", "log_s", "log_vp", "log_p_liver"
 MELTING_POINT, BOILING_POINT = "mp", "bp"
+PKA_ACID, PKA_BASE = "pka_acid", "pka_base"
+H_SOLVATION, H_VAPORISATION, H_FUSION = "h_solvation", "h_vaporisation", "h_fusion"
 """The keys that some piece of science needs by name."""
+
+PKA_KEYS = (PKA_ACID, PKA_BASE)
 
 LOG_ROUND_OFF = 0.0105
 """How far two printings of one logarithm can differ: each is rounded to 0.01, perhaps in another unit."""
@@ -118,6 +122,28 @@ def _transition(key: str, name: str, likely: tuple[float, float]) -> QuantitySpe
     )
 
 
+def _pka(key: str, name: str) -> QuantitySpec:
+    limits = _limits((-20, 40), (-8, 16))
+    return QuantitySpec(key, name, assumed_error=0.15, round_off=LOG_ROUND_OFF, disagreement=1, built_in=True, **limits)
+
+
+def _enthalpy(
+    key: str, name: str, possible: tuple[float, float], likely: tuple[float, float], **more: Any
+) -> QuantitySpec:
+    return QuantitySpec(
+        key,
+        name,
+        "kJ/mol",
+        dimension=Dimension.ENTHALPY.name,
+        assumed_error=2.0,
+        round_off=0.055,
+        disagreement=6.0,
+        built_in=True,
+        **_limits(possible, likely),
+        **more,
+    )
+
+
 # The four ratios that name two phases are stored between those, and so have the range of any log K.
 BUILT_IN_QUANTITIES = {
     spec.key: spec
@@ -133,5 +159,10 @@ BUILT_IN_QUANTITIES = {
         _transition(MELTING_POINT, "melting point", (-220, 450)),
         _transition(BOILING_POINT, "boiling point", (-200, 650)),
         _ratio(LOG_P_LIVER, "log P (liver/blood)", "", 0.15, **_limits((-10, 10), (-3, 3))),
+        _pka(PKA_ACID, "pKa as an acid"),
+        _pka(PKA_BASE, "pKa as a base"),
+        _enthalpy(H_SOLVATION, "enthalpy of solvation", (-1000, 100), (-200, 15), phase_count=1),
+        _enthalpy(H_VAPORISATION, "enthalpy of vaporisation", (0, 1000), (5, 250)),
+        _enthalpy(H_FUSION, "enthalpy of fusion", (0, 1000), (0, 150), has_temperature=False),
     )
 }

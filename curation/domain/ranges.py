@@ -70,3 +70,9 @@ EQUATION_RANGES = {
     "rmse": Range("The RMSE", (0, 100), (0, 3)),
     "temperature": TEMPERATURE,
 }
+
+ENTHALPY_EQUATION_RANGES = {
+    **{name: Range(name, (-1000, 1000), (-80, 40), "kJ/mol") for name in "esabvlc"},
+    "rmse": Range("The RMSE", (0, 1000), (0, 15), "kJ/mol"),
+    "temperature": TEMPERATURE,
+}

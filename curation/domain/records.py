@@ -7,19 +7,26 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from curation.chemistry.ionisation import ionisable_groups
+from curation.chemistry.ionisation import is_neutral_at
 from curation.chemistry.mcgowan import mcgowan_volume
 from curation.domain.abraham import COEFFICIENTS, DESCRIPTORS
 from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
 from curation.domain.directions import BY_ID, between
 from curation.domain.origins import ValueOrigin
 from curation.domain.phases import WATER, phase_key
-from curation.domain.quantities import BUILT_IN_QUANTITIES, QuantitySpec
+from curation.domain.quantities import BUILT_IN_QUANTITIES, LOG_S, PKA_KEYS, QuantitySpec
 
 
 def _columns(**by_type: str) -> dict[str, str]:
     return {name: dtype for dtype, names in by_type.items() for name in names.split()}
 
+
+_EQUATIONS = _columns(
+    int64="id solvent_id against_id reference_id attribution",
+    float64=f"{' '.join(COEFFICIENTS)} n rmse temperature",
+    str="name form covariance split source",
+    bool="pinned",
+)
 
 # An absent id is 0, absent text is "" and an absent number is NaN. `source` names the import batch, and
 # `attribution` says which of the credits and terms that came under that name are the row's.
@@ -41,12 +48,8 @@ TABLES: Mapping[str, Mapping[str, str]] = {
         bool="wet per_kilogram",
     ),
     "components": _columns(int64="id mixture_id liquid_id", float64="fraction"),
-    "systems": _columns(
-        int64="id solvent_id against_id reference_id attribution",
-        float64=f"{' '.join(COEFFICIENTS)} n rmse temperature",
-        str="name form covariance split source",
-        bool="pinned",
-    ),
+    "systems": _EQUATIONS,
+    "enthalpy_equations": _EQUATIONS,
     "measurements": _columns(
         int64="id solute_id solvent_id against_id reference_id attribution",
         float64="value temperature ph uncertainty",
@@ -171,32 +174,49 @@ class Records:
         return {row.key: QuantitySpec.of(row) for row in self["properties"].itertuples()}
 
     @cached_property
-    def is_trusted(self) -> pd.Series:
-        """For each measurement, whether it is a plain value of its solute as drawn.
+    def is_usable(self) -> pd.Series:
+        """For each measurement, whether it is neither an outlier, nor qualified, nor a restated descriptor."""
+        rows = self["measurements"]
+        return ~rows.outlier & (rows.qualifier == "") & (rows.origin != ValueOrigin.DESCRIPTOR)
 
-        An outlier, a qualified value and one that only restates a descriptor are not. Nor is that of an acid or a base
-        at a stated pH: ions share in it.
+    @cached_property
+    def is_trusted(self) -> pd.Series:
+        """For each measurement, whether it is a usable value of its solute as drawn.
+
+        One at a pH where the solute may be ionised is not, since ions share in it.
         """
         rows = self["measurements"]
-        at_ph = rows.solute_id[rows.ph.notna()]
-        forms = self["solutes"].set_index("id").form.reindex(at_ph.unique()) if len(at_ph) else {}
-        ionisable = [solute for solute, form in forms.items() if ionisable_groups(form)]
-        is_plain = ~rows.outlier & (rows.qualifier == "") & (rows.origin != ValueOrigin.DESCRIPTOR)
-        return is_plain & ~(rows.ph.notna() & rows.solute_id.isin(ionisable))
+        at_ph = rows[rows.ph.notna() & ~rows.property.isin(PKA_KEYS)]
+        forms = self["solutes"].set_index("id").form.reindex(at_ph.solute_id) if len(at_ph) else []
+        is_ionised = [not is_neutral_at(form, ph) for form, ph in zip(forms, at_ph.ph, strict=True)]
+        return self.is_usable & ~rows.id.isin(at_ph.id[np.array(is_ionised, bool)])
 
     @cached_property
     def plain_measurements(self) -> pd.DataFrame:
         """The trusted measurements that models and answers may use, with the solute's `form`. Salts are left out."""
-        rows = self["measurements"][self.is_trusted]
+        return self._with_forms(self.is_trusted)
+
+    @cached_property
+    def ionised_measurements(self) -> pd.DataFrame:
+        """As `plain_measurements`, the usable log D and solubilities in water that ions share in."""
+        rows = self["measurements"]
+        in_water = (rows.property == "") & ((rows.solvent_id == self.water) | (rows.against_id == self.water))
+        return self._with_forms(self.is_usable & ~self.is_trusted & (in_water | (rows.property == LOG_S)))
+
+    def _with_forms(self, chosen: pd.Series) -> pd.DataFrame:
+        rows = self["measurements"][chosen]
         return rows.join(self.neutral_solutes.form, on="solute_id", how="inner").reset_index(drop=True)
+
+    def with_phase_keys(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows, with the keys of their phases as `solvent` and `against`."""
+        keys = self.phases.key
+        return rows.assign(solvent=keys.reindex(rows.solvent_id).array, against=keys.reindex(rows.against_id).array)
 
     @cached_property
     def partition_ratios(self) -> pd.DataFrame:
         """The plain measurements of log K, with the phases' keys as `solvent` and `against`."""
         rows = self.plain_measurements
-        rows = rows[rows.property == ""].reset_index(drop=True)
-        keys = self.phases.key
-        return rows.assign(solvent=keys.reindex(rows.solvent_id).array, against=keys.reindex(rows.against_id).array)
+        return self.with_phase_keys(rows[rows.property == ""].reset_index(drop=True))
 
     def log_k(self, solvent: int, against: int, temperature: float = STANDARD_TEMPERATURE) -> pd.DataFrame:
         """The plain measurements between two phases, with `value` turned to log K(solvent/against)."""
@@ -220,13 +240,16 @@ class Records:
         """
         compounds = self["solutes"].id[self["solutes"].form.isin(solutes)]
         phases = self.phases.index[self.phases.form.isin(solvents)]
-        sets, systems, rows = self["descriptor_sets"], self["systems"], self["measurements"]
+        sets, rows = self["descriptor_sets"], self["measurements"]
+
+        def elsewhere(table: pd.DataFrame) -> pd.DataFrame:
+            return table[~(table.solvent_id.isin(phases) | table.against_id.isin(phases))]
+
         return self.replace(
             descriptor_sets=sets[~sets.solute_id.isin(compounds)],
-            systems=systems[~(systems.solvent_id.isin(phases) | systems.against_id.isin(phases))],
-            measurements=rows[
-                ~(rows.solute_id.isin(compounds) | rows.solvent_id.isin(phases) | rows.against_id.isin(phases))
-            ],
+            systems=elsewhere(self["systems"]),
+            enthalpy_equations=elsewhere(self["enthalpy_equations"]),
+            measurements=elsewhere(rows[~rows.solute_id.isin(compounds)]),
         )
 
 

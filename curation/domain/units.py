@@ -1,4 +1,4 @@
-"""Units as people write them, and their conversion to partdb's: log K, log Pa, log mol/L and °C."""
+"""Units as people write them, and their conversion to partdb's: log K, log Pa, log mol/L, kJ/mol and °C."""
 
 import math
 import re
@@ -17,6 +17,7 @@ _ATMOSPHERE = 101_325.0
 class Dimension(Enum):
     RATIO = "K, log K or ln K"
     ENERGY = "kJ/mol or kcal/mol"
+    ENTHALPY = "kJ/mol, kcal/mol or J/mol"
     HENRY = "atm m3/mol, Pa m3/mol, mol/(m3 Pa) or M/atm"
     ACTIVITY = "gamma or ln gamma"
     PRESSURE = "Pa, kPa, bar, atm, mmHg or log Pa"
@@ -25,6 +26,7 @@ class Dimension(Enum):
 
 
 PARTITIONING = (Dimension.RATIO, Dimension.ENERGY, Dimension.HENRY, Dimension.ACTIVITY)
+_NEVER_LOGARITHMS = (Dimension.TEMPERATURE, Dimension.ENERGY, Dimension.ENTHALPY)
 
 
 class Scale(Enum):
@@ -65,6 +67,8 @@ class Unit:
         match self.dimension:
             case Dimension.TEMPERATURE:
                 return round((value - self.zero) * self.factor, 9)
+            case Dimension.ENTHALPY:
+                return round(value * self.factor / 1000, 9)
             case Dimension.ENERGY:
                 return -value * self.factor / (rt * math.log(10))
         log = (self._log10(value) + math.log10(self.factor)) * (-1 if self.inverse else 1)
@@ -77,7 +81,7 @@ class Unit:
 
     def spread(self, value: float, uncertainty: float, conditions: ConversionInputs = ConversionInputs()) -> float:
         """An uncertainty of the value, in the standard unit."""
-        if self.scale is Scale.LINEAR and self.dimension not in (Dimension.TEMPERATURE, Dimension.ENERGY):
+        if self.scale is Scale.LINEAR and self.dimension not in _NEVER_LOGARITHMS:
             return uncertainty / (value * math.log(10))
         change = self.to_standard(value + uncertainty, conditions) - self.to_standard(value, conditions)
         return math.copysign(round(change, 12), uncertainty)
@@ -115,7 +119,11 @@ def _spellings() -> dict[str, list[Unit]]:
         *((name, Unit(Dimension.RATIO)) for name in ("K", "P", "", "L/L", "L/kg", "mL/g", "m3/m3")),
         ("1/K", Unit(Dimension.RATIO, inverse=True)),
         *((name, Unit(Dimension.ACTIVITY, inverse=True)) for name in ("gamma", "γ", "γ∞")),
-        *((f"{name}/mol", Unit(Dimension.ENERGY, joules)) for name, joules in (("kcal", 4184), ("kJ", 1e3), ("J", 1))),
+        *(
+            (f"{name}/mol", Unit(dimension, joules))
+            for name, joules in (("kcal", 4184), ("kJ", 1e3), ("J", 1))
+            for dimension in (Dimension.ENERGY, Dimension.ENTHALPY)
+        ),
         *((name, Unit(Dimension.TEMPERATURE)) for name in ("C", "Cel", "Celsius")),
         *((name, Unit(Dimension.TEMPERATURE, zero=ZERO_CELSIUS)) for name in ("K", "kelvin")),
         *((name, Unit(Dimension.TEMPERATURE, 5 / 9, zero=32)) for name in ("F", "Fahrenheit")),
@@ -163,7 +171,7 @@ def parse_unit(text: str, dimensions: Collection[Dimension]) -> Unit:
     # Letter case counts only where it must: mPa is not MPa.
     units = {unit for unit in _UNITS.get(name) or _UNITS.get(name.casefold(), []) if unit.dimension in dimensions}
     if scale is not Scale.LINEAR:
-        units = {unit for unit in units if unit.dimension not in (Dimension.TEMPERATURE, Dimension.ENERGY)}
+        units = {unit for unit in units if unit.dimension not in _NEVER_LOGARITHMS}
     if len(units) != 1 or not (name or prefix):
         examples = "; ".join(dimension.value for dimension in dimensions)
         raise ReadError(f"{quoted(text)} is not a unit that partdb knows for this quantity. Try {examples}.")

@@ -24,9 +24,9 @@ _DOUBTED: dict[type[Versioned], tuple[str, ...]] = {
     DescriptorSet: ("solute_id", *"ESABVL", "method", "pinned"),
     Measurement: (
         *("solute_id", "solvent_id", "against_id", "property_id"),
-        *("value", "qualifier", "temperature", "ph", "origin", "outlier", "confirmed"),
+        *("value", "qualifier", "temperature", "ph", "site", "origin", "outlier", "confirmed"),
     ),
-    SystemParameters: ("solvent_id", "against_id", *COEFFICIENTS, "rmse", "temperature", "pinned"),
+    SystemParameters: ("solvent_id", "against_id", *COEFFICIENTS, "rmse", "temperature", "pinned", "is_enthalpy"),
 }
 """The columns that the checks read."""
 

@@ -8,6 +8,7 @@ from curation.domain.entries import (
     OCTANOL,
     WATER,
     WET_OCTANOL,
+    Contents,
     PhaseEntry,
     PropertyEntry,
     Publication,
@@ -16,7 +17,7 @@ from curation.domain.entries import (
 )
 from curation.domain.quantities import BUILT_IN_QUANTITIES
 from curation.importing.commit.storing import store
-from curation.models import ImportBatch, Solvent, SystemParameters
+from curation.models import ImportBatch, Property, Solvent, SystemParameters
 from curation.sources import blood_liver
 from curation.sources.source import Source
 
@@ -100,7 +101,13 @@ BUILT_IN = Source(
 
 
 def install() -> None:
-    """Create the built-in records, approved, once. What curators later make of them is left alone."""
+    """Create the built-in records, approved, once. What curators later make of them is left alone.
+
+    A built-in property cannot be deleted, so one that is missing is newer than the site.
+    """
     for source in (BUILT_IN, blood_liver.SOURCE):
         if not ImportBatch.objects.filter(source=source.key, imported_at__isnull=False).exists():
             store(source.batch(approve=True), source.contents())
+    keys = set(Property.objects.values_list("key", flat=True))
+    if missing := [Row("Built in", each) for each in PROPERTIES if each.spec.key not in keys]:
+        store(BUILT_IN.batch(approve=True), Contents(missing))

@@ -47,7 +47,7 @@ def freeze_records(*, include_drafts: bool = False) -> Records:
             "solvents": records("solvents", Solvent),
             "components": records("components", Component),
             "descriptor_sets": records("descriptor_sets", DescriptorSet),
-            "systems": records("systems", SystemParameters),
+            "systems": records("systems", SystemParameters, "is_enthalpy"),
             "measurements": records("measurements", Measurement, "property_id"),
             "citations": records("citations", Citation),
             "properties": _read("properties", Property.objects.all(), "id"),
@@ -67,6 +67,9 @@ def freeze_records(*, include_drafts: bool = False) -> Records:
 
     _derive_states(tables, published=batches.id[batches.source != ""])
     tables["sources"] = _attribute(tables, batches, attributions)
+    equations = tables["systems"]
+    are_enthalpies = equations.is_enthalpy.astype(bool)
+    tables |= {"systems": equations[~are_enthalpies], "enthalpy_equations": equations[are_enthalpies]}
     frozen = {name: as_table(name, tables.get(name)) for name in TABLES}
     return Records(frozen.__getitem__)
 

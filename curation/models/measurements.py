@@ -124,9 +124,11 @@ class Measurement(Record):
     reported_unit = models.CharField(max_length=100, blank=True)
     temperature = models.FloatField("temperature (K)", default=STANDARD_TEMPERATURE)
     ph = models.FloatField(
-        "pH", null=True, blank=True, help_text="Models and answers use no value of an acid or a base that has a pH."
+        "pH", null=True, blank=True, help_text="With a pH, a value is of all the charge states together, as log D is."
     )
-    site = models.CharField(max_length=100, blank=True, help_text="The group that the value is of, as for a pKa.")
+    site = models.CharField(
+        max_length=100, blank=True, help_text="For a pKa, the net charges before and after, such as +1/0 or -1/-2."
+    )
     uncertainty = models.FloatField(
         null=True, blank=True, validators=[MinValueValidator(0)], help_text="One standard deviation of the value."
     )

@@ -6,10 +6,12 @@ from django.db import models
 
 from curation.domain.abraham import EquationType
 from curation.domain.conditions import STANDARD_TEMPERATURE
-from curation.domain.ranges import EQUATION_RANGES, Range
+from curation.domain.ranges import ENTHALPY_EQUATION_RANGES, EQUATION_RANGES, Range
 from curation.models.records import Record, Split, finite
 from curation.models.references import Reference
 from curation.models.solvents import Solvent
+
+ENTHALPY_IS_FROM_AIR = "An enthalpy of solvation is of transfer from air. Give air as the second phase."
 
 
 def validate_covariance(value: object) -> None:
@@ -29,7 +31,10 @@ def validate_covariance(value: object) -> None:
 
 
 class SystemParameters(Record):
-    """A published equation for log K between two phases. Those that partdb calibrates live in snapshots."""
+    """A published equation for log K between two phases, or for the enthalpy of solvation in one.
+
+    Those that partdb calibrates live in snapshots.
+    """
 
     class Form(models.TextChoices):
         GAS = EquationType.GAS.value, "eE + sS + aA + bB + lL + c"
@@ -40,6 +45,11 @@ class SystemParameters(Record):
     against = models.ForeignKey(Solvent, models.PROTECT, related_name="systems_against")
     name = models.CharField(
         max_length=200, blank=True, help_text="Lets users ask for this equation, in place of a solvent."
+    )
+    is_enthalpy = models.BooleanField(
+        "gives an enthalpy",
+        default=False,
+        help_text="The equation gives the enthalpy of solvation from air at 25 °C, in kJ/mol, and not log K.",
     )
     form = models.CharField(max_length=5, choices=Form, default=Form.GOSS)
     e = models.FloatField("e", null=True, blank=True)
@@ -93,7 +103,11 @@ class SystemParameters(Record):
         ]
 
     def __str__(self) -> str:
-        return self.name or f"{self.solvent} / {self.against}"
+        return self.name or "ΔH, " * self.is_enthalpy + f"{self.solvent} / {self.against}"
 
     def ranges(self) -> Mapping[str, Range]:
-        return EQUATION_RANGES
+        return ENTHALPY_EQUATION_RANGES if self.is_enthalpy else EQUATION_RANGES
+
+    def clean(self) -> None:
+        if self.is_enthalpy and self.against_id and self.against.kind != Solvent.Kind.AIR:
+            raise ValidationError({"against": ENTHALPY_IS_FROM_AIR})

@@ -17,7 +17,7 @@ from curation.domain.names import ON_RECORD
 from curation.sources.numbered import MIXTURE, NO_STRUCTURE, compounds_by_cas
 from curation.sources.source import Source
 
-_CRC = Publication("CRC Handbook of Chemistry and Physics, as tabulated in the chemicals package.")
+CRC = Publication("CRC Handbook of Chemistry and Physics, as tabulated in the chemicals package.")
 _SYRACUSE = Publication("Syracuse Research Corporation's log Kow data, as tabulated in the chemicals package.")
 _OPEN_NOTEBOOK = Publication("Bradley et al., Open Melting Point Dataset, as tabulated in the chemicals package.")
 
@@ -37,11 +37,11 @@ class _Table:
 _INORGANIC = "Misc/Physical Constants of Inorganic Compounds.csv"
 _TABLES = (
     _Table("Syracuse log Kow", "Environment/Syrres logP data.csv.gz", "logP", "log_kow", _SYRACUSE, "Chemical"),
-    _Table("CRC log Kow", "Environment/CRC logP table.tsv", "logP", "log_kow", _CRC, "Name"),
-    _Table("CRC melting points", ORGANIC, "Tm", "mp", _CRC, "Name"),
-    _Table("CRC boiling points", ORGANIC, "Tb", "bp", _CRC, "Name"),
-    _Table("CRC inorganic melting points", _INORGANIC, "Tm", "mp", _CRC, only_on_record=True),
-    _Table("CRC inorganic boiling points", _INORGANIC, "Tb", "bp", _CRC, only_on_record=True),
+    _Table("CRC log Kow", "Environment/CRC logP table.tsv", "logP", "log_kow", CRC, "Name"),
+    _Table("CRC melting points", ORGANIC, "Tm", "mp", CRC, "Name"),
+    _Table("CRC boiling points", ORGANIC, "Tb", "bp", CRC, "Name"),
+    _Table("CRC inorganic melting points", _INORGANIC, "Tm", "mp", CRC, only_on_record=True),
+    _Table("CRC inorganic boiling points", _INORGANIC, "Tb", "bp", CRC, only_on_record=True),
     _Table("Open Notebook melting points", "Phase Change/OpenNotebook Melting Points.tsv", "Tm", "mp", _OPEN_NOTEBOOK),
 )
 

@@ -1,6 +1,7 @@
 """Activity coefficients at infinite dilution in ionic liquids, as log K(liquid/air) at 25 °C.
 
-A series is one publication's points for one solute in one liquid. Each gives one value, marked as derived.
+A series is one publication's points for one solute in one liquid. Each gives one value, marked as derived, and its
+slope gives the enthalpy of solvation.
 """
 
 import ast
@@ -16,7 +17,7 @@ import numpy as np
 
 from curation.chemistry.structures import standardise
 from curation.domain import handbooks
-from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.conditions import GAS_CONSTANT, STANDARD_TEMPERATURE
 from curation.domain.entries import (
     AIR,
     CompoundEntry,
@@ -27,6 +28,8 @@ from curation.domain.entries import (
     Row,
     ionic_liquid,
 )
+from curation.domain.origins import ValueOrigin
+from curation.domain.quantities import H_SOLVATION
 from curation.domain.units import PARTITIONING, ConversionInputs, derivation_from_activity, parse_unit
 from curation.sources.molar_volumes import MolarVolume, molar_volumes
 from curation.sources.source import GITHUB, PinnedFile, Source, csv_rows
@@ -35,6 +38,8 @@ MAX_EXTRAPOLATION = 40.0
 """Kelvin, from 25 °C to the nearest point."""
 MAX_ERROR = 0.15
 """Log units: the largest standard error of γ at 25 °C, and the largest scatter about the line."""
+LEAST_SPAN = 15.0
+"""Kelvin. A shorter series gives no enthalpy."""
 CONFLICT = 0.3
 """Log units between a series and the median of the publications on that solute and liquid."""
 
@@ -58,7 +63,7 @@ def read(grouped: Path, single: Path, densities: Path) -> Iterator[Row]:
     series = _series(grouped, single)
     volumes = molar_volumes({each.liquid: each.liquid_name for each in series}, densities)
     phase, pressure = cache(ionic_liquid), cache(_vapour_pressure)
-    pairs: dict[tuple[PhaseEntry, CompoundEntry], list[tuple[str, MeasurementEntry]]] = defaultdict(list)
+    pairs: dict[tuple[PhaseEntry, CompoundEntry], list[tuple[_Series, MeasurementEntry]]] = defaultdict(list)
     for each in series:
         liquid = phase(each.liquid, each.liquid_name)
         try:
@@ -66,16 +71,19 @@ def read(grouped: Path, single: Path, densities: Path) -> Iterator[Row]:
         except Unusable as reason:
             yield Row(each.label, Refused(str(reason)))
         else:
-            pairs[liquid, each.solute].append((each.label, measured))
+            pairs[liquid, each.solute].append((each, measured))
     for rivals in pairs.values():
         middle = median(measured.value for _, measured in rivals)
-        for label, measured in rivals:
+        for each, measured in rivals:
             # Of two that conflict, neither can be preferred, and both are then this far from their middle.
             if abs(measured.value - middle) > CONFLICT:
                 note = f"It conflicts with other publications: the median of all {len(rivals)} is {middle:.2f}."
-                yield Row(label, replace(measured, outlier=True, derivation=f"{measured.derivation} {note}"), note)
+                outlier = replace(measured, outlier=True, derivation=f"{measured.derivation} {note}")
+                yield Row(each.label, outlier, note)
             else:
-                yield Row(label, measured)
+                yield Row(each.label, measured)
+                if enthalpy := _enthalpy(each, measured):
+                    yield Row(f"{each.label}, slope", enthalpy)
 
 
 def _series(grouped: Path, single: Path) -> list[_Series]:
@@ -124,6 +132,33 @@ def _measured(
     )
 
 
+def _enthalpy(series: _Series, at_25: MeasurementEntry) -> MeasurementEntry | None:
+    """The enthalpy of solvation is the excess enthalpy, R·d ln γ/d(1/T), less the solute's enthalpy of vaporisation."""
+    temperatures, gammas = np.array(sorted(series.points)).T
+    vaporisation = _vaporisation(series.solute.entered)
+    if len(temperatures) < 3 or np.ptp(temperatures) < LEAST_SPAN or vaporisation is None:
+        return None
+    excess = GAS_CONSTANT * float(np.polyfit(1 / temperatures, np.log(gammas), 1)[0]) / 1000
+    return MeasurementEntry(
+        series.solute,
+        round(excess - vaporisation, 2),
+        at_25.reference,
+        at_25.solvent,
+        property=H_SOLVATION,
+        origin=ValueOrigin.INDIRECT,
+        derivation=f"From the slope of ln γ against 1/T, {temperatures[0]:g}–{temperatures[-1]:g} K, which gives "
+        f"{excess:.2f} kJ/mol, less an enthalpy of vaporisation of {vaporisation:.2f}.",
+    )
+
+
+@cache
+def _vaporisation(smiles: str) -> float | None:
+    """In kJ/mol at 25 °C, by Clausius and Clapeyron from the handbook's vapour pressure."""
+    cold, warm = STANDARD_TEMPERATURE, STANDARD_TEMPERATURE + 1
+    low, high = (handbooks.vapour_pressure(standardise(smiles).inchikey, kelvin) for kelvin in (cold, warm))
+    return GAS_CONSTANT * math.log(high / low) / (1 / cold - 1 / warm) / 1000 if low and high else None
+
+
 def gamma_at_25(points: Sequence[tuple[float, float]]) -> tuple[float, float | None]:
     """γ at 25 °C from points of (T, γ), and the standard error of its logarithm, where they can show one."""
     temperatures, gammas = np.array(points).T
@@ -151,7 +186,7 @@ def gamma_at_25(points: Sequence[tuple[float, float]]) -> tuple[float, float | N
 
 SOURCE = Source(
     "ilthermo",
-    "log K in 70 ionic liquids, derived from 10,945 activity coefficients",
+    "log K and enthalpies of solvation in 70 ionic liquids, derived from 10,945 activity coefficients",
     "NIST ILThermo, and each value's own reference.",
     "NIST's own terms were not seen. These copies are from MIT-licensed repositories.",
     read,
@@ -171,4 +206,5 @@ SOURCE = Source(
             "55203e84197c60c87f3d3307105e7dbc7498a2b693092ebc8ab5d93c094bbb9b",
         ),
     ],
+    edition=lambda: "with enthalpies",
 )

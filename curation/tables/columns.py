@@ -62,6 +62,9 @@ class Column(StrEnum):
     MP = auto()
     BP = auto()
     LOG_P_LIVER = auto()
+    LOG_D = auto()
+    H_VAPORISATION = auto()
+    H_FUSION = auto()
 
     E = "E"
     S = "S"
@@ -109,6 +112,7 @@ IDENTIFIERS = (Column.SMILES, Column.INCHI, Column.CAS, Column.INCHIKEY, Column.
 PROPERTIES = (
     *(Column.LOG_KOW, Column.LOG_KOA, Column.LOG_KAW, Column.LOG_KOC),
     *(Column.LOG_S, Column.LOG_VP, Column.MP, Column.BP, Column.LOG_P_LIVER),
+    *(Column.LOG_D, Column.PKA_ACID, Column.PKA_BASE, Column.H_VAPORISATION, Column.H_FUSION),
 )
 SUBJECTS = (*IDENTIFIERS, Column.SOLVENT)
 """The columns that say what a row is about."""
@@ -130,8 +134,6 @@ _SPELLINGS = {
     Column.WET: "iswet wetdry drywet watersaturated solventwet",
     Column.TEMPERATURE: "temp t",
     Column.PH: "phvalue",
-    Column.PKA_ACID: "acidpka acidicpka",
-    Column.PKA_BASE: "basepka basicpka",
     Column.VALUE: "measured measuredvalue experimental experimentalvalue exp expt observed",
     Column.UNIT: "units",
     Column.QUALIFIER: "relation operator",
@@ -168,9 +170,14 @@ _MEASURES = [
     (Column.BP, "°C", "bp boilingpoint"),
     (Column.BP, "", "tb"),
     (Column.LOG_P_LIVER, "K", "pliver"),
+    (Column.PKA_ACID, "", "pkaacid acidpka acidicpka"),
+    (Column.PKA_BASE, "", "pkabase basepka basicpka"),
+    (Column.H_VAPORISATION, "", "hvaporisation hvap dhvap δhvap enthalpyofvaporisation enthalpyofvaporization"),
+    (Column.H_FUSION, "", "hfusion hfus dhfus δhfus enthalpyoffusion"),
 ]
 _STEMS = {stem: (column, unit) for column, unit, stems in _MEASURES for stem in stems.split()}
 _STEMS_OF_LOGS = _STEMS | {"p": (Column.LOG_KOW, "K"), "s": (Column.LOG_S, "mol/L"), "vp": (Column.LOG_VP, "Pa")}
+_LOG_D = re.compile(r"(?i)log[ _]?d(?:ow)?[ _(\[]*(?:(?:at[ _])?(?:ph)?[ _=]*(1?\d(?:[.,_]\d+)?|74)[)\]]?)?")
 _BRACKETED = re.compile(r"(.+?)(?:\((.*)\)|\[(.*)\]|(?:/|, | in )(.+))")
 _MEASURED = re.compile(
     r"(?i)[ _(\[]+(?:exp|expt|exptl|experimental|measured|obs|observed)\b\.?[)\]]?|^(?:exp|measured)[ _.]+"
@@ -193,6 +200,8 @@ class Heading:
     logarithm: str = ""
     """"log" or "ln", if it names one."""
     rank: int = 0
+    ph: float | None = None
+    """The pH that it states, as "log D7.4" does."""
 
     def full_unit(self, stated: str = "") -> str:
         """The unit of a value, given what its own cell or row states. Empty if nothing tells."""
@@ -232,6 +241,9 @@ def marked_predicted(header: str) -> str:
 
 
 def _heading(text: str) -> Heading | None:
+    if log_d := _LOG_D.fullmatch(text):
+        ph = "7.4" if log_d[1] == "74" else re.sub("[,_]", ".", log_d[1] or "")
+        return Heading(Column.LOG_D, usual_unit="K", logarithm="log", ph=float(ph) if ph else None)
     word = re.sub(r"[\W_]", "", text).casefold()
     if len(word) == 1 and word in "esabvlc":
         return Heading(Column(text if text in DESCRIPTORS else word)) if len(text) == 1 else None

@@ -65,6 +65,11 @@ class PredictionSerializer(serializers.Serializer):
     error = serializers.CharField(help_text="Why the row has no numbers.")
     wet_used = serializers.ChoiceField(["yes", "no"], required=False, allow_blank=True)
     temperature_k = Number(required=False, allow_null=True)
+    pka_steps = serializers.CharField(
+        required=False, allow_blank=True, help_text="Every pKa, with its two net charges."
+    )
+    charge_states = serializers.CharField(required=False, allow_blank=True, help_text="The share of each, at the pH.")
+    neutral_share = Number(required=False, allow_null=True, help_text="Of net charge 0, from 0 to 1.")
 
 
 class PredictionsSerializer(serializers.Serializer):
@@ -75,7 +80,7 @@ class PredictionsSerializer(serializers.Serializer):
 class Predict(APIView):
     @extend_schema(parameters=[One], responses=PredictionSerializer)
     def get(self, request: Request) -> Response:
-        """Descriptors, log K in a solvent or a property of one structure. With a pH and a pKa, also log D."""
+        """Descriptors, log K in a solvent or a property of one structure. With a pH, also log D or its like."""
         asked = validated(One, given(request.query_params, repeatable(Question)))
         predictor, question = open_predictor(asked.get("snapshot"), asked["method"]), question_from(Question, asked)
         (answer,) = records_of(answer_one(predictor, asked["smiles"], question).table())

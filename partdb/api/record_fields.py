@@ -132,7 +132,7 @@ class SystemSerializer(RecordSerializer):
         model = SystemParameters
         fields = [
             *("id", "name", "solvent", "solvent_name", "wet", "against", "against_name", "against_wet"),
-            *("form", "e", "s", "a", "b", "v", "l", "c", "covariance", "n", "rmse", "temperature"),
+            *("is_enthalpy", "form", "e", "s", "a", "b", "v", "l", "c", "covariance", "n", "rmse", "temperature"),
             *("pinned", "split", "reference", "citation", *_COMMON),
         ]
 

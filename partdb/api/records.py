@@ -143,6 +143,13 @@ class SolventViewSet(RecordViewSet):
 class SystemViewSet(RecordViewSet):
     serializer_class = fields.SystemSerializer
     filters = ("id", "name", *_PHASES, "form", "n", "rmse", "temperature", "reference")
+    own_parameters = {
+        **RecordViewSet.own_parameters,
+        "is_enthalpy": serializers.BooleanField(help_text="List the enthalpy equations in place of those for log K."),
+    }
+
+    def listed(self) -> QuerySet:
+        return super().listed().filter(is_enthalpy=bool(self.parameter("is_enthalpy")))
 
 
 class MeasurementViewSet(RecordViewSet):

@@ -78,10 +78,10 @@ LAYOUTS = {
         "solvent with_water min_boiling_point max_boiling_point only_solvents", {"solvent": "ClCCl"}, _substitutes
     ),
     "extraction": Layout(
-        "solute solvent against solvent_volume feed_volume repeats",
+        "solute solvent against solvent_volume feed_volume repeats temperature ph",
         {"solute": "phenol", "solvent": "toluene", "solvent_volume": 30, "feed_volume": 100, "repeats": 3},
     ),
-    "shares": Layout("solute phases", {"solute": "benzene", "phases": "water; 0.010\nair; 0.012"}),
+    "shares": Layout("solute phases temperature ph", {"solute": "benzene", "phases": "water; 0.010\nair; 0.012"}),
     "fit-descriptors": Layout("solute values", {}, _parity),
     "fit-system": Layout("values solvent against", {}, _parity),
     "next-solutes": Layout("solvent against count measured", {"solvent": "CC1CCC(=O)O1"}, _falling_error),

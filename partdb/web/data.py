@@ -17,6 +17,7 @@ CONTENTS = {
     "descriptor_sets": "Every source’s E, S, A, B, V and L.",
     "solvents": "Liquids, ionic liquids, tissues and sorbents.",
     "systems": "Equations: published, calibrated here, and estimated.",
+    "enthalpy_equations": "Equations for the enthalpy of solvation: published, and calibrated here.",
     "measurements": "Partition ratios and properties, with their references.",
     "references": "The publications that the values come from.",
 }
@@ -48,7 +49,10 @@ def solvents(context: SnapshotContext) -> HttpResponse:
 
 @page
 def references(context: SnapshotContext) -> HttpResponse:
-    records, citing = context.snapshot.records, ("measurements", "citations", "descriptor_sets", "systems")
+    records, citing = (
+        context.snapshot.records,
+        ("measurements", "citations", "descriptor_sets", "systems", "enthalpy_equations"),
+    )
     rows = _counted(records["references"], *(records[table].reference_id for table in citing))
     return _listing(context, "data/references", rows, rows.citation + " " + rows.doi)
 

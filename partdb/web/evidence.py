@@ -56,10 +56,6 @@ class Evidence:
     sources: list[Any] = field(default_factory=list)
     plot: str = ""
 
-    @property
-    def measurements(self) -> list[MeasurementRow]:
-        return [each.measurement for each in self.weighed if each.measurement]
-
 
 def steps_of(context: SnapshotContext, predictor: Predictor, route: Route) -> list[Step]:
     def phase(key: str) -> Phase | None:
@@ -102,7 +98,12 @@ def evidence_for(
         for (key, name), support in supports.items()
         for weight in [fixed(support.weight) if len(answers) == 1 else ""]
     ]
-    own = [key for tier in solutes.compounds[0].tiers for key in lookup.where("measurements", solute_id=tier[0])]
+    own = [
+        key
+        for tier in solutes.compounds[0].tiers
+        for solute in tier
+        for key in lookup.where("measurements", solute_id=solute)
+    ]
     disputed = lookup.measurements([] if solutes.estimate else [key for key in own if key in lookup.disputes])
     sources = lookup.sources(measurements=measured, descriptor_sets=sets, systems=[step.record_id for step in steps])
     plot = _plot(answers[0], quantity) if len(answers) == 1 else ""

@@ -118,6 +118,10 @@ class Lookup:
     def disputed_descriptors(self) -> list[Dispute]:
         return verdicts_of(self._snapshot).of_descriptors(self.records["descriptor_sets"])
 
+    @cached_property
+    def _ionised(self) -> set[int]:
+        return set(self.records.ionised_measurements.id)
+
     def measurements(self, ids: Iterable[int]) -> list[MeasurementRow]:
         rows = self.rows("measurements", ids)
         cited = {key: [own] for key, own in zip(rows.id.tolist(), rows.reference_id.tolist(), strict=True)}
@@ -130,10 +134,10 @@ class Lookup:
                 solute,
                 self.phases.get(row.solvent_id),
                 self.phases.get(row.against_id),
-                self._properties.get(row.property, "log K"),
+                self._properties.get(row.property, "log D" if row.id in self._ionised else "log K"),
                 [self.references[key] for key in dict.fromkeys(cited[row.id])],
                 has_temperature=not row.property or self.records.quantities[row.property].has_temperature,
-                is_used=bool(self.records.is_trusted.at[row.Index]),
+                is_used=bool(self.records.is_trusted.at[row.Index]) or row.id in self._ionised,
                 dispute=self.disputes.get(row.id),
             )
             for row, solute in zip(rows.itertuples(), self.solutes(rows.solute_id.tolist()), strict=True)

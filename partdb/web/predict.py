@@ -8,9 +8,10 @@ from curation.chemistry.structures import StructureError
 from partdb.web.context import SnapshotContext, page
 from partdb.web.evidence import evidence_for, steps_of
 from partdb.web.find import near_names
+from partdb.web.ionisation import ionisation_panel
 from partdb.web.predict_forms import EquationForm, PropertyForm, RatioForm, SoluteForm
 from predictions.predictor.answering import answer_one
-from predictions.predictor.explanation import explain
+from predictions.predictor.explanation import ExplainedRatio, PropertyValue, explain
 from predictions.predictor.predicted import PredictionError
 
 Shown = dict[str, Any]
@@ -53,13 +54,21 @@ def _rendered(context: SnapshotContext, form: SoluteForm) -> Shown:
     explanation = explain(answer)
     ratios, values, neighbours = explanation.ratios, explanation.properties, explanation.neighbours
     steps = steps_of(context, predictor, ratios[0].route) if ratios and ratios[0].by_equation else []
-    used = [*(each.answer for each in ratios[:1]), *(each.answer for each in values if each.answer)]
+    worked: list[ExplainedRatio | PropertyValue] = [*ratios[:1], *values]
+    # At a pH, the value of all charge states is what was asked for.
+    used = [found for each in worked if (found := (each.at_ph and each.at_ph.answer) or each.answer)]
+    title = next(
+        (each.at_ph.name for each in worked if each.at_ph and each.at_ph.answer),
+        values[0].choice.name if values else "log K",
+    )
     shown: Shown = {
         "compound": explanation.compound,
         "method": predictor.method_name,
         "descriptors": explanation.descriptors,
         "notes": explanation.notes,
-        "evidence": evidence_for(context, answer.solutes, used, steps, values[0].choice.name if values else "log K"),
+        "evidence": evidence_for(context, answer.solutes, used, steps, title),
+        "ionisation": ionisation_panel(explanation.speciation),
+        "temperature": question.temperature,
         "analogues": list(
             zip(context.lookup.solutes([each.solute_id for each in neighbours]), neighbours, strict=True)
         ),
@@ -72,7 +81,7 @@ def _rendered(context: SnapshotContext, form: SoluteForm) -> Shown:
     if ratios:
         route = ratios[0].route
         twin_link = "" if route.solvent.wetness_named else context.here(wet="no" if route.wet else "yes")
-        return shown | {"ratios": ratios, "ratio": ratios[0], "steps": steps, "twin_link": twin_link, "ph": question.ph}
+        return shown | {"ratios": ratios, "ratio": ratios[0], "steps": steps, "twin_link": twin_link}
     return shown | {"single": values[0] if values else None}
 
 

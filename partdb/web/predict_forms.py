@@ -79,14 +79,15 @@ class SoluteForm(PredictionForm):
 
 
 class RatioForm(SoluteForm):
-    main = ("smiles", "solvent", "against")
-    shown = (*main, "wet", "temperature", *_IONISATION, "estimate")
-    field_order = ["wet", "temperature", *_IONISATION, "estimate"]
+    main = ("smiles", "solvent", "against", "temperature", "ph")
+    shown = (*main, "wet", *_IONISATION, "estimate")
+    field_order = ["wet", *_IONISATION, "estimate"]
 
 
 class PropertyForm(SoluteForm):
-    main = ("smiles", "property")
-    shown = (*main, "estimate")
+    main = ("smiles", "property", "temperature", "ph")
+    shown = (*main, *_IONISATION, "estimate")
+    field_order = [*_IONISATION, "estimate"]
 
     def question(self) -> Question:
         question = super().question()

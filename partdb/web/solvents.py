@@ -18,6 +18,7 @@ from partdb.web.lookup import Named
 from partdb.web.parity import calibration_plots
 from partdb.web.records import measurement_table
 from predictions.calculators.results import Interval
+from predictions.methods.systems import published_system
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
 from predictions.reports.parity import fitted_ratios
@@ -66,6 +67,7 @@ def solvent(context: SnapshotContext, key: int) -> HttpResponse:
         uncalibrated=predictor.why_uncalibrated(phase, predictor.phases.air, STANDARD_TEMPERATURE if routes else None),
         notes=list(dict.fromkeys(note for route in routes for note in route.notes)),
         published=_published(context, predictor, published),
+        enthalpies=_enthalpies(context, predictor, key, routes),
         coefficients=COEFFICIENTS,
         plots=calibration_plots(context, fitted[fitted.solvent_id == key]),
         sources=lookup.sources(solvents=[key], measurements=measured, systems=published),
@@ -111,10 +113,10 @@ def system(context: SnapshotContext, solvent: int, against: int) -> HttpResponse
 
 def _used(context: SnapshotContext, route: Route) -> EquationRow:
     solvent, against = (context.lookup.phases[phase.record_id or 0] for phase in (route.solvent, route.against))
-    equations = [leg.system.equation for leg in route.legs]
-    terms = np.any([equation.form.terms for equation in equations], axis=0)
-    coefficients = _intervals(route.coefficients, summed_covariance(route.legs), terms)
-    origin, level = "estimated" if route.is_estimated else "derived", max(equation.level for equation in equations)
+    equations = [leg.system.equation for leg in route.all_legs]
+    terms = np.any([*(equation.form.terms for equation in equations), route.coefficients != 0], axis=0)
+    coefficients = _intervals(route.coefficients, summed_covariance(route.all_legs), terms)
+    origin, level = "estimated" if route.is_estimated else "derived", route.level
     row = EquationRow(solvent, against, coefficients, origin, route.temperature, level=level)
     own, *others = equations
     return row if others else replace(row, origin=own.origin, n=own.n, rmse=own.rmse)
@@ -138,6 +140,34 @@ def _published(context: SnapshotContext, predictor: Predictor, ids: np.ndarray) 
                     row.name,
                 )
             )
+    return rows
+
+
+def _enthalpies(context: SnapshotContext, predictor: Predictor, key: int, routes: list[Route]) -> list[EquationRow]:
+    """The phase's equation for the enthalpy of solvation as partdb uses it, and then the published ones."""
+    lookup, phase, air = context.lookup, predictor.phases.on_record[key], predictor.phases.air.record_id
+    if not air or key == air or not routes:
+        return []
+    ends, own = (
+        (lookup.phases[key], lookup.phases[air]),
+        predictor.reconciler.finder.enthalpy(phase.key, routes[0].legs),
+    )
+    used = _intervals(own.coefficients, own.covariance, own.coefficients != 0)
+    rows = [EquationRow(*ends, used, own.origin, STANDARD_TEMPERATURE, own.n, own.rmse)]
+    published = predictor.records.with_phase_keys(
+        lookup.rows("enthalpy_equations", lookup.where("enthalpy_equations", solvent_id=key))
+    )
+    for row in published.itertuples():
+        each = published_system(row).equation
+        coefficients, rmse = (
+            _intervals(each.coefficients, each.covariance, each.form.terms),
+            row.rmse if pd.notna(row.rmse) else None,
+        )
+        rows.append(
+            EquationRow(
+                *ends, coefficients, each.origin, each.temperature, each.n, rmse, lookup.references[row.reference_id]
+            )
+        )
     return rows
 
 

@@ -17,7 +17,15 @@ from predictions.science.lfer.cycles import System
 from predictions.science.lfer.equations import MODELLED, design_matrix
 from predictions.snapshots.snapshot import BORROWED, Snapshot
 
-COMPARED_TABLES = ("solutes", "descriptor_sets", "solvents", "systems", "measurements", "references")
+COMPARED_TABLES = (
+    "solutes",
+    "descriptor_sets",
+    "solvents",
+    "systems",
+    "enthalpy_equations",
+    "measurements",
+    "references",
+)
 SHOWN = 25
 TYPICAL_SOLUTES = np.array([[0, 0, 0, 0, 0.95, 2.7], [0.2, 0.4, 0.4, 0.5, 0.7, 2.6], [1.3, 0.9, 0, 0.2, 1.1, 5.2]])
 """Roughly an alkane, an alcohol and an arene: two equations are compared by what they give for these."""

@@ -6,11 +6,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from curation.domain.conditions import STANDARD_TEMPERATURE, in_celsius, is_same_temperature
 from curation.domain.phases import WATER, State
 from curation.domain.quantities import BOILING_POINT, MELTING_POINT
 from predictions.calculators.miscibility import Miscibility, miscibilities
 from predictions.calculators.results import Interval
-from predictions.predictor.inputs import InputSchema, input_field
+from predictions.predictor.inputs import InputSchema, input_field, temperature_field
 from predictions.predictor.phases import Phase, liquid_phase
 from predictions.predictor.predicted import BASES
 from predictions.predictor.predictor import Predictor
@@ -49,6 +50,7 @@ class LeastBasis(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Filters(InputSchema):
+    temperature: float | None = temperature_field()
     min_boiling_point: float | None = input_field("Boils above (°C)", default=None, within=(-273, 1000))
     max_boiling_point: float | None = input_field("Boils below (°C)", default=None, within=(-273, 1000))
     with_water: Miscibility | None = input_field("With water", "Whether the solvent mixes with water.", default=None)
@@ -80,13 +82,24 @@ class SolventCandidates:
     def __init__(self, predictor: Predictor) -> None:
         self.phases = liquid_phases(predictor)
         self.liquids = _described(predictor, self.phases)
-        self._routes: dict[str, list[Route]] = {}
+        self._routes: dict[tuple[str, float | None], list[Route]] = {}
 
-    def routes(self, predictor: Predictor, against: Phase) -> list[Route]:
-        if (routes := self._routes.get(against.key)) is None:
-            routes = predictor.routes(self.phases, against)
-            self._routes = dict([*self._routes.items(), (against.key, routes)][-REMEMBERED_PHASES:])
+    def routes(self, predictor: Predictor, against: Phase, temperature: float | None = None) -> list[Route]:
+        if (routes := self._routes.get((against.key, temperature))) is None:
+            routes = predictor.routes(self.phases, against, temperature=temperature)
+            self._routes = dict([*self._routes.items(), ((against.key, temperature), routes)][-REMEMBERED_PHASES:])
         return routes
+
+
+def is_liquid_there(route: Route) -> bool:
+    """Whether a candidate, which is a liquid at 25 °C, is one at the route's temperature too."""
+    return not route.carrying or route.solvent.key not in route.not_liquid
+
+
+def temperature_note(temperature: float | None) -> str:
+    if temperature is None or is_same_temperature(temperature, STANDARD_TEMPERATURE):
+        return ""
+    return f"At {in_celsius(temperature)}, among the solvents that are liquid both there and at 25 °C."
 
 
 _SHELVES: WeakKeyDictionary[Predictor, SolventCandidates] = WeakKeyDictionary()

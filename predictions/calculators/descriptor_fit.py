@@ -8,7 +8,7 @@ from curation.chemistry.mcgowan import mcgowan_volume
 from curation.domain.abraham import DESCRIPTORS
 from predictions.calculators.pairs import find_all
 from predictions.calculators.results import Interval, Result, distinct
-from predictions.predictor.inputs import InputSchema, input_field
+from predictions.predictor.inputs import InputSchema, input_field, temperature_field
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
@@ -23,6 +23,7 @@ class InPhase(InputSchema):
     solvent: str = input_field("solvent")
     log_k: float = input_field("log K", within=LOG_K)
     against: str = input_field("against", default="air")
+    temperature: float | None = temperature_field("temperature")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +31,8 @@ class DescriptorQuestion(InputSchema):
     solute: str = input_field("Solute", "A name, CAS number, SMILES or InChI.")
     values: tuple[InPhase, ...] = input_field(
         "Measured log K",
-        "Each as in “hexane; 3.12” (against air) or “wet octanol; 1.46; water”. At 25 °C, or 37 °C for tissues.",
+        "Each as in “hexane; 3.12” (against air) or “wet octanol; 1.46; water; 10 °C”. The default is 25 °C, or 37 °C "
+        "for tissues against water.",
         within=(2, 500),
     )
     E: float | None = input_field("Fix E", "Few equations read it.", default=None, within=(-5, 20))
@@ -76,7 +78,7 @@ def fit_solute(predictor: Predictor, question: DescriptorQuestion) -> Descriptor
     routes = _routes(predictor, question.values)
     log_k = np.array([row.log_k for row in question.values])
     try:
-        fit = fit_descriptors([route.legs for route in routes], log_k, fixed)
+        fit = fit_descriptors([route.all_legs for route in routes], log_k, fixed)
     except Undetermined as error:
         raise PredictionError(str(error)) from None
 
@@ -107,7 +109,10 @@ def fit_solute(predictor: Predictor, question: DescriptorQuestion) -> Descriptor
 def _routes(predictor: Predictor, values: tuple[InPhase, ...]) -> list[Route]:
     solvents = find_all(predictor, [row.solvent for row in values])
     others = find_all(predictor, [row.against or "air" for row in values])
-    routes = [predictor.routes([solvent], other)[0] for solvent, other in zip(solvents, others, strict=True)]
+    routes = [
+        predictor.routes([solvent], other, temperature=row.temperature)[0]
+        for solvent, other, row in zip(solvents, others, values, strict=True)
+    ]
     for number, route in enumerate(routes, 1):
         if route.problem:
             raise PredictionError(f"Value {number}: {route.problem}")

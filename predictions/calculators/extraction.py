@@ -1,14 +1,15 @@
 """How much of a solute a solvent takes from a liquid that it does not mix with."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from curation.domain.phases import WATER
-from predictions.calculators.miscibility import require_two_phases
-from predictions.calculators.results import Interval, Result, distinct, solute_notes
-from predictions.predictor.inputs import input_field
-from predictions.predictor.log_d import Ionisation
+from predictions.calculators.miscibility import miscibility_note, require_two_phases
+from predictions.calculators.results import Interval, Result, charge_notes, distinct, solute_notes
+from predictions.predictor.inputs import input_field, temperature_field
+from predictions.predictor.ionisation import Ionisation
+from predictions.predictor.log_d import log_d_along
 from predictions.predictor.predicted import PredictedValue, PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.science.lfer.equilibrium import recovery
@@ -25,6 +26,7 @@ class ExtractionQuestion(Ionisation):
     solvent_volume: float = input_field("Volume of each portion of solvent", default=1.0, within=AMOUNTS)
     feed_volume: float = input_field("Volume to extract from", "In the same unit.", default=1.0, within=AMOUNTS)
     repeats: int = input_field("Portions", "Each is fresh solvent.", default=1, within=(1, 100))
+    temperature: float | None = temperature_field()
     two_phases: bool = input_field("I know that the liquids form two phases", "For a pair that may mix.", default=False)
 
 
@@ -47,12 +49,11 @@ def extract(predictor: Predictor, question: ExtractionQuestion) -> Extraction:
         if not (phase.can_be_wet or phase.key == WATER):
             raise PredictionError(f"Extraction takes two liquids, and {phase.name} is none. Ask for shares instead.")
     require_two_phases(predictor, solvent, feed, question.two_phases)
-    route = predictor.routes([solvent], feed)[0]
+    route = predictor.routes([solvent], feed, temperature=question.temperature)[0]
     solutes = predictor.describe([predictor.compound(question.solute)])
     predicted = predictor.log_k(solutes, route)
     log_k = predicted[0]
-    log_d = None if question.ph is None else question.log_d(predicted, route)[0]
-    log_d = log_d and replace(log_d, note=f"{log_k.note} {question.note}".strip())
+    log_d = None if question.ph is None else log_d_along(solutes, route, predicted, question, keep_bounds=True)[0]
 
     # Recovery rises with K, so the ends of its interval are those of K's.
     ratio = log_d or log_k
@@ -62,7 +63,8 @@ def extract(predictor: Predictor, question: ExtractionQuestion) -> Extraction:
         predictor.notes,
         solute_notes(solutes, neutral=log_d is None),
         route.notes,
-        [ratio.note, "" if route.wet else DRY_NOTE],
+        charge_notes(predictor, solutes, question, route.kelvin),
+        [log_k.note, ratio.note, miscibility_note(route.kelvin), "" if route.wet else DRY_NOTE],
     )
     labels = route.solvent.label, route.against.label
     return Extraction(predictor.snapshot.number, notes, *labels, route.temperature, log_k, log_d, steps[-1], steps)

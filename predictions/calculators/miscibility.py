@@ -10,6 +10,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
 from curation.domain.phases import WATER
 from predictions.calculators.pairs import log_k_of_pairs
 from predictions.predictor.phases import Phase
@@ -70,3 +71,7 @@ def require_two_phases(predictor: Predictor, one: Phase, other: Phase, vouched: 
         raise PredictionError(
             f"{one.name} and {other.name} may mix. If you know that they form two phases, say so (`two_phases`)."
         )
+
+
+def miscibility_note(kelvin: float) -> str:
+    return "" if is_same_temperature(kelvin, STANDARD_TEMPERATURE) else "Whether liquids mix is judged at 25 °C."

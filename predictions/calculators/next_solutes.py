@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from curation.domain.abraham import DESCRIPTORS
-from curation.domain.conditions import ROOM_TEMPERATURE, STANDARD_TEMPERATURE
+from curation.domain.conditions import ROOM_TEMPERATURE
 from curation.domain.phases import AIR, WATER
 from curation.domain.records import at_temperature
 from predictions.calculators.candidates import ORGANIC
 from predictions.calculators.descriptor_fit import LOG_K
 from predictions.calculators.pairs import describe_all
 from predictions.calculators.results import Result, distinct
-from predictions.predictor.inputs import InputSchema, input_field
+from predictions.predictor.inputs import InputSchema, input_field, temperature_field
 from predictions.predictor.predicted import PredictedValue, PredictionError
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.routes import Route
@@ -29,6 +29,7 @@ WELL_STUDIED = 10
 class PlanQuestion(InputSchema):
     solvent: str = input_field("Solvent", "Leave empty for a phase that is new to partdb.", default="")
     against: str = input_field("Against", default="air")
+    temperature: float | None = temperature_field()
     count: int = input_field("Experiments", default=MIN_SOLUTES, within=(1, 100))
     measured: tuple[str, ...] = input_field(
         "Measured already", "Solutes beside those on record.", default=(), within=(0, 2000)
@@ -63,7 +64,8 @@ def suggest(predictor: Predictor, question: PlanQuestion) -> Suggestions:
     known = records.complete_descriptors.drop_duplicates("form").set_index("form").fillna({"E": 0})
     route = None
     if question.solvent:
-        route = predictor.routes([predictor.phase(question.solvent)], predictor.phase(question.against or "air"))[0]
+        solvent, against = predictor.phase(question.solvent), predictor.phase(question.against or "air")
+        route = predictor.routes([solvent], against, temperature=question.temperature)[0]
     own = describe_all(predictor, list(question.measured)).described.forms
     done = known.index.isin([*own, *(_on_record(records.partition_ratios, route) if route else ())])
     offered = known[~done & known.index.isin(_candidates(predictor, question))]
@@ -102,7 +104,7 @@ def _on_record(ratios: pd.DataFrame, route: Route) -> pd.Series:
     others = [AIR, WATER] if pooled else [other.key]
     forward = (ratios.solvent == subject.key) & ratios.against.isin(others)
     backward = (ratios.against == subject.key) & ratios.solvent.isin(others)
-    return ratios.form[(forward | backward) & at_temperature(ratios, route.temperature or STANDARD_TEMPERATURE)]
+    return ratios.form[(forward | backward) & at_temperature(ratios, route.kelvin)]
 
 
 def _candidates(predictor: Predictor, question: PlanQuestion) -> list[str]:

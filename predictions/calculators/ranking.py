@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from predictions.calculators.candidates import Filters, Liquid, candidates_of
+from predictions.calculators.candidates import Filters, Liquid, candidates_of, is_liquid_there, temperature_note
 from predictions.calculators.pairs import log_k_of_pairs
 from predictions.calculators.results import Interval, Result, distinct, solute_notes
 from predictions.predictor.descriptors import DescribedSolutes
@@ -57,8 +57,10 @@ def rank(predictor: Predictor, question: RankingQuestion) -> Ranking:
     if not len(solutes) or len({compound.form for compound in solutes.compounds}) < len(solutes):
         raise PredictionError("Give one solute, or two that differ in more than stereochemistry.")
     against, candidates = predictor.phase(question.against or "air"), candidates_of(predictor)
-    every = candidates.routes(predictor, against)
-    admitted = [row for row, liquid in enumerate(candidates.liquids) if question.admits(liquid)]
+    every = candidates.routes(predictor, against, question.temperature)
+    admitted = [
+        row for row, liquid in enumerate(candidates.liquids) if question.admits(liquid) and is_liquid_there(every[row])
+    ]
     routes = [every[row] for row in admitted]
     answers = [log_k_of_pairs(predictor, solutes, [row] * len(routes), routes) for row in range(len(solutes))]
     for each in answers:
@@ -82,7 +84,11 @@ def rank(predictor: Predictor, question: RankingQuestion) -> Ranking:
         )
         for row in order[: question.limit]
     ]
-    notes = distinct(predictor.notes, solute_notes(solutes), [DILUTE_NOTE, "" if question.by_value else ORDER_NOTE])
+    notes = distinct(
+        predictor.notes,
+        solute_notes(solutes),
+        [temperature_note(question.temperature), DILUTE_NOTE, "" if question.by_value else ORDER_NOTE],
+    )
     return Ranking(predictor.snapshot.number, notes, against.label, len(every), len(order), ranked)
 
 
@@ -91,7 +97,7 @@ def _selectivity_errors(
 ) -> np.ndarray:
     """An error in a solvent's coefficients moves both solutes, so only the part by which they differ is left."""
     first, second = design_matrix(solutes.described.estimates.values)
-    covariances = np.array([summed_covariance(route.legs) for route in routes]).reshape(-1, len(first), len(first))
+    covariances = np.array([summed_covariance(route.all_legs) for route in routes]).reshape(-1, len(first), len(first))
     from_equations = (one.bases != MEASURED) & (two.bases != MEASURED)
     shared = (covariances @ second) @ first * from_equations
     return np.sqrt(one.errors**2 + two.errors**2 - 2 * np.minimum(shared, one.errors * two.errors))

@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from predictions.methods.pka import PKA
 from predictions.predictor.descriptors import DescribedSolutes
+from predictions.predictor.ionisation import Ionisation, Waters
+from predictions.predictor.pka import TYPICAL_NOTE
+from predictions.predictor.predictor import Predictor
+from predictions.predictor.speciation import Speciation
 from predictions.science.estimates import Z95
 
 
@@ -40,3 +45,14 @@ def distinct(*notes: Iterable[str]) -> tuple[str, ...]:
 def solute_notes(solutes: DescribedSolutes, neutral: bool = True) -> tuple[str, ...]:
     """What was done to the structures and, where the result is for the `neutral` form, which of them ionise."""
     return distinct(*(compound.notes for compound in solutes.compounds), solutes.ionisation_notes if neutral else ())
+
+
+def charge_notes(predictor: Predictor, solutes: DescribedSolutes, ionisation: Ionisation, kelvin: float) -> list[str]:
+    """The pKa and charge states of one solute, if a pH is given."""
+    if ionisation.ph is None:
+        return []
+    waters = Waters.of([ionisation], [kelvin])
+    found = Speciation(waters.applied_to(solutes.ions.refined.take(solutes.positions)), waters.ph)
+    steps = f" Its pKa: {found.step_texts()[0]}." * bool(found.constants.has_step.any())
+    is_typical = PKA.name not in predictor.snapshot and (found.constants.has_step & ~found.constants.is_known).any()
+    return [f"At pH {ionisation.ph:g} it is {found.state_texts()[0]}.{steps}", TYPICAL_NOTE * bool(is_typical)]

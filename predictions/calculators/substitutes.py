@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curation.chemistry.structures import standardise
-from predictions.calculators.candidates import Filters, Liquid, candidates_of
+from predictions.calculators.candidates import Filters, Liquid, candidates_of, is_liquid_there, temperature_note
 from predictions.calculators.results import Interval, Result, distinct
 from predictions.predictor.inputs import input_field
 from predictions.predictor.predicted import PredictionError
@@ -51,16 +51,15 @@ class Substitutes(Result):
 
 def find_substitutes(predictor: Predictor, question: SubstitutesQuestion) -> Substitutes:
     air, candidates = predictor.phases.air, candidates_of(predictor)
-    own = predictor.routes([predictor.phase(question.solvent)], air)[0]
+    own = predictor.routes([predictor.phase(question.solvent)], air, temperature=question.temperature)[0]
     if own.problem:
         raise PredictionError(own.problem)
     matches = []
-    for liquid, route in zip(candidates.liquids, candidates.routes(predictor, air), strict=True):
-        if route.legs and route.solvent.key != own.solvent.key and question.admits(liquid):
+    for liquid, route in zip(candidates.liquids, candidates.routes(predictor, air, question.temperature), strict=True):
+        if route.legs and route.solvent.key != own.solvent.key and question.admits(liquid) and is_liquid_there(route):
             basis = Basis.ESTIMATED if route.is_estimated else Basis.CALCULATED
-            level = max(leg.system.equation.level for leg in route.legs)
-            if question.basis.admits(basis) and level <= question.max_level:
-                matches.append((liquid, join(route.legs, reverse(own.legs)), level, basis))
+            if question.basis.admits(basis) and route.level <= question.max_level:
+                matches.append((liquid, join(route.all_legs, reverse(own.all_legs)), route.level, basis))
 
     panel = predictor.describe(
         [predictor.solutes.match(standardise(smiles)) for smiles in PANEL]
@@ -70,7 +69,7 @@ def find_substitutes(predictor: Predictor, question: SubstitutesQuestion) -> Sub
     for row in np.argsort(apart, kind="stable")[: question.limit]:
         liquid, path, level, basis = matches[row]
         nearest.append(Substitute(liquid, Interval.of_draws(apart[row], distance_draws(path, panel)), level, basis))
-    notes = distinct(predictor.notes, own.notes, [DISTANCE_NOTE])
+    notes = distinct(predictor.notes, own.notes, [temperature_note(question.temperature), DISTANCE_NOTE])
     return Substitutes(
         predictor.snapshot.number, notes, own.solvent.label, len(candidates.liquids), len(matches), nearest
     )

@@ -13,7 +13,7 @@ from curation.tables.writing import FORMATS, TableWriter, WriteError
 from predictions.exports import records
 from predictions.exports.bibtex import bibtex
 from predictions.exports.columns import without_gaps_in_text
-from predictions.exports.systems import systems
+from predictions.exports.systems import enthalpy_equations, systems
 from predictions.snapshots.snapshot import Snapshot
 
 DATASETS: Mapping[str, Callable[[Snapshot], pd.DataFrame]] = {
@@ -21,6 +21,7 @@ DATASETS: Mapping[str, Callable[[Snapshot], pd.DataFrame]] = {
     "descriptor_sets": records.descriptor_sets,
     "solvents": records.solvents,
     "systems": systems,
+    "enthalpy_equations": enthalpy_equations,
     "measurements": records.measurements,
     "references": records.references,
 }

@@ -8,8 +8,10 @@ import pandas as pd
 
 from curation.domain.abraham import COEFFICIENTS
 from curation.domain.phases import AIR
+from curation.domain.quantities import H_SOLVATION
 from predictions.calculators.candidates import liquid_phases
 from predictions.exports.columns import pair_columns, phases, reference_columns, source_columns
+from predictions.methods.enthalpies import ENTHALPIES, enthalpies_of
 from predictions.methods.systems import SYSTEMS, Systems
 from predictions.predictor.phases import Phase
 from predictions.predictor.predictor import Predictor
@@ -23,14 +25,31 @@ FITTED_CREDIT = "Fitted by partdb to the records of this snapshot, whose credit 
 
 
 def systems(snapshot: Snapshot) -> pd.DataFrame:
-    predictor = Predictor(snapshot)
-    table = pd.concat([_literature(snapshot), _fitted(predictor)], ignore_index=True)
+    return _in_order([_literature(snapshot, "systems"), _fitted(Predictor(snapshot))])
+
+
+def enthalpy_equations(snapshot: Snapshot) -> pd.DataFrame:
+    """The published equations for the enthalpy of solvation, and those that are fitted here. All are in kJ/mol."""
+    equations = enthalpies_of(snapshot).equations if ENTHALPIES.name in snapshot else {}
+    known = set(snapshot.records.phases.key)
+    fitted = [
+        System(key, AIR, each) for key, each in equations.items() if each.origin is Origin.CALIBRATED and key in known
+    ]
+    # A fitted equation has all seven terms, whatever its form says.
+    own = _with_pairs(snapshot, fitted, []).assign(
+        form="", e=[round(each.equation.coefficients[0], 6) for each in fitted]
+    )
+    return _in_order([_literature(snapshot, "enthalpy_equations"), own]).assign(property=H_SOLVATION)
+
+
+def _in_order(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    table = pd.concat(parts, ignore_index=True)
     return table[list(dict.fromkeys([*_ORDER, *table.columns]))].astype({"id": "Int64", "n": "Int64", "level": "Int64"})
 
 
-def _literature(snapshot: Snapshot) -> pd.DataFrame:
+def _literature(snapshot: Snapshot, table: str) -> pd.DataFrame:
     records = snapshot.records
-    rows = records["systems"].rename(columns={"temperature": "temperature_k"})
+    rows = records[table].rename(columns={"temperature": "temperature_k"})
     parts = [
         rows[["id", "name", *_EQUATION, "split"]].assign(origin=str(Origin.LITERATURE)),
         pair_columns(phases(records), rows.solvent_id, rows.against_id),
@@ -45,7 +64,10 @@ def _fitted(predictor: Predictor) -> pd.DataFrame:
     calibrated = snapshot.model(SYSTEMS.name, Systems).calibrated if SYSTEMS.name in snapshot else ()
     routes = predictor.routes(liquids, predictor.phases.air)
     estimated = [route.legs[0].system for route in routes if route.is_estimated and route.legs[0].system.against == AIR]
-    fitted = [*calibrated, *estimated]
+    return _with_pairs(snapshot, [*calibrated, *estimated], liquids)
+
+
+def _with_pairs(snapshot: Snapshot, fitted: Sequence[System], liquids: Sequence[Phase]) -> pd.DataFrame:
     solvents, against = (pd.Series([getattr(each, end) for each in fitted]) for end in ("solvent", "against"))
     pairs = pair_columns(_by_key(snapshot, liquids), solvents, against)
     return pd.concat([_equations(fitted), pairs], axis=1).assign(source="partdb", credit=FITTED_CREDIT)

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from curation.domain.conditions import ROOM_TEMPERATURE, STANDARD_TEMPERATURE, temperature_groups
-from curation.domain.quantities import LOG_P_LIVER, MELTING_POINT, QuantitySpec
+from curation.domain.conditions import STANDARD_TEMPERATURE, ZERO_CELSIUS, temperature_groups
+from curation.domain.quantities import H_VAPORISATION, LOG_P_LIVER, MELTING_POINT, PKA_KEYS, QuantitySpec
 from curation.domain.records import Records
 from predictions.science.lfer.calibration import MAD_TO_SD
 
@@ -53,6 +53,15 @@ class Endpoint:
         return PROPERTY_PREFIX + self.key
 
     @property
+    def is_pka(self) -> bool:
+        return self.spec.built_in and self.key in PKA_KEYS
+
+    @property
+    def has_own_model(self) -> bool:
+        """One model gives every pKa, and the enthalpy of vaporisation follows from the vapour pressure."""
+        return not (self.spec.built_in and self.key in (*PKA_KEYS, H_VAPORISATION))
+
+    @property
     def is_partitioning(self) -> bool:
         return self.phases is not None or self.spec.is_partitioning
 
@@ -78,13 +87,19 @@ class Endpoint:
 
     @cached_property
     def all_rows(self) -> pd.DataFrame:
-        """The plain measurements. `subcooled` marks those of the liquid where the compound is known to be a solid."""
-        rows = self.records.property_values(self.key, self.temperature)
+        """The plain measurements, `with_subcooled`."""
+        return self.with_subcooled(self.records.property_values(self.key, self.temperature))
+
+    def with_subcooled(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Add the column `subcooled`, which marks values of the liquid where the compound is known to be a solid."""
         if not self.spec.depends_on_state:
             return rows.assign(subcooled=False)
-        melting = self.records.property_values(MELTING_POINT).groupby("form").value.median()
-        solids = {*melting.index[melting > ROOM_TEMPERATURE], *rows.form[rows.state == "solid"]}
-        return rows.assign(subcooled=(rows.state == "liquid") & rows.form.isin(solids))
+        melting = self.records.property_values(MELTING_POINT).groupby("form").value.median() + ZERO_CELSIUS
+        warmest_solid = rows[rows.state == "solid"].groupby("form").temperature.max() + 1
+        is_solid = rows.temperature < np.fmax(
+            rows.form.map(melting).astype(float), rows.form.map(warmest_solid).astype(float)
+        )
+        return rows.assign(subcooled=(rows.state == "liquid") & is_solid)
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -114,3 +129,8 @@ def endpoints(records: Records) -> dict[str, Endpoint]:
         for row in records["properties"].itertuples()
         if not row.phase_count
     }
+
+
+def median_rows(key: str, records: Records) -> dict[str, pd.DataFrame]:
+    """Return a recipe's rows for a model of the property: each form with the median of its values."""
+    return {"values": endpoints(records)[key].rows.groupby("form").value.median().reset_index()}

@@ -39,12 +39,12 @@ def with_volumes(estimates: Estimates, forms: Sequence[str]) -> Estimates:
     )
 
 
-def typical_compounds(measured: bool) -> DescriptorTable:
-    """Return the typical liquids for a model's `probe()`, as if measured or as if estimated to within 0.1."""
+def typical_compounds() -> DescriptorTable:
+    """Return the typical liquids for a model's `probe()`, as if estimated to within 0.1."""
     count, width = TYPICAL_DESCRIPTORS.shape
     covariance = np.tile(np.diag([0.01, 0.01, 0.01, 0.01, 0, 0.01]), (count, 1, 1))
     estimates = Estimates(TYPICAL_DESCRIPTORS, covariance, np.zeros((count, width), np.int8))
-    return DescriptorTable(TYPICAL_FORMS, estimates, np.full((count, width), measured))
+    return DescriptorTable(TYPICAL_FORMS, estimates, np.zeros((count, width), bool))
 
 
 @dataclass(frozen=True)

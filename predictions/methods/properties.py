@@ -12,7 +12,7 @@ from curation.domain.quantities import LOG_KOW, LOG_S
 from curation.domain.records import Records
 from predictions.methods.best.descriptors import DESCRIPTOR_RECIPE, FittedDescriptors
 from predictions.methods.descriptor_source import DESCRIPTOR_SOURCES, DescriptorEstimator, estimates_on_record
-from predictions.methods.endpoints import PROPERTY_PREFIX, endpoints
+from predictions.methods.endpoints import PROPERTY_PREFIX, endpoints, median_rows
 from predictions.methods.evidence.verdicts import UNDISPUTED
 from predictions.science.estimates import Estimates
 from predictions.science.estimator import PROBES, FitResult, TooFewRows
@@ -91,7 +91,7 @@ def recipes(records: Records) -> list[Recipe]:
         Recipe(
             endpoint.model_name,
             PropertyModel,
-            partial(_rows, key),
+            partial(median_rows, key),
             partial(_fit, key),
             {"revision": REVISION},
             optional=(
@@ -102,6 +102,7 @@ def recipes(records: Records) -> list[Recipe]:
             sieve=UNDISPUTED,
         )
         for key, endpoint in endpoints(records).items()
+        if endpoint.has_own_model
     ]
 
 
@@ -149,10 +150,6 @@ def _inputs(
     plain = Inputs(features, descriptors, np.empty((len(features), 0)))
     columns = [known[key] if key in known else each.estimate(plain).values for key, each in auxiliaries.items()]
     return replace(plain, auxiliaries=np.column_stack([plain.auxiliaries, *columns]))
-
-
-def _rows(key: str, records: Records) -> Rows:
-    return {"values": endpoints(records)[key].rows.groupby("form").value.median().reset_index()}
 
 
 def _fit(key: str, rows: Rows, upstream: Mapping[str, Any]) -> FitResult[PropertyModel]:

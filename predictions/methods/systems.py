@@ -1,7 +1,7 @@
 """The equations of a snapshot: those calibrated from its measurements, and the published ones on record."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,8 +18,9 @@ from predictions.methods.equation_changes import wrecked_equations
 from predictions.methods.evidence.verdicts import UNDISPUTED
 from predictions.science.estimator import FitResult
 from predictions.science.lfer.calibration import MIN_SOLUTES, OUTLIER_RESIDUAL, CannotCalibrate, calibrate
-from predictions.science.lfer.cycles import System
+from predictions.science.lfer.cycles import PhaseTree, System
 from predictions.science.lfer.equations import Equation, Origin
+from predictions.science.temperature import series
 from predictions.snapshots.guards import CLEARLY_WORSE, Figures, Guard
 from predictions.snapshots.recipes import Recipe, Rows
 
@@ -29,6 +30,8 @@ equations for wet octanol and air/water score on outside data (0.30 and 0.63).""
 COLUMNS = list(DESCRIPTORS)
 MOSTLY = 0.9
 """An equation in E is tried if this share of the rows' solutes have one."""
+MOST_CARRYING_ERROR = 0.2
+"""Log units. A series that is less sure than this of its value at 25 °C calibrates nothing."""
 STEADY_MEDIAN = 15
 """With fewer equations, a change to one of them can move the median RMSE far."""
 
@@ -60,18 +63,34 @@ def calibration_rows(records: Records) -> pd.DataFrame:
 
     Columns: id (of the measurement), solute_id, form, solvent, against (phase keys), temperature, value, the solute's
     descriptors, `in_liquid`, and `pooled`: whether the row counts towards the solvent's equation against air. That
-    holds for a dry liquid at 25 °C, through the cycle with water/air if it was measured against water.
+    holds for a dry liquid at 25 °C, through the cycle with water/air if it was measured against water. A solute's
+    series in a pure organic liquid against air gives one row at 25 °C, with the id of its nearest point.
     """
+    phases, sets = records.phases, records.complete_descriptors.set_index("solute_id")[COLUMNS]
     rows = towards(records.partition_ratios, (AIR, WATER))
-    standard = at_temperature(rows, STANDARD_TEMPERATURE)
+    rows = rows[rows.against.isin([AIR, WATER])]
     rows = rows[["id", "solute_id", "form", "solvent", "against"]].assign(
-        temperature=temperature_groups(rows.temperature), value=rows.value
+        temperature=temperature_groups(rows.temperature), value=rows.value, kelvin=rows.temperature
     )
-    phases = records.phases
-    rows["pooled"] = standard & rows.solvent.isin(phases.key[phases.kind.isin(LIQUID_KINDS) & ~phases.wet])
+    rows = _brought_to_25(rows.join(sets, on="solute_id", how="inner"), set(phases.form[phases.key == phases.form]))
+    dry = phases.key[phases.kind.isin(LIQUID_KINDS) & ~phases.wet]
+    rows["pooled"] = (rows.temperature == STANDARD_TEMPERATURE) & rows.solvent.isin(dry)
     rows["in_liquid"] = rows.solvent.isin(phases.key[phases.kind.isin(LIQUID_KINDS)])
-    sets = records.complete_descriptors.set_index("solute_id")[COLUMNS]
-    return rows[rows.against.isin([AIR, WATER])].join(sets, on="solute_id", how="inner").reset_index(drop=True)
+    return rows.drop(columns="kelvin").reset_index(drop=True)
+
+
+def _brought_to_25(rows: pd.DataFrame, pure_liquids: set[str]) -> pd.DataFrame:
+    """A pure liquid has one equation against air. Its other temperatures count where a solute has no value at 25 °C."""
+    is_elsewhere = rows.solvent.isin(pure_liquids) & (rows.against == AIR) & (rows.temperature != STANDARD_TEMPERATURE)
+    stay, pair = rows[~is_elsewhere], ["solute_id", "solvent"]
+    known = pd.MultiIndex.from_frame(stay[pair][stay.temperature == STANDARD_TEMPERATURE])
+    others = rows[is_elsewhere & (rows.solvent != WATER) & ~pd.MultiIndex.from_frame(rows[pair]).isin(known)]
+    if others.empty:
+        return stay
+    values, errors = series.at_25(series.lines(others, pair))
+    nearest = others.sort_values("kelvin", key=lambda each: (each - STANDARD_TEMPERATURE).abs(), kind="stable")
+    nearest = nearest.drop_duplicates(pair).drop(columns="value").assign(temperature=STANDARD_TEMPERATURE)
+    return pd.concat([stay, nearest.join(values[errors <= MOST_CARRYING_ERROR].rename("value"), on=pair, how="inner")])
 
 
 def through_cycle(rows: pd.DataFrame, water: Equation | None) -> pd.DataFrame:
@@ -99,7 +118,7 @@ def _rows(records: Records) -> Rows:
 
 def _fit(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[Systems]:
     ratios, published = rows["ratios"], rows["published"]
-    literature = [_checked(_published(row), ratios) for row in published.itertuples()]
+    literature = [_checked(published_system(row), ratios) for row in published.itertuples()]
     pinned = [system for system, is_pinned in zip(literature, published.pinned, strict=True) if is_pinned]
     others = [system for system, is_pinned in zip(literature, published.pinned, strict=True) if not is_pinned]
 
@@ -120,6 +139,16 @@ def water_equation(systems: list[System] | tuple[System, ...]) -> Equation | Non
         if {system.solvent, system.against} == {WATER, AIR} and covers(equation, STANDARD_TEMPERATURE):
             return equation if system.solvent == WATER else replace(equation, coefficients=-equation.coefficients)
     return None
+
+
+def at_any_temperature(systems: Iterable[System]) -> PhaseTree:
+    """Return one tree for every temperature. An equation that holds at another than 25 °C joins only what is left."""
+    return PhaseTree(
+        sorted(
+            systems,
+            key=lambda each: bool(each.equation.temperature) and not covers(each.equation, STANDARD_TEMPERATURE),
+        )
+    )
 
 
 def covers(equation: Equation, temperature: float) -> bool:
@@ -162,7 +191,7 @@ def _closer_fit(one: Equation, other: Equation, descriptors: np.ndarray, values:
     return replace(closer, covariance=closer.covariance + np.outer(gap, gap))
 
 
-def _published(row: Any) -> System:
+def published_system(row: Any) -> System:
     stated = np.array(json.loads(row.covariance or "null") or np.zeros(len(COEFFICIENTS)), dtype=float)
     equation = Equation(
         coefficients=np.nan_to_num([getattr(row, name) for name in COEFFICIENTS]),

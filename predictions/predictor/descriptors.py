@@ -13,6 +13,7 @@ from curation.domain.records import Records
 from predictions.methods.evidence.reconciling import Support
 from predictions.methods.method import DescriptorTable, Method
 from predictions.predictor.estimates import CompoundEstimates
+from predictions.predictor.ions import Ions
 from predictions.predictor.predicted import CALCULATED, MEASURED, Predictions
 from predictions.predictor.solutes import Compound
 from predictions.science.estimates import Estimates
@@ -39,6 +40,7 @@ class DescribedSolutes:
     stood_in_for: np.ndarray
     """The rows whose descriptors are those of a record that may be a diastereomer."""
     estimates: CompoundEstimates
+    ions: Ions
     positions: np.ndarray
     """Where each row is among the compounds of `estimates`, which all that is taken from one batch shares."""
 
@@ -56,6 +58,7 @@ class DescribedSolutes:
             self.estimate,
             np.flatnonzero(np.isin(rows, self.stood_in_for)),
             self.estimates,
+            self.ions,
             self.positions[rows],
         )
 
@@ -132,6 +135,7 @@ class PreferredDescriptors:
             estimate,
             np.array([row for row in set_ids if not self._has_own_set(compounds[row])], dtype=int),
             estimates,
+            Ions(estimates),
             np.arange(count),
         )
 

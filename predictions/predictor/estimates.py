@@ -8,6 +8,7 @@ import numpy as np
 
 from curation.domain.quantities import MELTING_POINT
 from curation.domain.records import Records
+from predictions.methods.enthalpies import enthalpies_of
 from predictions.methods.evidence.observables import Accuracies, Accuracy, Observable
 from predictions.methods.evidence.observing import Priors, StateReader, observe_alone
 from predictions.methods.evidence.ratio_paths import LegFinder, PathFinder
@@ -15,12 +16,14 @@ from predictions.methods.evidence.reconciling import Asked, Reconciled, Reconcil
 from predictions.methods.evidence.table import Evidence, Selection, evidence_rows
 from predictions.methods.evidence.verdicts import VERDICTS_NAME, Verdicts
 from predictions.methods.method import Method, with_volumes
+from predictions.methods.pka import ladders_among, pka_model_of
 from predictions.predictor.solutes import Compound
 from predictions.predictor.unseen import UnseenEstimates
 from predictions.science.estimates import Estimates
 from predictions.science.evidence.intervals import interval_difficulty, interval_factors
 from predictions.science.evidence.paths import Path, Scatter
 from predictions.science.evidence.readings import Readings
+from predictions.science.pka.ladders import Ladders
 from predictions.snapshots.snapshot import STARTER_NUMBER, Snapshot
 
 
@@ -29,7 +32,11 @@ class Reconciler:
 
     def __init__(self, snapshot: Snapshot, method: Method, verdicts: Verdicts, find_legs: LegFinder) -> None:
         self.snapshot, self.method, self.verdicts = snapshot, method, verdicts
-        self.finder, self.accuracies = PathFinder(find_legs), Accuracies(snapshot.records)
+        self._find_legs, self.accuracies = find_legs, Accuracies(snapshot.records)
+
+    @cached_property
+    def finder(self) -> PathFinder:
+        return PathFinder(self._find_legs, enthalpies_of(self.snapshot))
 
     @property
     def lacks_verdicts(self) -> bool:
@@ -55,6 +62,7 @@ class CompoundEstimates:
         self.reconciler, self._compounds, self.are_of_models_alone = reconciler, compounds, estimate
         self._forms = [compound.form for compound in compounds]
         self._is_on_record = not estimate and any(each.tiers or each.stand_ins for each in compounds)
+        self._alone: dict[Observable, tuple[Readings, Reconciliation]] = {}
 
     @cached_property
     def descriptors(self) -> Estimates:
@@ -80,7 +88,15 @@ class CompoundEstimates:
             if observable.is_of_the_state and (found := self.unseen.of(endpoint.key)) is not None:
                 values = np.where(lacking, np.nan, found.values * Observable.of(endpoint)[1])
                 direct[observable], keys[observable] = replace(found, values=values), endpoint.key
-        return Priors(descriptors, direct, self.unseen.left_out(MELTING_POINT) if self._is_on_record else None, keys)
+        melting_points = self.unseen.left_out(MELTING_POINT) if self._is_on_record else None
+        return Priors(descriptors, self.ladders_among, direct, melting_points, keys)
+
+    def ladders_among(self, rows: np.ndarray) -> Ladders:
+        """Return the estimated pKa of some of the compounds."""
+        return ladders_among(pka_model_of(self.reconciler.snapshot), self._forms, rows)
+
+    def __len__(self) -> int:
+        return len(self._forms)
 
     @property
     def are_gases(self) -> np.ndarray:
@@ -96,7 +112,7 @@ class CompoundEstimates:
     @cached_property
     def have_evidence(self) -> np.ndarray:
         """Whether each compound has an undisputed value that bears on its partitioning."""
-        evidence, rows = self._evidence, self.selection.rows
+        evidence, rows = self.evidence, self.selection.rows
         chosen = self.selection.where(evidence.is_of_the_state[rows] & evidence.counts[rows])
         return np.isin(np.arange(len(self._forms)), chosen.compounds)
 
@@ -109,7 +125,7 @@ class CompoundEstimates:
             for path, kelvin in zip(paths, temperatures, strict=True)
         ]
         observables, signs = zip(*ratios, strict=True)
-        readings = self.reader.state.log_k(compounds, self.reader.paths(paths), chosen)
+        readings = self.reader.state.log_k(compounds, self.reader.paths(paths), chosen, np.array(temperatures)[chosen])
         # The solvent model's errors are calibrated on its own, so an estimated equation's answers are not scaled again.
         accuracies = [
             replace(accuracy, kind="") if path.has(Scatter.ESTIMATED_LIQUID) else accuracy
@@ -117,24 +133,44 @@ class CompoundEstimates:
         ]
         return self._answer(readings, Asked(chosen, observables, signs, accuracies))
 
-    def of_the_state(self, compounds: np.ndarray, observable: Observable) -> Reconciled:
-        """Return a descriptor, a log K, the solubility in water or the vapour pressure."""
+    def of_the_state(self, compounds: np.ndarray, observable: Observable, kelvin: float | None = None) -> Reconciled:
+        """Return a descriptor, a log K, log S in water, log p or the enthalpy of vaporisation."""
+        observable, kelvin = observable.at(kelvin or observable.temperature), kelvin or observable.temperature
         accuracy = Accuracy(0) if observable.is_descriptor else self.reconciler.accuracies.of(observable)
         asked = Asked(np.zeros(len(compounds), int), [observable], [1], [accuracy])
-        return self._answer(self.reader.read(compounds, [observable]), asked)
+        return self._answer(self.reader.read(compounds, [observable], kelvins=np.full(len(compounds), kelvin)), asked)
+
+    def enthalpy(self, compounds: np.ndarray, path: Path, kelvin: float) -> tuple[np.ndarray, np.ndarray]:
+        """Return the compounds' enthalpy of transfer along the path, in kJ/mol, and its standard error."""
+        chosen, kelvins = np.zeros(len(compounds), int), np.full(len(compounds), kelvin)
+        means, variances = self._state.posterior.of(
+            self.reader.state.enthalpy(compounds, self.reader.paths([path]), chosen, kelvins)
+        )
+        return means, np.sqrt(variances)
+
+    def of_neutral_forms(self, chosen: Selection) -> np.ndarray:
+        """Return what the state gives for these rows of the evidence, were there no ions."""
+        evidence, rows = self.evidence, chosen.rows
+        readings = self.reader.read(
+            chosen.compounds, evidence.observables, evidence.codes[rows], evidence.kelvins[rows]
+        )
+        return self._state.posterior.of(readings)[0]
 
     def alone(self, compounds: np.ndarray, observable: Observable, prior: Estimates | None) -> Reconciled:
         """Return a property that is tied to no other, from its measurements and this `prior` of all the compounds."""
-        readings, observed = observe_alone(
-            self._evidence, self.selection, observable, prior or Estimates.unknown(len(self._forms))
-        )
+        if observable not in self._alone:
+            readings, observed = observe_alone(
+                self.evidence, self.selection, observable, prior or Estimates.unknown(len(self))
+            )
+            self._alone[observable] = readings, Reconciliation(self.evidence, self.selection, observed)
+        readings, reconciliation = self._alone[observable]
         asked = Asked(np.zeros(len(compounds), int), [observable], [1], [self.reconciler.accuracies.of(observable)])
-        return Reconciliation(self._evidence, self.selection, observed).answer(readings.take(compounds), asked)
+        return reconciliation.answer(readings.take(compounds), asked)
 
     def given(self, evidence: Evidence) -> "CompoundEstimates":
         """Return the estimates of the same compounds from other evidence. The models are not asked again."""
         other = CompoundEstimates(self.reconciler, self._compounds, estimate=False)
-        other.descriptors, other.unseen, other._evidence = self.descriptors, self.unseen, evidence
+        other.descriptors, other.unseen, other.evidence = self.descriptors, self.unseen, evidence
         return other
 
     def difficulty(self, compounds: np.ndarray, found: Reconciled) -> np.ndarray:
@@ -151,22 +187,22 @@ class CompoundEstimates:
         return found
 
     @cached_property
-    def _evidence(self) -> Evidence:
+    def evidence(self) -> Evidence:
         return self.reconciler.evidence if self._is_on_record else self.reconciler.no_evidence
 
     @cached_property
     def selection(self) -> Selection:
-        return self._evidence.select(
+        return self.evidence.select(
             [each.tiers for each in self._compounds], [each.stand_ins for each in self._compounds]
         )
 
     @cached_property
     def reader(self) -> StateReader:
-        evidence = self._evidence
+        evidence = self.evidence
         reader = StateReader(evidence, self.selection, self.priors, self.reconciler.finder)
         reader.settle_saturation()
         return reader
 
     @cached_property
     def _state(self) -> Reconciliation:
-        return Reconciliation(self._evidence, self.selection, self.reader.observe())
+        return Reconciliation(self.evidence, self.selection, self.reader.observe())

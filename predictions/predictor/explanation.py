@@ -6,23 +6,39 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
 
+import numpy as np
+
 from curation.domain.abraham import COEFFICIENTS, DESCRIPTORS
 from curation.domain.phases import WATER
 from predictions.methods.method import Contribution
-from predictions.predictor.answering import LOG_D, LOG_K, Answer
+from predictions.methods.pka import PKA
+from predictions.predictor.answer import LOG_D, LOG_K, Answer
 from predictions.predictor.descriptors import DescribedSolutes
+from predictions.predictor.log_d import log_d_along
+from predictions.predictor.pka import TYPICAL_NOTE
 from predictions.predictor.predicted import PredictedValue, PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
-from predictions.predictor.properties import PropertyChoice, predict_property, property_choices, property_neighbours
+from predictions.predictor.properties import (
+    PropertyChoice,
+    name_at_ph,
+    predict_property,
+    property_choices,
+    property_neighbours,
+    quantity,
+)
+from predictions.predictor.reconciled import enthalpy_along
 from predictions.predictor.routes import Route
 from predictions.predictor.rows import RowConditions
 from predictions.predictor.solutes import Compound
-from predictions.science.estimates import Basis
+from predictions.predictor.speciation import Speciation
+from predictions.science.estimates import Z95, Basis
+from predictions.science.lfer.cycles import net_coefficients
 from predictions.science.lfer.equations import DESCRIPTOR_MEANINGS
 from predictions.science.neighbours import Neighbour
 from predictions.snapshots.parts import SnapshotError
 
 NEIGHBOURS = 4
+_TITLES_AT_PH = {"log_d": "log D", "log_doc": "log Doc", "log_daw": "log Daw", "log_s_ph": "log S"}
 
 
 @dataclass(frozen=True)
@@ -43,18 +59,49 @@ class EquationTerm:
 
 
 @dataclass(frozen=True)
+class AtPh:
+    """The value of all charge states together, or why there is none."""
+
+    name: str
+    ph: float
+    answer: PredictedValue | None
+    problem: str = ""
+
+    @classmethod
+    def of(cls, name: str, ph: float | None, find: Callable[[], PredictedValue]) -> "AtPh | None":
+        try:
+            return None if ph is None else cls(name, ph, find())
+        except PredictionError as error:
+            return cls(name, cast(float, ph), None, str(error))
+
+
+@dataclass(frozen=True)
+class Enthalpy:
+    """Of transfer into the solvent, in kJ/mol, with its 95 % interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
 class ExplainedRatio:
     route: Route
     answer: PredictedValue
     by_equation: PredictedValue | None
     """What the route's equations give from the descriptors. The other evidence moves the answer away from it."""
     terms: list[EquationTerm]
-    log_d: PredictedValue | None
+    at_ph: AtPh | None
+    carrying: float = 0.0
+    """What the enthalpy equations add, to bring that value to the route's temperature."""
+    enthalpy: Enthalpy | None = None
 
     @property
     def correction(self) -> float:
         """What the other evidence adds to the equations' value, to the two decimals that both are shown with."""
-        return round(round(self.answer.value, 2) - round(self.by_equation.value, 2), 2) if self.by_equation else 0
+        if not self.by_equation:
+            return 0
+        return round(round(self.answer.value, 2) - round(self.by_equation.value, 2) - round(self.carrying, 2), 2)
 
 
 @dataclass(frozen=True)
@@ -62,6 +109,7 @@ class PropertyValue:
     choice: PropertyChoice
     answer: PredictedValue | None
     problem: str
+    at_ph: AtPh | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +130,8 @@ class Explanation:
     properties: list[PropertyValue]
     neighbours: list[NeighbourOnRecord]
     notes: list[str]
+    speciation: Speciation | None
+    """Where a pH or a pKa was asked for, and the compound ionises."""
 
 
 def explain(answer: Answer) -> Explanation:
@@ -94,16 +144,28 @@ def explain(answer: Answer) -> Explanation:
     ask: Callable[[DescribedSolutes], Predictions] | None = None
     if answer.rows.asks_log_k:
         ratios = _ratios(answer)
-        notes += _notes_on_ratio(answer, ratios[0])
+        notes += _notes_on_ratio(ratios[0])
         ask = partial(predictor.log_k, route=ratios[0].route)
     elif answer.rows.question.properties:
         properties = _properties(answer)
-        notes += solutes.ionisation_notes
-        nearest = partial(property_neighbours, predictor, answer.keys[0])
-        ask = partial(predict_property, predictor, key=answer.keys[0])
+        key, asked = answer.property_keys[0], quantity(predictor, answer.property_keys[0])
+        kelvin = answer.rows.question.temperature
+        nearest = partial(property_neighbours, predictor, key)
+        ask = partial(
+            predict_property, predictor, key=key, kelvin=None if not kelvin or asked.why_not_at(kelvin) else kelvin
+        )
+    speciation = answer.speciation(np.array([0])) if answer.has_speciation else None
+    if speciation is None and (ratios or properties) and solutes.ionisation_notes[0]:
+        notes.append(f"{solutes.ionisation_notes[0]} For all its charge states together, give a pH.")
+    if speciation is not None and not speciation.constants.has_step.any():
+        speciation, notes = None, [*notes, "It has no group that ionises in water."]
+    elif speciation is not None and PKA.name not in predictor.snapshot and not speciation.constants.is_known.any():
+        notes.append(TYPICAL_NOTE)
     neighbours = _neighbours(predictor, compound, nearest, ask) if len(properties) < 2 else []
     distinct_notes = list(dict.fromkeys(filter(None, [*notes, *predictor.notes])))
-    return Explanation(compound, descriptors_of(predictor, solutes), ratios, properties, neighbours, distinct_notes)
+    return Explanation(
+        compound, descriptors_of(predictor, solutes), ratios, properties, neighbours, distinct_notes, speciation
+    )
 
 
 def descriptors_of(predictor: Predictor, solutes: DescribedSolutes) -> list[ExplainedDescriptor]:
@@ -128,47 +190,58 @@ def _asked(answer: Answer) -> tuple[Route, RowConditions]:
 
 def _ratios(answer: Answer) -> list[ExplainedRatio]:
     (route, conditions), predictor, solutes = _asked(answer), answer.predictor, answer.solutes
-    log_d = answer.prediction(LOG_D) if answer.rows.asks_log_d else None
-    ratios = [_ratio(answer, route, answer.prediction(LOG_K), log_d)]
+    ph = conditions.ionisation.ph
+    ratios = [_ratio(answer, route, answer.prediction(LOG_K), AtPh.of("log D", ph, lambda: answer.prediction(LOG_D)))]
     ends = (route.solvent, route.against)
     if WATER in (end.key for end in ends) and any(end.can_be_wet for end in ends):
         solvent, against = (replace(end, wetness_named=False) for end in ends)
         (twin,) = predictor.routes([solvent], against, not route.wet, conditions.temperature, solutes.estimate)
         with suppress(PredictionError):
             log_k = predictor.log_k(solutes, twin)
-            ratios.append(_ratio(answer, twin, log_k[0], log_d and conditions.ionisation.log_d(log_k, twin)[0]))
+            log_d = AtPh.of("log D", ph, lambda: log_d_along(solutes, twin, log_k, conditions.ionisation)[0])
+            ratios.append(_ratio(answer, twin, log_k[0], log_d))
     return ratios
 
 
-def _ratio(answer: Answer, route: Route, log_k: PredictedValue, log_d: PredictedValue | None) -> ExplainedRatio:
+def _ratio(answer: Answer, route: Route, log_k: PredictedValue, log_d: AtPh | None) -> ExplainedRatio:
     solutes = answer.solutes
     if not route.legs or solutes.refusals:
         return ExplainedRatio(route, log_k, None, [], log_d)
     modelled = answer.predictor.by_equations(solutes, route)[0]
-    *slopes, constant = route.coefficients.tolist()
+    *slopes, constant = net_coefficients(route.legs).tolist()
     terms = [
         EquationTerm(f"{letter}·{name}", slope, descriptor, slope * descriptor.value)
         for letter, name, slope in zip(COEFFICIENTS, DESCRIPTORS, slopes, strict=False)
         if slope
         for descriptor in [solutes.descriptor(name)[0]]
     ]
-    return ExplainedRatio(route, log_k, modelled, [*terms, EquationTerm("c", constant, None, constant)], log_d)
+    terms.append(EquationTerm("c", constant, None, constant))
+    if not route.carrying:
+        return ExplainedRatio(route, log_k, modelled, terms, log_d)
+    carrying = float(route.carrying[0].system.equation.log_k(solutes.described.estimates.values)[0])
+    value, error = (float(each[0]) for each in enthalpy_along(solutes, route))
+    return ExplainedRatio(
+        route, log_k, modelled, terms, log_d, carrying, Enthalpy(value, value - Z95 * error, value + Z95 * error)
+    )
 
 
-def _notes_on_ratio(answer: Answer, ratio: ExplainedRatio) -> list[str]:
-    route, conditions = _asked(answer)
-    neutral = answer.solutes.ionisation_notes[0]
-    if neutral and conditions.ionisation.ph is None:
-        neutral += " For log D, give a pKa and a pH."
+def _notes_on_ratio(ratio: ExplainedRatio) -> list[str]:
+    route = ratio.route
     of_solvents = [f"Solvent: {note}" for phase in route.new_liquids if phase.compound for note in phase.compound.notes]
-    return [neutral, conditions.ionisation.note, *of_solvents, *(route.notes if ratio.by_equation else ())]
+    return [*of_solvents, *(route.notes if ratio.by_equation else ())]
 
 
 def _properties(answer: Answer) -> list[PropertyValue]:
     choices, values = {choice.key: choice for choice in property_choices(answer.predictor)}, []
-    for key in answer.keys:
+    for key in answer.property_keys:
+        name, ph = name_at_ph(key, answer.property_keys), answer.rows.question.ph
+        at_ph = AtPh.of(
+            _TITLES_AT_PH.get(name, "All charge states"),
+            ph if name in answer.keys else None,
+            partial(answer.prediction, name),
+        )
         try:
-            values.append(PropertyValue(choices[key], answer.prediction(key), ""))
+            values.append(PropertyValue(choices[key], answer.prediction(key), "", at_ph))
         except PredictionError as error:
             values.append(PropertyValue(choices[key], None, str(error)))
     return values

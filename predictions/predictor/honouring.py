@@ -1,9 +1,8 @@
 """An input that an answer would not honour is refused, so that nobody gets the answer to another question."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
-from predictions.predictor.log_d import PH_NEEDS_SOLVENT
 from predictions.predictor.phases import Phase
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.predictor import Predictor
@@ -12,6 +11,7 @@ from predictions.predictor.quantities import Quantity
 from predictions.predictor.question import Question
 from predictions.predictor.rows import RowConditions
 
+PH_IS_UNREAD = "A pH goes with log K against water, log_kow, log_koc, log_kaw, log_s or a pKa. Ask for one, or omit it."
 _NOT_BOTH = "Ask for a property or for log K in a solvent, not both. A property has its own phases."
 
 
@@ -24,8 +24,8 @@ def check_question(predictor: Predictor, question: Question, own_phases: Collect
     quantities = [quantity(predictor, key) for key in keys_asked(predictor, question)]
     if len(quantities) > 1 and (odd := next((each for each in quantities if each.is_of_ionic_liquids), None)):
         raise PredictionError(f"“{odd.name}” is of ionic liquids, and not of solutes. Ask for it alone.")
-    if quantities and question.has_ionisation:
-        raise PredictionError(PH_NEEDS_SOLVENT)
+    if quantities and question.has_ionisation and not any(each.reads_ph for each in quantities):
+        raise PredictionError(PH_IS_UNREAD)
     for asked in quantities:
         for solvent in question.solvents or ("",):
             phases = ((name,) if name else () for name in (solvent, question.against))
@@ -33,12 +33,18 @@ def check_question(predictor: Predictor, question: Question, own_phases: Collect
                 raise PredictionError(reason)
 
 
-def why_not_for_property(predictor: Predictor, asked: Quantity, conditions: RowConditions) -> str:
-    """Why the property cannot be given under a row's conditions; empty if it can."""
-    if conditions.temperature and not is_same_temperature(conditions.temperature, asked.temperature):
-        if not asked.has_temperature:
-            return f"The {asked.name} does not depend on a temperature. Leave that out."
-        return f"This property is modelled at {asked.temperature:g} K, not at {conditions.temperature:g} K."
+def why_not_for_property(
+    predictor: Predictor, asked: Quantity, conditions: RowConditions, among: Sequence[Quantity]
+) -> str:
+    """Why the property cannot be given under a row's conditions; empty if it can.
+
+    `among` are all that are asked for. A melting point has no temperature or pH, so those are for the others.
+    """
+    if conditions.ionisation.ph is not None and not any(each.reads_ph for each in among):
+        return PH_IS_UNREAD
+    is_for_others = not asked.has_temperature and any(each.has_temperature for each in among)
+    if conditions.temperature and not is_for_others and (reason := asked.why_not_at(conditions.temperature)):
+        return reason
     return _why_not_in_phases(predictor, asked, conditions)
 
 
@@ -47,6 +53,7 @@ def why_not_for_descriptors(conditions: RowConditions) -> str:
     given = {
         "`against`": bool(conditions.against),
         "`wet`": bool(conditions.wet),
+        "a pH": conditions.ionisation.ph is not None,
         "a temperature": not is_same_temperature(conditions.temperature or STANDARD_TEMPERATURE, STANDARD_TEMPERATURE),
     }
     if unused := [name for name, is_given in given.items() if is_given]:

@@ -51,6 +51,11 @@ def input_field(
     return field(default=default, metadata=about)
 
 
+def temperature_field(label: str = "Temperature") -> Any:
+    words = "Such as 10 °C or 310.15 K, from −20 to 150 °C. The default is 25 °C, or a tissue's own."
+    return input_field(label, words, default=None, kind=Kelvin)
+
+
 @cache
 def inputs(question: type) -> tuple[Input, ...]:
     """The required inputs first, and otherwise in the order of their declaration, a class's own before its base's."""
@@ -134,7 +139,12 @@ def _read_row(kind: type, cells: list[str]) -> object:
     given = {column: cell for column, cell in zip(columns, cells, strict=False) if cell}
     if len(cells) > len(columns) or any(column.required and column not in given for column in columns):
         raise PredictionError(f"write “{'; '.join(column.label for column in columns)}”.")
-    return kind(**{column.name: _number(cell) if column.kind is float else cell for column, cell in given.items()})
+    return kind(
+        **{
+            column.name: _number(cell) if column.kind is float else _typed(column, cell)
+            for column, cell in given.items()
+        }
+    )
 
 
 def _number(cell: str) -> float:

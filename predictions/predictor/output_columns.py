@@ -87,7 +87,9 @@ class OutputColumns:
         """Each row's position among the solutes, or −1."""
         self._are_independent, self._empty = are_independent, CategoricalText.sparse({}, len(solute_of))
         self._errors = self._notes = self._equation_notes = self._condition_notes = self._empty
-        self.in_decimals = {*DESCRIPTORS, "log_k", "log_d"}
+        self.optional: set[str] = set()
+        """The quantities whose refusal leaves a gap and a note, whatever else is asked."""
+        self.in_decimals = {*DESCRIPTORS, "log_k"}
         """The quantities that are rounded to DECIMALS."""
         self._blocks: dict[str, list[_Block]] = {}
         self._refusals: dict[str, CategoricalText] = {}
@@ -96,8 +98,10 @@ class OutputColumns:
     def quantity_names(self) -> list[str]:
         return list(self._blocks)
 
-    def add_quantity(self, name: str) -> None:
+    def add_quantity(self, name: str, is_optional: bool = False, in_decimals: bool = False) -> None:
         self._blocks.setdefault(name, [])
+        self.optional |= {name} if is_optional else set()
+        self.in_decimals |= {name} if in_decimals else set()
 
     def enter(
         self, name: str, predictions: Predictions, rows: np.ndarray | None = None, positions: np.ndarray | None = None
@@ -134,9 +138,14 @@ class OutputColumns:
         return block.predictions[int(block.positions[block.rows == row][0])]
 
     def errors(self) -> CategoricalText:
-        refusals = reduce(CategoricalText.otherwise, self._all_refusals.values(), self._empty)
+        needed = [
+            self._refusals[name] if name in self.optional else each
+            for name, each in self._all_refusals.items()
+            if name in self._refusals or name not in self.optional
+        ]
+        refusals = reduce(CategoricalText.otherwise, needed, self._empty)
         if self._are_independent:
-            refusals = refusals.without(np.any([each.codes == 0 for each in self._all_refusals.values()], axis=0))
+            refusals = refusals.without(np.any([each.codes == 0 for each in needed], axis=0))
         return self._errors.otherwise(refusals)
 
     def quantities(self, failed: np.ndarray, cite: Callable[[Sequence[Support]], str]) -> dict[str, object]:
@@ -160,9 +169,11 @@ class OutputColumns:
         outside = np.isin(levels, OUTSIDE_LEVELS).any(axis=0)
         estimated = (bases == BASES.index(Basis.ESTIMATED)).any(axis=0)
         notes = self._notes
-        for name in self._blocks:
+        for at, name in enumerate(self._blocks):
             own = self._all_refusals[name].otherwise(self._by_row(name, attrgetter("notes")))
-            notes = notes.followed_by(own.labelled(name) if self._are_independent else own)
+            notes = notes.followed_by(
+                own.labelled(name) if self._are_independent or (at and name in self.optional) else own
+            )
         return (
             notes.followed_by(self._equation_notes.without(bases[0] == BASES.index(Basis.MEASURED)))
             .followed_by(CategoricalText.picked([OUTSIDE_NOTE], np.where(outside, 0, -1)))
@@ -206,4 +217,8 @@ def _rounded(values: np.ndarray, to_decimals: bool) -> np.ndarray:
     """A property can be on any scale, so it keeps significant digits rather than decimals."""
     if to_decimals:
         return values.round(DECIMALS) + 0.0  # Adding zero turns −0.0 into 0.0.
+    return significant(values)
+
+
+def significant(values: np.ndarray) -> np.ndarray:
     return np.char.mod(f"%.{SIGNIFICANT_DIGITS}g", values).astype(float)

@@ -1,5 +1,6 @@
 """What the predictor says about one quantity."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -62,6 +63,8 @@ class Predictions:
     supports: dict[int, tuple[Support, ...]] = field(default_factory=dict)
     contested: dict[int, tuple[float, ...]] = field(default_factory=dict)
     """Disputed values that may yet be right. The interval covers them."""
+    reach: np.ndarray | None = None
+    """(2, n): how far the interval reaches below and above, if it is lopsided."""
 
     @classmethod
     def of(cls, estimates: Estimates, basis: Basis = Basis.ESTIMATED, column: int = 0) -> "Predictions":
@@ -86,15 +89,7 @@ class Predictions:
             found.values, found.bounded_errors, levels, bases, reported=found.reported, supports=found.supports
         )
         for row, supports in found.supports.items():
-            disputed = [(each.value, each.dispute) for each in supports if each.dispute and each.value is not None]
-            if contested := tuple(value for value, dispute in disputed if dispute.is_contested):
-                answers.contested[row] = contested
-            if disputed:
-                listed = ", ".join(dict.fromkeys(f"{value:.4g}" for value, _ in disputed))
-                answers.notes[row] = (
-                    f"Disputed, and not used: {listed}, against {disputed[0][1].witness}."
-                    + " That is not certain, so the interval covers it." * bool(contested)
-                )
+            answers.remark_disputes(row, supports)
         for row, expected in found.surprises.items():
             answers.remark(row, f"Models that have not seen this compound give {expected:.3g}.")
         return answers
@@ -108,7 +103,7 @@ class Predictions:
         return np.minimum(self._bound(1), np.maximum(self.possible[1], self.values))
 
     def _bound(self, side: int) -> np.ndarray:
-        bounds = side * self.values + Z95 * self.errors
+        bounds = side * self.values + (Z95 * self.errors if self.reach is None else self.reach[int(side > 0)])
         for row, values in self.contested.items():
             bounds[row] = max(bounds[row], *(side * value for value in values))
         return side * bounds
@@ -135,6 +130,21 @@ class Predictions:
     def remark(self, row: int, text: str) -> None:
         if text and row not in self.refusals:
             self.notes[row] = f"{self.notes.get(row, '')} {text}".strip()
+
+    def remark_disputes(self, row: int, supports: Sequence[Support]) -> None:
+        """Name the disputed values of this very quantity, and have the interval cover those that may be right."""
+        if disputed := [(each.value, each.dispute) for each in supports if each.dispute and each.value is not None]:
+            if contested := tuple(value for value, dispute in disputed if dispute.is_contested):
+                self.contested[row] = contested
+            listed = ", ".join(dict.fromkeys(f"{value:.4g}" for value, _ in disputed))
+            doubt = " That is not certain, so the interval covers it." * bool(contested)
+            self.remark(row, f"Disputed, and not used: {listed}, against {disputed[0][1].witness}.{doubt}")
+
+    def take(self, rows: np.ndarray) -> "Predictions":
+        taken = Predictions(self.values[rows], self.errors[rows], self.levels[rows], self.bases[rows], self.possible)
+        for mine, theirs in zip(self._by_row, taken._by_row, strict=True):
+            theirs.update({new: mine[old] for new, old in enumerate(rows.tolist()) if old in mine} if mine else {})
+        return taken
 
     def put(self, rows: np.ndarray, others: "Predictions") -> None:
         """Put the other predictions in the place of those in these rows."""

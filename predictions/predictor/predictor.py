@@ -9,11 +9,11 @@ from typing import TypeVar
 import numpy as np
 
 from curation.chemistry.structures import StructureError
-from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
+from curation.domain.conditions import ROOM_TEMPERATURE, is_same_temperature
 from curation.domain.phases import State
 from curation.domain.records import Records
 from predictions.methods.catalogue import DEFAULT_METHOD, method_named
-from predictions.methods.evidence.observables import Observable
+from predictions.methods.evidence.ratio_paths import Pair
 from predictions.methods.evidence.verdicts import Verdicts, verdicts_of
 from predictions.methods.method import Method
 from predictions.methods.systems import SYSTEMS, Systems, Uncalibrated
@@ -21,21 +21,25 @@ from predictions.predictor.citations import Citations
 from predictions.predictor.descriptors import DescribedSolutes, PreferredDescriptors
 from predictions.predictor.estimates import CompoundEstimates, Reconciler
 from predictions.predictor.measured import MeasuredRatios
+from predictions.predictor.not_liquid import LiquidStates
 from predictions.predictor.phases import Phase, PhaseIndex
-from predictions.predictor.predicted import BASES, PredictionError, Predictions
-from predictions.predictor.reconciled import ReconciledRatios, reconciled_descriptor
-from predictions.predictor.routes import Route, Router
+from predictions.predictor.predicted import BASES, MEASURED, PredictionError, Predictions
+from predictions.predictor.reconciled import can_be_weighed, reconciled_descriptor, reconciled_log_k
+from predictions.predictor.routes import HYPOTHETICAL_ERROR, Route, Router
 from predictions.predictor.solutes import Compound, SoluteIndex
 from predictions.predictor.solvent_equations import SolventEquations
 from predictions.predictor.states import SoluteStates
-from predictions.science.estimates import Basis
-from predictions.science.lfer.cycles import Leg, System
+from predictions.science.estimates import Basis, Level
+from predictions.science.evidence.carrying import Carrying
+from predictions.science.lfer.cycles import Leg, System, net_coefficients
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import STARTER_NUMBER, Snapshot
 
 T = TypeVar("T")
 
 STARTER_METHOD = "brown2022"
+CARRYING = -1
+"""In place of a record's id, this tells the enthalpies' equation from a published one for the same phases."""
 
 
 class Predictor:
@@ -116,19 +120,23 @@ class Predictor:
         estimate: bool = False,
     ) -> list[Route]:
         """How to get log K for each solvent. Without a temperature (K), that of the equations is taken."""
-        return self._router.routes(solvents, against, wet, temperature, estimate)
+        return self._completed(self._router.routes(solvents, against, wet, temperature, estimate))
 
-    def exact_routes(self, solvents: Sequence[Phase], against: Phase) -> list[Route]:
+    def exact_routes(self, solvents: Sequence[Phase], against: Phase, temperature: float | None = None) -> list[Route]:
         """Between these very phases: a dry one stays dry. A model that refuses becomes the routes' problem."""
-        *solvents, against = (replace(phase, wetness_named=True) for phase in (*solvents, against))
+        *solvents, against = map(_as_named, (*solvents, against))
         try:
-            return self.routes(solvents, against)
+            return self.routes(solvents, against, temperature=temperature)
         except SnapshotError as error:
             return [Route(solvent, against, None, problem=str(error)) for solvent in solvents]
 
     def route_at(self, solvent: Phase, against: Phase, temperature: float, estimate: bool = False) -> Route:
         """Between these very phases, at that temperature. An equation that states none is taken to hold at 25 °C."""
-        return self._routes_at([solvent], against, temperature, estimate)[0]
+        solvent, against = _as_named(solvent), _as_named(against)
+        (route,) = self.routes([solvent], against, estimate=estimate)
+        if is_same_temperature(route.kelvin, temperature):
+            return route
+        return self.routes([solvent], against, None, temperature, estimate)[0]
 
     def log_k(self, solutes: DescribedSolutes, route: Route) -> Predictions:
         return self.log_k_of_pairs(solutes, np.arange(len(solutes)), [route], np.zeros(len(solutes), int))
@@ -137,34 +145,39 @@ class Predictor:
         self, solutes: DescribedSolutes, rows: np.ndarray, routes: Sequence[Route], chosen: np.ndarray
     ) -> Predictions:
         """The answer for the solute in each of `rows`, along the route that is `chosen` for it."""
-        answers, ratios = Predictions.refused(len(rows), ""), self._reconciled
-        is_weighed = np.array([not self.is_as_published and ratios.can_answer(solutes, each) for each in routes], bool)
+        answers = Predictions.refused(len(rows), "")
+        is_weighed = np.array([not self.is_as_published and can_be_weighed(solutes, each) for each in routes], bool)
         if len(pairs := np.flatnonzero(is_weighed[chosen])):
             weighed, among = np.unique(chosen[pairs], return_inverse=True)
             try:
-                answers.put(pairs, ratios.log_k(solutes, rows[pairs], [routes[each] for each in weighed], among))
+                answers.put(pairs, reconciled_log_k(solutes, rows[pairs], [routes[each] for each in weighed], among))
             except SnapshotError as error:
                 answers.put(pairs, Predictions.refused(len(pairs), str(error)))
         for number in np.flatnonzero(~is_weighed).tolist():
             pairs = np.flatnonzero(chosen == number)
             answers.put(pairs, self._plain_log_k(solutes.take(rows[pairs]), routes[number]))
+        is_hypothetical = np.array([each.is_hypothetical for each in routes], bool)[chosen] & (
+            answers.bases != MEASURED
+        )
+        answers.errors[is_hypothetical] = np.hypot(answers.errors[is_hypothetical], HYPOTHETICAL_ERROR)
+        answers.levels[is_hypothetical] = answers.levels[is_hypothetical].clip(Level.OUT_OF_DOMAIN)
         return answers
 
     def descriptor(self, solutes: DescribedSolutes, name: str) -> Predictions:
         """A published descriptor as it is. Any other is estimated, from the compound's measurements too."""
         return solutes.descriptor(name) if self.is_as_published else reconciled_descriptor(solutes, name)
 
-    def states(self, solutes: DescribedSolutes, margins: bool = True) -> list[State]:
-        """Each compound's state at 25 °C, from its measured melting and boiling points, or else its descriptors."""
-        return self._states.of(solutes, margins)
+    def states(self, solutes: DescribedSolutes, celsius: float = ROOM_TEMPERATURE) -> list[State]:
+        """Each compound's state, from its measured melting and boiling points, or else its descriptors."""
+        return self._states.of(solutes, celsius=celsius)
 
     def by_equations(self, solutes: DescribedSolutes, route: Route) -> Predictions:
-        """What the route's equations give from the solutes' descriptors, with no other evidence."""
+        """What the route's equations give from the solutes' descriptors at their own temperatures, and nothing else."""
         if route.problem:
             return Predictions.refused(len(solutes), route.problem)
         answers = Predictions.of(self.method.log_k(route.legs, solutes.described))
         if not route.is_estimated:
-            from_measured = solutes.described.measured[:, route.coefficients[:-1] != 0].all(axis=1)
+            from_measured = solutes.described.measured[:, net_coefficients(route.legs)[:-1] != 0].all(axis=1)
             answers.bases[from_measured] = BASES.index(Basis.CALCULATED)
         for row, reason in solutes.refusals.items():
             answers.refuse(row, reason)
@@ -176,37 +189,33 @@ class Predictor:
         except SnapshotError as error:
             answers = Predictions.refused(len(solutes), str(error))
         if solutes.on_record and route.measurable:
-            kelvin = route.temperature or STANDARD_TEMPERATURE
-            measured = self._ratios.between(route.solvent.key, route.against.key, kelvin)
+            measured = self._ratios.between(route.solvent.key, route.against.key, route.kelvin)
             for row in solutes.on_record:
                 if measured and (found := measured.of(solutes.compounds[row].tiers)):
                     answers.prefer(row, found)
         return answers
 
-    def _routes_at(self, solvents: Sequence[Phase], against: Phase, kelvin: float, estimate: bool) -> list[Route]:
-        *solvents, against = (replace(phase, wetness_named=True) for phase in (*solvents, against))
-        return [
-            route
-            if is_same_temperature(route.temperature or STANDARD_TEMPERATURE, kelvin)
-            else self.routes([route.solvent], against, None, kelvin, estimate)[0]
-            for route in self.routes(solvents, against, estimate=estimate)
-        ]
+    def _completed(self, routes: list[Route]) -> list[Route]:
+        """Return the routes with what carries them to their temperatures, and with notes on their liquids there."""
+        if rows := [row for row, route in enumerate(routes) if not self.is_as_published and route.needs_carrying]:
+            carrying = Carrying.of([routes[row].legs for row in rows], self.reconciler.finder.enthalpy, {})
+            for path, route in enumerate(routes[row] for row in rows):
+                system = System(route.solvent.key, route.against.key, carrying.equation(path, route.kelvin), CARRYING)
+                routes[rows[path]] = replace(route, carrying=(Leg(system),))
+        return LiquidStates(self.describe, self._states).remarked(routes)
 
-    def _legs(self, ratios: Sequence[Observable]) -> list[Sequence[Leg] | None]:
+    def _legs(self, pairs: Sequence[Pair]) -> list[Sequence[Leg] | None]:
         """Solvents against the same phase are routed together, so that their equations are one batch."""
-        batches: dict[tuple[str, float], dict[Observable, Phase]] = defaultdict(dict)
-        for ratio in ratios:
-            if solvent := self.phases.with_key(ratio.solvent):
-                batches[ratio.against, ratio.temperature][ratio] = solvent
-        found: dict[Observable, Route] = {}
-        for (key, kelvin), solvents in batches.items():
+        batches: dict[str, dict[Pair, Phase]] = defaultdict(dict)
+        for pair in pairs:
+            if solvent := self.phases.with_key(pair[0]):
+                batches[pair[1]][pair] = _as_named(solvent)
+        found: dict[Pair, Route] = {}
+        for key, solvents in batches.items():
             if against := self.phases.with_key(key):
-                found |= zip(solvents, self._routes_at(list(solvents.values()), against, kelvin, False), strict=True)
-        return [found[ratio].legs or None if ratio in found else None for ratio in ratios]
-
-    @cached_property
-    def _reconciled(self) -> ReconciledRatios:
-        return ReconciledRatios(self.reconciler)
+                routes = self._router.routes(list(solvents.values()), _as_named(against), None, None, False)
+                found |= zip(solvents, routes, strict=True)
+        return [found[pair].legs or None if pair in found else None for pair in pairs]
 
     @cached_property
     def _sets(self) -> PreferredDescriptors:
@@ -214,8 +223,8 @@ class Predictor:
 
     @cached_property
     def _router(self) -> Router:
-        equations = SolventEquations(self.method, self.describe, self._states)
-        return Router(self.systems, self.phases, self.uncalibrated, equations)
+        equations = SolventEquations(self.method, self.describe)
+        return Router(self.systems, self.phases, self.uncalibrated, equations, carries=not self.is_as_published)
 
     @cached_property
     def _ratios(self) -> MeasuredRatios:
@@ -224,6 +233,11 @@ class Predictor:
     @cached_property
     def _states(self) -> SoluteStates:
         return SoluteStates(lambda: self.undisputed)
+
+
+def _as_named(phase: Phase) -> Phase:
+    """Return the phase as one that was called wet or dry, so that no default changes it."""
+    return replace(phase, wetness_named=True)
 
 
 def _choose_method(snapshot: Snapshot, name: str) -> tuple[str, Method, tuple[str, ...]]:

@@ -1,14 +1,16 @@
 """Questions about a property or a study, by its key."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from curation.domain.quantities import LOG_S, PKA_KEYS
 from predictions.methods.endpoints import endpoints
 from predictions.predictor.descriptors import DescribedSolutes
+from predictions.predictor.pka import PkaQuantity
 from predictions.predictor.predicted import PredictionError, Predictions
 from predictions.predictor.predictor import Predictor
-from predictions.predictor.quantities import PropertyQuantity, Quantity
+from predictions.predictor.quantities import NAMES_AT_PH, PropertyQuantity, Quantity
 from predictions.predictor.question import ALL_PROPERTIES, Question
 from predictions.science.neighbours import Neighbour
 
@@ -33,14 +35,25 @@ def property_choices(predictor: Predictor) -> list[PropertyChoice]:
 
 
 def keys_asked(predictor: Predictor, question: Question) -> list[str]:
-    """The keys of the question's properties, each once, with ALL_PROPERTIES spelled out."""
+    """The keys of the question's properties, each once. `all` and `pka` stand for several, and log_d for log_kow."""
     known = _properties(predictor)
-    spelled_out = (known if key == ALL_PROPERTIES and key not in known else [key] for key in question.properties)
-    return list(dict.fromkeys(key for keys in spelled_out for key in keys))
+    others = {ALL_PROPERTIES: list(known), "pka": list(PKA_KEYS)}
+    others |= {name_at_ph(key): [key] for key in (*NAMES_AT_PH, LOG_S)}
+    for key in others.keys() & set(question.properties):
+        if key in known or key in _studies(predictor):
+            del others[key]
+    return list(dict.fromkeys(each for key in question.properties for each in others.get(key, [key])))
 
 
-def predict_property(predictor: Predictor, solutes: DescribedSolutes, key: str) -> Predictions:
-    return quantity(predictor, key).answer(predictor, solutes)
+def name_at_ph(key: str, taken: Collection[str] = ()) -> str:
+    """Return the name of the column that a pH adds to a property's, beside the `taken` ones."""
+    return NAMES_AT_PH[key] if NAMES_AT_PH.get(key, key) not in (key, *taken) else f"{key}_ph"
+
+
+def predict_property(
+    predictor: Predictor, solutes: DescribedSolutes, key: str, kelvin: float | None = None
+) -> Predictions:
+    return quantity(predictor, key).answer(predictor, solutes, kelvin)
 
 
 def property_neighbours(predictor: Predictor, key: str, forms: Sequence[str], count: int) -> list[list[Neighbour]]:
@@ -67,7 +80,10 @@ _STUDIES: WeakKeyDictionary[Predictor, dict[str, Quantity]] = WeakKeyDictionary(
 
 def _properties(predictor: Predictor) -> dict[str, Quantity]:
     if predictor not in _PROPERTIES:
-        _PROPERTIES[predictor] = {key: PropertyQuantity(each) for key, each in endpoints(predictor.records).items()}
+        _PROPERTIES[predictor] = {
+            key: PkaQuantity(each) if each.is_pka else PropertyQuantity(each)
+            for key, each in endpoints(predictor.records).items()
+        }
     return _PROPERTIES[predictor]
 
 

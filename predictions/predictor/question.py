@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from predictions.predictor.inputs import Kelvin, input_field
-from predictions.predictor.log_d import IonisationInputs
+from predictions.predictor.inputs import input_field, temperature_field
+from predictions.predictor.ionisation import IonisationInputs
 
 ALL_PROPERTIES = "all"
 """In place of a key, this asks for every property that is no study."""
@@ -24,12 +24,7 @@ class Question(IonisationInputs):
     wet: bool | None = input_field(
         "Wet or dry", "By default wet against water, where a wet equation exists.", default=None
     )
-    temperature: float | None = input_field(
-        "Temperature",
-        "Such as 37 °C or 310.15 K. It is refused unless the equations cover it.",
-        default=None,
-        kind=Kelvin,
-    )
+    temperature: float | None = temperature_field()
     properties: tuple[str, ...] = input_field(
         "Property", f"A key such as log_kow, or {ALL_PROPERTIES}.", default=(), repeats="property"
     )

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.conditions import is_covered
+from curation.domain.quantities import LOG_VP
 from predictions.methods.endpoints import Endpoint
 from predictions.methods.evidence.observables import Observable
 from predictions.methods.evidence.reconciling import DECISIVE_WEIGHT
@@ -14,7 +15,7 @@ from predictions.predictor.predicted import CALCULATED, ESTIMATED, MEASURED, Pre
 from predictions.predictor.routes import Route
 from predictions.predictor.served import ServedModel
 from predictions.science.evidence.paths import KNOWN, Path, Scatter
-from predictions.science.lfer.cycles import reverse
+from predictions.science.lfer.cycles import net_coefficients, reverse
 from predictions.science.lfer.propagation import propagate
 from predictions.snapshots.snapshot import Snapshot
 
@@ -23,77 +24,82 @@ UNJUDGED_NOTE = (
 )
 
 
-class ReconciledRatios:
-    def __init__(self, reconciler: Reconciler) -> None:
-        self._reconciler = reconciler
+def can_be_weighed(solutes: DescribedSolutes, route: Route) -> bool:
+    """An equation that was asked for by name is applied as it is. Without one, there must be other evidence."""
+    if not route.measurable or route.is_by_name:
+        return False
+    endpoints = solutes.estimates.reconciler.accuracies.endpoints
+    return not route.problem or bool(solutes.on_record) or _ratio(route)[0] in endpoints
 
-    def can_answer(self, solutes: DescribedSolutes, route: Route) -> bool:
-        """An equation that was asked for by name is applied as it is. Without one, there must be other evidence."""
-        if not route.measurable or route.solvent.system or route.against.system:
-            return False
-        return not route.problem or bool(solutes.on_record) or _ratio(route)[0] in self._reconciler.accuracies.endpoints
 
-    def log_k(
-        self, solutes: DescribedSolutes, rows: np.ndarray, routes: Sequence[Route], chosen: np.ndarray
-    ) -> Predictions:
-        """Return log K of the solute in each of `rows`, along the route that is `chosen` for it."""
-        paths, estimates = list(map(self._path, routes)), solutes.estimates
-        temperatures = [route.temperature or STANDARD_TEMPERATURE for route in routes]
-        found = estimates.log_k(solutes.positions[rows], paths, temperatures, chosen)
-        answers = Predictions.reconciled(found, np.zeros(len(rows), np.int8))
-        order = np.argsort(chosen, kind="stable")
-        for route, path, pairs in zip(routes, paths, np.split(order, np.bincount(chosen).cumsum()), strict=False):
-            self._grade(answers, pairs, solutes, rows[pairs], route)
-            # A route with a problem has no equations of its own. Only stand-ins may take their place.
-            has_stand_in = path.has(Scatter.UNKNOWN)
-            is_blind = has_stand_in | np.isin(rows[pairs], list(solutes.refusals))
-            is_barred = bool(route.problem) and not has_stand_in
-            unreached = (answers.bases[pairs] != MEASURED) & (is_barred | (is_blind & (answers.errors[pairs] > KNOWN)))
-            for pair in pairs[unreached].tolist():
-                answers.refuse(pair, route.problem or solutes.refusals.get(rows[pair], "Nothing gives this log K."))
-        answers.raise_levels_by_width()
-        _remark_shortcomings(answers, solutes, is_tied=True)
-        return answers
+def reconciled_log_k(
+    solutes: DescribedSolutes, rows: np.ndarray, routes: Sequence[Route], chosen: np.ndarray
+) -> Predictions:
+    """Return log K of the solute in each of `rows`, along the route that is `chosen` for it."""
+    estimates = solutes.estimates
+    paths, temperatures = [_path(estimates.reconciler, route) for route in routes], [route.kelvin for route in routes]
+    found = estimates.log_k(solutes.positions[rows], paths, temperatures, chosen)
+    answers = Predictions.reconciled(found, np.zeros(len(rows), np.int8))
+    order = np.argsort(chosen, kind="stable")
+    for route, path, pairs in zip(routes, paths, np.split(order, np.bincount(chosen).cumsum()), strict=False):
+        _grade(answers, pairs, solutes, rows[pairs], route)
+        # A route with a problem has no equations of its own. Only stand-ins may take their place.
+        has_stand_in = path.has(Scatter.UNKNOWN)
+        is_blind = has_stand_in | np.isin(rows[pairs], list(solutes.refusals))
+        is_barred = bool(route.problem) and not (has_stand_in and is_covered(route.kelvin))
+        unreached = (answers.bases[pairs] != MEASURED) & (is_barred | (is_blind & (answers.errors[pairs] > KNOWN)))
+        for pair in pairs[unreached].tolist():
+            answers.refuse(pair, route.problem or solutes.refusals.get(rows[pair], "Nothing gives this log K."))
+    answers.raise_levels_by_width()
+    _remark_shortcomings(answers, solutes, is_tied=True)
+    return answers
 
-    def _path(self, route: Route) -> Path:
-        legs = route.legs
-        if not legs:
-            ratio, sign = _ratio(route)
-            (path,) = self._reconciler.finder.paths([ratio])
-            legs = tuple(path.legs) if sign > 0 else reverse(path.legs)
-        return Path(route.solvent.key, route.against.key, legs)
 
-    def _grade(
-        self, answers: Predictions, pairs: np.ndarray, solutes: DescribedSolutes, rows: np.ndarray, route: Route
-    ) -> None:
-        """Give the answers along one route that are not measured their basis and level."""
-        is_open = answers.bases[pairs] != MEASURED
-        pairs, rows, described = pairs[is_open], rows[is_open], solutes.described
-        measured, levels = described.measured[rows], np.zeros(len(rows), np.int8)
-        if route.legs:
-            levels = propagate(route.legs, described.estimates.take(rows), measured).levels
-            if route.is_estimated:
-                answers.bases[pairs] = ESTIMATED
-            else:
-                answers.bases[pairs[measured[:, route.coefficients[:-1] != 0].all(axis=1)]] = CALCULATED
-        if direct := solutes.estimates.priors.direct.get(_ratio(route)[0]):
-            own = direct.levels[solutes.positions[rows], 0]
-            levels = np.where(answers.bases[pairs] == CALCULATED, np.minimum(own, levels), own)
-        answers.levels[pairs] = levels
+def enthalpy_along(solutes: DescribedSolutes, route: Route) -> tuple[np.ndarray, np.ndarray]:
+    """Return the solutes' enthalpy of transfer into the route's solvent, in kJ/mol, and its standard error."""
+    return solutes.estimates.enthalpy(solutes.positions, _path(solutes.estimates.reconciler, route), route.kelvin)
+
+
+def _path(reconciler: Reconciler, route: Route) -> Path:
+    legs = route.legs
+    if not legs:
+        ratio, sign = _ratio(route)
+        (path,) = reconciler.finder.paths([ratio.pair])
+        legs = tuple(path.legs) if sign > 0 else reverse(path.legs)
+    return Path(route.solvent.key, route.against.key, legs)
+
+
+def _grade(answers: Predictions, pairs: np.ndarray, solutes: DescribedSolutes, rows: np.ndarray, route: Route) -> None:
+    """Give the answers along one route that are not measured their basis and level."""
+    is_open = answers.bases[pairs] != MEASURED
+    pairs, rows, described = pairs[is_open], rows[is_open], solutes.described
+    measured, levels = described.measured[rows], np.zeros(len(rows), np.int8)
+    if route.legs:
+        levels = propagate(route.legs, described.estimates.take(rows), measured).levels
+        if route.is_estimated:
+            answers.bases[pairs] = ESTIMATED
+        else:
+            answers.bases[pairs[measured[:, net_coefficients(route.legs)[:-1] != 0].all(axis=1)]] = CALCULATED
+    ratio, direct_models = _ratio(route)[0], solutes.estimates.priors.direct
+    if direct := direct_models.get(ratio) or direct_models.get(ratio.neutral_at_25):
+        own = direct.levels[solutes.positions[rows], 0]
+        levels = np.where(answers.bases[pairs] == CALCULATED, np.minimum(own, levels), own)
+    answers.levels[pairs] = levels
 
 
 def reconciled_property(
-    solutes: DescribedSolutes, endpoint: Endpoint, model: ServedModel, snapshot: Snapshot
+    solutes: DescribedSolutes, endpoint: Endpoint, model: ServedModel, snapshot: Snapshot, kelvin: float
 ) -> Predictions:
     """Return a property that names no phases. Without a sound model of it, only a compound's own values answer."""
     estimates, (observable, _) = solutes.estimates, Observable.of(endpoint)
-    prior = estimates.unseen.of(endpoint.key)
-    lacking = estimates.unseen.failures.get(endpoint.key) or model.why_absent(snapshot)
+    key = endpoint.key if endpoint.has_own_model else LOG_VP
+    prior = estimates.unseen.of(key)
+    lacking = estimates.unseen.failures.get(key) or model.why_absent(snapshot)
     if prior is None and not solutes.on_record:
         return Predictions.refused(len(solutes), lacking)
     levels = prior.levels[solutes.positions, 0] if prior else np.zeros(len(solutes), np.int8)
     if observable.is_of_the_state:
-        answers = Predictions.reconciled(estimates.of_the_state(solutes.positions, observable), levels)
+        answers = Predictions.reconciled(estimates.of_the_state(solutes.positions, observable, kelvin), levels)
     else:
         answers = Predictions.reconciled(estimates.alone(solutes.positions, observable, prior), levels)
     for row in np.flatnonzero(answers.bases != MEASURED).tolist():
@@ -128,7 +134,7 @@ def reconciled_descriptor(solutes: DescribedSolutes, name: str) -> Predictions:
 
 
 def _ratio(route: Route) -> tuple[Observable, int]:
-    return Observable.ratio(route.solvent.key, route.against.key, route.temperature or STANDARD_TEMPERATURE)
+    return Observable.ratio(route.solvent.key, route.against.key, route.kelvin)
 
 
 def _remark_shortcomings(answers: Predictions, solutes: DescribedSolutes, is_tied: bool) -> None:

@@ -6,13 +6,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
+from curation.domain.conditions import (
+    COVERED_TEMPERATURES,
+    STANDARD_TEMPERATURE,
+    in_celsius,
+    is_covered,
+    is_same_temperature,
+)
 from curation.domain.phases import AIR, WATER, is_wet_by_default
-from predictions.methods.systems import Uncalibrated, covers
+from predictions.methods.systems import Uncalibrated, at_any_temperature, covers
 from predictions.predictor.phases import Phase, PhaseIndex
 from predictions.predictor.solvent_equations import SolventEquations
+from predictions.science.estimates import Level
+from predictions.science.evidence.carrying import own_temperature
 from predictions.science.lfer.cycles import Leg, PhaseTree, System, join, net_coefficients, reverse
 from predictions.science.lfer.equations import Origin
+
+HYPOTHETICAL_ERROR = 0.5
+"""Log units added, in quadrature, where an equation is estimated for a solid or a gas: none such was calibrated."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,34 @@ class Route:
     notes: tuple[str, ...] = ()
     measurable: bool = True
     """Whether a measurement can answer, as it may where no equation does."""
+    carrying: tuple[Leg, ...] = ()
+    """What the enthalpies add, as one more equation, where some leg holds at another temperature."""
+    not_liquid: tuple[str, ...] = ()
+    """The keys of its ends that would be frozen or boiling."""
+    is_hypothetical: bool = False
+    """Whether an equation is estimated for such an end."""
+
+    @property
+    def kelvin(self) -> float:
+        return self.temperature or STANDARD_TEMPERATURE
+
+    @property
+    def all_legs(self) -> tuple[Leg, ...]:
+        """The equations that sum to log K at the route's temperature."""
+        return (*self.legs, *self.carrying)
+
+    @property
+    def needs_carrying(self) -> bool:
+        return any(own_temperature(leg) != self.kelvin for leg in self.legs) and not self.is_by_name
+
+    @property
+    def is_by_name(self) -> bool:
+        """Whether an end is an equation that was asked for by name or entered. That is applied as it is."""
+        return bool(self.solvent.system or self.against.system)
+
+    @property
+    def level(self) -> int:
+        return max([Level.OUT_OF_DOMAIN * self.is_hypothetical, *(leg.system.equation.level for leg in self.legs)])
 
     @property
     def wet(self) -> bool:
@@ -40,7 +79,7 @@ class Route:
     @property
     def coefficients(self) -> np.ndarray:
         """The net e, s, a, b, v, l and c."""
-        return net_coefficients(self.legs)
+        return net_coefficients(self.all_legs)
 
     @property
     def is_estimated(self) -> bool:
@@ -59,7 +98,10 @@ class Router:
         phases: PhaseIndex,
         uncalibrated: Sequence[Uncalibrated],
         solvent_equations: SolventEquations,
+        carries: bool,
     ) -> None:
+        """Unless it `carries` them, the equations answer only at their own temperatures."""
+        self._carries, self._tree = carries, at_any_temperature(systems)
         self._phases, self._solvent_equations = phases, solvent_equations
         self._uncalibrated: dict[str, list[Uncalibrated]] = defaultdict(list)
         for each in uncalibrated:
@@ -107,7 +149,7 @@ class Router:
         liquids, calibrated = {}, {}
         for phase in phases:
             if phase.compound and phase.can_be_wet and not phase.wet:
-                legs = self._trees[STANDARD_TEMPERATURE].path(phase.key, AIR)
+                legs = (self._tree if self._carries else self._trees[STANDARD_TEMPERATURE]).path(phase.key, AIR)
                 if legs is None or (len(legs) == 1 and legs[0].system.equation.origin is Origin.CALIBRATED):
                     liquids[phase.key], calibrated[phase.key] = phase, legs[0].system.equation if legs else None
         equations = self._solvent_equations.of(list(liquids.values()), list(calibrated.values()), estimate)
@@ -123,6 +165,8 @@ class Router:
         unanswered = Route(solvent, against, asked or STANDARD_TEMPERATURE)
         if solvent.key == against.key:
             return replace(unanswered, problem=f"Both phases are {solvent.label}. Choose two.", measurable=False)
+        if self._carries and not unanswered.is_by_name:
+            return self._at_any_temperature(unanswered, asked, to_air)
         found = {
             temperature: legs
             for temperature in self._temperatures(solvent, against)
@@ -133,15 +177,33 @@ class Router:
         for temperature, legs in found.items():
             is_stated = all(leg.system.equation.temperature is not None for leg in legs)
             if asked is None or (is_stated and is_same_temperature(asked, temperature)):
-                notes = [note for leg in legs for note in leg.system.equation.notes]
-                notes += [] if is_stated else ["An equation's source states no temperature."]
-                route = Route(solvent, against, temperature if is_stated else None, legs)
-                notes += [] if route.unit == "L/L" else [f"K is in {route.unit}."]
-                return replace(route, notes=tuple(dict.fromkeys(notes)))
+                return _with_notes(Route(solvent, against, temperature if is_stated else None, legs))
         stated = {leg.system.equation.temperature for legs in found.values() for leg in legs}
         held = "no stated temperature" if None in stated else " or ".join(f"{each:g} K" for each in found)
         problem = f"The equations for {solvent.label} against {against.label} hold at {held}, not at {asked:g} K."
         return replace(unanswered, problem=f"{problem} {self.why_uncalibrated(solvent, against, asked)}".strip())
+
+    def _at_any_temperature(self, route: Route, asked: float | None, to_air: Mapping[str, tuple[Leg, ...]]) -> Route:
+        """With none asked, the temperature is the one that the equations share, or else 25 °C. A liquid's is 25 °C."""
+        ends = route.solvent, route.against
+        (start, first), (end, last) = (
+            (AIR, to_air[each.key]) if each.key in to_air else (each.key, ()) for each in ends
+        )
+        between = self._tree.path(start, end)
+        if between is None or not (legs := join(first, between, reverse(last))):
+            return replace(route, problem=self._why_none(*ends, asked))
+        held = {own_temperature(leg) for leg in legs if leg.system.equation.temperature}
+        shared = held.pop() if len(held) == 1 else STANDARD_TEMPERATURE
+        if asked is None:
+            is_unstated = any(leg.system.equation.temperature is None for leg in legs)
+            has_liquid = any(each.compound and each.can_be_wet and not each.wet for each in ends)
+            temperature = STANDARD_TEMPERATURE if has_liquid else shared
+            is_unstated &= temperature == STANDARD_TEMPERATURE
+            return _with_notes(Route(*ends, None if is_unstated else temperature, legs))
+        temperature = next((each for each in (STANDARD_TEMPERATURE, shared) if is_same_temperature(asked, each)), asked)
+        if is_covered(temperature) or temperature == shared:
+            return _with_notes(Route(*ends, temperature, legs))
+        return replace(route, problem=beyond_the_range(asked))
 
     def _temperatures(self, *phases: Phase) -> list[float]:
         own = [phase.system.equation.temperature for phase in phases if phase.system]
@@ -174,9 +236,21 @@ class Router:
                 if not phase.compound:
                     too_few = f"There is no equation for {phase.name}, and too few measurements to calibrate one."
                     return f"There is no equation for {phase.name}. {reason}" if reason else too_few
-        return (
-            f"No equations lead from {solvent.label} to {against.label} at one temperature. Ask for each against water."
-        )
+        at_once = " at one temperature" * (not self._carries or bool(solvent.system or against.system))
+        return f"No equations lead from {solvent.label} to {against.label}{at_once}. Ask for each against water."
+
+
+def beyond_the_range(kelvin: float) -> str:
+    low, high = map(in_celsius, COVERED_TEMPERATURES)
+    return f"partdb covers temperatures from {low} to {high}, and not {in_celsius(kelvin)} ({kelvin:g} K)."
+
+
+def _with_notes(route: Route) -> Route:
+    notes = [note for leg in route.legs for note in leg.system.equation.notes]
+    if any(leg.system.equation.temperature is None for leg in route.legs):
+        notes.append("An equation's source states no temperature." + " It is taken as 25 °C." * bool(route.temperature))
+    notes += [] if route.unit == "L/L" else [f"K is in {route.unit}."]
+    return replace(route, notes=tuple(dict.fromkeys(notes)))
 
 
 def _wetness_problem(route: Route, wet: bool | None) -> str:

@@ -11,7 +11,7 @@ import pandas as pd
 from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
 from curation.domain.errors import quoted
 from curation.tables import Column, ReadError, Table, parse_number, parse_temperature, parse_yes_no
-from predictions.predictor.log_d import PH_NEEDS_SOLVENT, Ionisation
+from predictions.predictor.ionisation import Ionisation
 from predictions.predictor.phases import Spellings
 from predictions.predictor.predicted import PredictionError
 from predictions.predictor.question import Question
@@ -29,6 +29,7 @@ _WAYS_TO_NAME = {
     Column.AGAINST: (Column.AGAINST, Column.AGAINST_CAS),
 }
 """The columns that may name a phase again, beside the best that a row gives of it."""
+_SOME_PKA = re.compile(r"(?i)pk[ _]?a[ _]?\d?")
 _LOOKS_LIKE_A_CONDITION = re.compile(
     r"(?i)(?!.*(?:\d|melt|boil|freez|crit|flash|glass|decomp|ignit|stor))(?:.*[\W_])?(?:ph|temp|temperature)(?:[\W_].*)?"
 )
@@ -51,7 +52,7 @@ class QuestionRows:
 
     question: Question
     asks_log_k: bool
-    asks_log_d: bool
+    has_ph: bool
     structures: Sequence[Subject]
     structure_of: np.ndarray
     conditions: Sequence[RowConditions | PredictionError]
@@ -80,8 +81,8 @@ def read_rows(table: Table | pd.DataFrame, question: Question) -> tuple[pd.DataF
         conditions_of, conditions = _conditions(table, question)
     except ReadError as error:
         raise PredictionError(str(error)) from error
-    asks_log_d = asks_log_k and (question.ph is not None or table.has(Column.PH))
-    rows = QuestionRows(question, asks_log_k, asks_log_d, structures.tolist(), structure_of, conditions, conditions_of)
+    has_ph = question.ph is not None or table.has(Column.PH)
+    rows = QuestionRows(question, asks_log_k, has_ph, structures.tolist(), structure_of, conditions, conditions_of)
     frame = frame.reset_index(drop=True)
     return _for_each_solvent(frame, rows) if len(question.solvents) > 1 else (frame, rows)
 
@@ -90,12 +91,13 @@ def _asks_log_k(table: Table, question: Question) -> bool:
     """Raises PredictionError for options that this table leaves without a meaning."""
     if len(question.solvents) > 1 and table.has(Column.SOLVENT):
         raise PredictionError("The table has a solvent column, so name no solvents beside it.")
-    if question.properties:
-        return False
-    asks = bool(question.solvents) or table.has(Column.SOLVENT)
+    asks = not question.properties and (bool(question.solvents) or table.has(Column.SOLVENT))
     at_another = not is_same_temperature(question.temperature or STANDARD_TEMPERATURE, STANDARD_TEMPERATURE)
-    if not asks and (question.against or question.wet is not None or question.has_ionisation or at_another):
-        raise PredictionError("`against`, `wet`, a temperature and a pH go with a solvent. Name one, or clear them.")
+    has_conditions = question.against or question.wet is not None or question.has_ionisation or at_another
+    if has_conditions and not (asks or question.properties):
+        raise PredictionError(
+            "`against`, `wet`, a temperature and a pH go with a solvent or a property. Name one, or clear them."
+        )
     if not any(map(table.has, (Column.PH, Column.PKA_ACID, Column.PKA_BASE))):
         Ionisation(ph=question.ph, pka_acid=question.pka_acid, pka_base=question.pka_base)
     return asks
@@ -108,6 +110,13 @@ def _conditions(table: Table, question: Question) -> tuple[np.ndarray, list[RowC
     if question.ph is None and Column.PH not in read:
         # A pKa describes the compound. It becomes an input only beside a pH.
         read = [column for column in read if column not in (Column.PKA_ACID, Column.PKA_BASE)]
+    elif unclear := [
+        each for each in table.frame.columns if _SOME_PKA.fullmatch(each.strip()) and any(table.frame[each])
+    ]:
+        raise ReadError(
+            f"The column {quoted(unclear[0])} does not say which group it is of. Head it pka_acid or pka_base to have "
+            "it honoured, or else give it another name."
+        )
     problems = [table.problems.get(label, "") for label in table.labels] if table.problems else [""] * len(table)
     columns = [_spellings(table, column) if column in _WAYS_TO_NAME else table.texts(column) for column in read]
     distinct: dict[tuple[Any, ...], int] = {}
@@ -162,8 +171,6 @@ def _settle(table: Table, question: Question, cells: Mapping[Column, Any]) -> Ro
         "pka_acid": number(Column.PKA_ACID, question.pka_acid),
         "pka_base": number(Column.PKA_BASE, question.pka_base),
     }
-    if ph is not None and (question.properties or not (question.solvents or Column.SOLVENT in cells)):
-        raise PredictionError(PH_NEEDS_SOLVENT)
     is_as_asked = kelvin and question.temperature and is_same_temperature(kelvin, question.temperature)
     return RowConditions(
         _distinct((*cells.get(Column.SOLVENT, ()), *question.solvents[:1] * (len(question.solvents) == 1))),

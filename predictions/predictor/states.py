@@ -1,10 +1,11 @@
-"""Whether compounds are solid, liquid or gas at 25 °C."""
+"""Whether compounds are solid, liquid or gas."""
 
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
+from curation.domain.conditions import ROOM_TEMPERATURE
 from curation.domain.phases import State
 from curation.domain.quantities import BOILING_POINT, MELTING_POINT
 from curation.domain.records import Records
@@ -18,13 +19,13 @@ class SoluteStates:
     def __init__(self, read_records: Callable[[], Records]) -> None:
         self._read_records = read_records
 
-    def of(self, solutes: DescribedSolutes, margins: bool = True) -> list[State]:
+    def of(self, solutes: DescribedSolutes, margins: bool = True, celsius: float = ROOM_TEMPERATURE) -> list[State]:
         """Return each compound's state, from its measured melting and boiling points, or else its descriptors."""
         melting, boiling = (
             np.array([found.value if (found := points.of(each.tiers)) else np.nan for each in solutes.compounds])
             for points in self._transition_points
         )
-        return liquids.states(solutes.described.estimates.values, melting, boiling, margins)
+        return liquids.states(solutes.described.estimates.values, melting, boiling, margins, celsius)
 
     @cached_property
     def _transition_points(self) -> list[MeasuredValues]:

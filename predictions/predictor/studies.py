@@ -74,7 +74,7 @@ class PropertyStudy(PropertyQuantity):
     def has_model(self, snapshot: Snapshot) -> bool:
         return self.model.name in snapshot
 
-    def values(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
+    def values(self, predictor: Predictor, solutes: DescribedSolutes, kelvin: float) -> Predictions:
         answers = self.model.estimated(predictor.snapshot, solutes)
         for row in solutes.on_record:
             if found := self._measured.of(solutes.compounds[row].tiers):
@@ -106,7 +106,7 @@ class LiquidStudy(Quantity):
         phases = predictor.phases.find_all(liquids)
         return [self._ionic_liquid(predictor, *each) for each in zip(liquids, phases, strict=True)]
 
-    def answer(self, predictor: Predictor, solutes: DescribedSolutes) -> Predictions:
+    def answer(self, predictor: Predictor, solutes: DescribedSolutes, kelvin: float | None = None) -> Predictions:
         anion, forms = self._target.anion, solutes.described.forms
         answers = self.model.estimated(predictor.snapshot, solutes)
         for row, compound in enumerate(solutes.compounds):

@@ -7,7 +7,11 @@ from predictions.methods.best import solvents
 from predictions.methods.best.descriptors import DESCRIPTOR_RECIPE
 from predictions.methods.brown2022 import names
 from predictions.methods.endpoints import endpoints
+from predictions.methods.enthalpies import ENTHALPIES
+from predictions.methods.log_d import LOG_D_MODEL
+from predictions.methods.pka import PKA
 from predictions.methods.systems import SYSTEMS
+from predictions.reports import condition_cards
 from predictions.reports import partitioning_cards as partitioning
 from predictions.reports.cards import Card
 from predictions.reports.figures import by_quantity, in_words, number
@@ -18,6 +22,7 @@ from predictions.snapshots.snapshot import BORROWED, STARTER_NUMBER, Snapshot
 from predictions.studies.definition.specification import frozen_studies
 
 SOLUTES, SOLVENTS, PROPERTIES, STUDIES = "Solute descriptors", "Solvents", "Properties", "Studies"
+CONDITIONS = "Temperature and pH"
 
 _Kind = tuple[str, str, Callable[[Snapshot, str], Card]]
 _BUILT_IN: dict[str, _Kind] = {
@@ -33,6 +38,9 @@ _BUILT_IN: dict[str, _Kind] = {
         name: (SOLVENTS, f"{each} by fragments (brown2022)", partitioning.fragments_card)
         for each, name in names.PARAMETER_MODELS.items()
     },
+    ENTHALPIES.name: (CONDITIONS, "Enthalpy equations", condition_cards.enthalpies_card),
+    PKA.name: (CONDITIONS, "pKa", condition_cards.pka_card),
+    LOG_D_MODEL.name: (CONDITIONS, "log D in octanol", condition_cards.log_d_card),
 }
 
 
@@ -61,6 +69,8 @@ class ReportedModel:
                 return f"{title}: {in_words(figures, part, ('n', 'q2', 'rmse'))}"
         if "left_out_rmse" in figures:
             return f"RMSE of log K with each of {figures['n']:.0f} left out: {number(figures['left_out_rmse'])}."
+        if "mae_by_rule" in figures:
+            return f"Mean error by the rule alone: {number(figures['mae_by_rule'])} kJ/mol."
         if "median_rmse" in figures:
             return f"{figures['calibrated']:.0f} equations, with a median RMSE of {number(figures['median_rmse'])}."
         return (errors := by_quantity(figures, "rmse")) and f"Held-out RMSE: {errors}."

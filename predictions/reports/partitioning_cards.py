@@ -110,7 +110,7 @@ def systems_card(snapshot: Snapshot, name: str) -> Card:
         selection="The form is fixed. A term is held at zero where the solvent cannot have that interaction.",
         ratio=f"At least {MIN_SOLUTES} solutes for each equation.",
         domain="The covariance of the coefficients widens the interval away from the calibrating solutes.",
-        limits="An equation answers only at its own temperature, and for a solute's neutral form.",
+        limits="An equation is for a solute's neutral form. The enthalpy equations carry it to other temperatures.",
         training=f"{count:.0f} equations are calibrated. Each one's page lists its solutes.",
         preprocessing=PLAIN_VALUES,
         fit="" if error is None else f"The median RMSE of the equations is {number(error)}.",

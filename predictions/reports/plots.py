@@ -37,6 +37,8 @@ class Points:
     """Where each point leads; empty for nowhere."""
     joined: bool = False
     """Whether a line runs through the points, in order."""
+    marked: bool = True
+    """Whether the points themselves are drawn."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,8 @@ def _series(points: Points, index: int, across: _Axis, up: _Axis) -> Iterator[st
     if points.joined:
         corners = " ".join(f"{x[row]},{y[row]}" for row in rows)
         yield f'<polyline points="{corners}" fill="none" stroke="{colour}" stroke-width="1.5"/>'
+    if not points.marked:
+        return
     rows = rows[np.unique(x[rows] // OVERLAP * HEIGHT + y[rows] // OVERLAP, return_index=True)[1]]
     yield f'<g fill="{colour}" fill-opacity=".6">'
     for row, left, top in zip(rows.tolist(), x[rows].tolist(), y[rows].tolist(), strict=True):

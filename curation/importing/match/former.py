@@ -20,7 +20,7 @@ Valued = DescriptorSet | Measurement | SystemParameters
 _SUBJECTS: dict[type, tuple[str, ...]] = {
     DescriptorSet: (),
     Measurement: ("solvent_id", "against_id", "property_id"),
-    SystemParameters: ("solvent_id", "against_id", "form"),
+    SystemParameters: ("solvent_id", "against_id", "form", "is_enthalpy"),
 }
 
 

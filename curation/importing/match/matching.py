@@ -93,7 +93,14 @@ class _Matcher:
             plan,
             corrections,
             self._on_record(SystemParameters, "solvent"),
-            lambda found: (id(found.solvent), id(found.against), id(found.reference), found.form, found.temperature),
+            lambda found: (
+                id(found.solvent),
+                id(found.against),
+                id(found.reference),
+                found.form,
+                found.temperature,
+                found.is_enthalpy,
+            ),
         )
         self._parents["measurement"] = {found.pk: found for found in self._on_record(Measurement, "solute")}
         self.measurements = MeasurementMatcher(
@@ -166,6 +173,7 @@ class _Matcher:
             entry.reference,
             **self._pair(entry.solvent, entry.against),
             name=entry.name,
+            is_enthalpy=entry.is_enthalpy,
             form=entry.form,
             covariance=entry.covariance,
             n=entry.n,

@@ -10,6 +10,7 @@ from itertools import zip_longest
 from rdkit import Chem
 from rdkit.Chem import Descriptors
 
+from curation.chemistry.ionisation import charge_of_step
 from curation.chemistry.structures import Structure
 from curation.domain import handbooks
 from curation.domain.conditions import STANDARD_TEMPERATURE
@@ -23,7 +24,7 @@ from curation.domain.entries import (
 )
 from curation.domain.errors import quoted
 from curation.domain.origins import ValueOrigin
-from curation.domain.quantities import QuantitySpec, own_quantity
+from curation.domain.quantities import H_SOLVATION, H_VAPORISATION, LOG_KOW, PKA_KEYS, QuantitySpec, own_quantity
 from curation.domain.units import (
     PARTITIONING,
     ConversionInputs,
@@ -38,6 +39,7 @@ from curation.importing.options import Options
 from curation.importing.parse.cells import Cells, Columns
 from curation.importing.parse.resolve_names import Names, Subjects
 from curation.models import Measurement, Property, Solvent
+from curation.models.systems import ENTHALPY_IS_FROM_AIR
 from curation.tables import Column, ReadError, parse_number
 from curation.tables.numbers import Reported
 
@@ -53,6 +55,7 @@ class _Standard:
 _LOG_K = _Standard("log K", PARTITIONING)
 _QUALIFIERS = {"=": "", "<": "<", "<=": "<", "≤": "<", ">": ">", ">=": ">", "≥": ">", "~": "~", "≈": "~"}
 _REVERSED = {"<": ">", ">": "<"}
+_WITHOUT_PH = (*PKA_KEYS, H_VAPORISATION)
 _KEY = re.compile(r"[A-Za-z][A-Za-z0-9_-]{1,49}")
 
 
@@ -100,8 +103,8 @@ class Values:
             qualifier=reported.qualifier or _QUALIFIERS.get(cells.choice(Column.QUALIFIER, _QUALIFIERS), ""),
             temperature=cells.temperature() or STANDARD_TEMPERATURE,
             uncertainty=cells.number(Column.UNCERTAINTY) if reported.uncertainty is None else reported.uncertainty,
-            ph=cells.number(Column.PH),
-            site=cells[Column.SITE] if self._columns.is_export else "",
+            ph=cells.number(Column.PH) if heading.ph is None else heading.ph,
+            site=cells[Column.SITE] if self._columns.is_export or _is_step(key, cells[Column.SITE]) else "",
             origin=self._origin(cells),
             derivation=cells[Column.DERIVATION],
             outlier=bool(cells.flag(Column.OUTLIER)),
@@ -110,6 +113,8 @@ class Values:
             also_in=_further_publications(cells),
             replaces=cells.count(Column.ID, 2**53) if self._columns.is_export else None,
         )
+        if column is Column.LOG_D and key == LOG_KOW and entry.ph is None:
+            raise ReadError("A log D needs its pH. Add a column pH, or head the values as in logD7.4.")
         if entry.outlier and entry.confirmed:
             raise ReadError("A value cannot be both confirmed and an outlier. Write no under one of the two.")
         unit = heading.full_unit(stated)
@@ -150,6 +155,8 @@ class Values:
         solvent = against = None
         if quantity.phase_count:
             solvent, against = self._subjects.pair(cells)
+            if quantity.key == H_SOLVATION and against.kind != Solvent.Kind.AIR:
+                raise ReadError(ENTHALPY_IS_FROM_AIR)
         elif cells[Column.SOLVENT]:
             raise ReadError("The row names a solvent, which a property has not. Load it as log_k instead.")
         return replace(
@@ -160,7 +167,7 @@ class Values:
             state=cells.choice(Column.STATE, Measurement.State.values) if quantity.depends_on_state else "",
             # A temperature or a pH beside a melting point is that of the row's other values.
             temperature=entry.temperature if quantity.has_temperature else STANDARD_TEMPERATURE,
-            ph=entry.ph if quantity.has_temperature else None,
+            ph=entry.ph if quantity.has_temperature and quantity.key not in _WITHOUT_PH else None,
         )
 
     def _own_unit(self, quantity: Property, stated: str) -> str:
@@ -248,10 +255,14 @@ class Values:
         volume = cells.number(Column.MOLAR_VOLUME)
         liquid: PhaseEntry | None = next((p for p in (entry.solvent, entry.against) if p and p.compound), None)
         if volume is None and liquid and liquid.compound:
-            volume = handbooks.molar_volume(self._structure(liquid.compound).inchikey)
+            volume = handbooks.molar_volume(self._structure(liquid.compound).inchikey, entry.temperature)
         if volume is None or not 10 <= volume <= 5000:
             raise ReadError("The solvent's molar volume is needed. Add a column molar volume, in cm³/mol.")
         return ConversionInputs(entry.temperature, vapour_pressure=pressure, molar_volume=volume)
+
+
+def _is_step(key: str, site: str) -> bool:
+    return key.casefold() in PKA_KEYS and charge_of_step(site) is not None
 
 
 def _standard_of(spec: QuantitySpec) -> _Standard | None:

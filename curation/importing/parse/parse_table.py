@@ -11,6 +11,7 @@ from django.core.exceptions import ValidationError
 from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.entries import Contents, DescriptorsEntry, Entry, Publication, Refused, Row, Skipped, SystemEntry
 from curation.domain.errors import quoted
+from curation.domain.quantities import H_SOLVATION, LOG_KOW
 from curation.importing.options import Options
 from curation.importing.parse.cells import Cells, Columns
 from curation.importing.parse.parse_measurement import Values
@@ -18,9 +19,9 @@ from curation.importing.parse.resolve_names import Names, Subjects
 from curation.jobs.progress import ProgressCallback, silent
 from curation.models import DescriptorSet, ImportBatch, Solvent, SystemParameters
 from curation.models.roles import is_curator
-from curation.models.systems import validate_covariance
+from curation.models.systems import ENTHALPY_IS_FROM_AIR, validate_covariance
 from curation.tables import Column, ReadError, Table
-from curation.tables.columns import COEFFICIENTS, DESCRIPTORS, PROPERTIES, marked_predicted, read_heading
+from curation.tables.columns import COEFFICIENTS, DESCRIPTORS, PROPERTIES, column_of, marked_predicted
 from curation.tables.marks import Mark, predicted_columns
 from curation.tables.provenance import RESULT_ORIGINS, Claim, citation_claim, mentions_prediction
 
@@ -51,7 +52,7 @@ def mapped(table: Table, options: Options) -> Table:
         h: h for h in table.frame.columns
     }
     if options.property:
-        named = [h for h in table.frame.columns if _stem(h) == _stem(options.property) and not read_heading(h)]
+        named = [h for h in table.frame.columns if _stem(h) == _stem(options.property) and _may_be_own(h)]
         measured = [h for h in named if mentions_prediction(options.property) or not mentions_prediction(h)]
         meanings |= dict.fromkeys(measured[:1], Column.VALUE)
     doubts = dict(table.doubts)
@@ -63,6 +64,11 @@ def mapped(table: Table, options: Options) -> Table:
         meanings[found] = Column(meaning) if meaning else None
         doubts.pop(found, None)
     return replace(table, meanings=meanings, doubts=doubts)
+
+
+def _may_be_own(header: str) -> bool:
+    """Whether the header can be the key of a site's own property, such as logD74 or hvap."""
+    return column_of(header) in (None, Column.LOG_D, Column.H_VAPORISATION, Column.H_FUSION)
 
 
 def _stem(header: str) -> str:
@@ -83,7 +89,8 @@ def read_entries(table: Table, options: Options, batch: ImportBatch, progress: P
     predicted = predicted_columns(table)
     left_out = [f"Columns marked as predicted, and so not read: {_listed(predicted)}."] if predicted else []
     try:
-        kind, reader = _kind(table, options), _Reader(table, options, batch)
+        kind = _kind(table, options)
+        reader = _Reader(table, options, batch, kind)
     except ReadError as error:
         raise ReadError(" ".join([str(error), *left_out])) from None
     if not len(table):
@@ -134,6 +141,8 @@ def _kind(table: Table, options: Options) -> Kind:
     if "smilesused" in headers or any(h.endswith("basis") and f"{h[:-5]}low" in headers for h in headers):
         raise ReadError("This is the output of `partdb predict`. Predictions are never stored as records.")
     has_solvent = table.has(Column.SOLVENT) or bool(options.solvent)
+    if options.property.casefold() == H_SOLVATION and sum(map(table.has, COEFFICIENTS)) >= 4 and has_solvent:
+        return Kind.SYSTEMS
     if options.property or (table.has(Column.VALUE) and (table.has(Column.PROPERTY) or has_solvent)):
         return Kind.MEASUREMENTS
     if table.has(Column.LOG_K) and has_solvent:
@@ -167,7 +176,7 @@ def _kind(table: Table, options: Options) -> Kind:
 
 
 class _Reader:
-    def __init__(self, table: Table, options: Options, batch: ImportBatch) -> None:
+    def __init__(self, table: Table, options: Options, batch: ImportBatch, kind: Kind) -> None:
         user = batch.created_by
         self.table, self.options = table, options
         self.columns, self.names = Columns(table), Names(batch.created_by_id)
@@ -176,7 +185,8 @@ class _Reader:
         self.uncited = Publication(f"The file {batch.file_name}{f', loaded by {user}' if user else ''}.")
         self._reference = Publication.cited(options.reference) if options.reference.strip() else self.uncited
         self._properties = [column for column in PROPERTIES if table.has(column)]
-        self._value_column = self._column_of(options.property) if options.property else None
+        is_named = options.property and kind is Kind.MEASUREMENTS
+        self._value_column = self._column_of(options.property) if is_named else None
 
     def _column_of(self, key: str) -> Column:
         quantity = self.values.find(key)
@@ -200,7 +210,8 @@ class _Reader:
             yield Row(cells.label, Skipped(f"The row is {origin}, so it is a result and not a record."))
         elif kind is Kind.PROPERTIES:
             for column in [column for column in self._properties if cells[column]] or self._properties[:1]:
-                yield self._row(cells, partial(self._measured, column=column, key=column.value))
+                key = LOG_KOW if column is Column.LOG_D else column.value
+                yield self._row(cells, partial(self._measured, column=column, key=key))
         else:
             read: dict[Kind, Callable[[Cells], Entry]] = {
                 Kind.MEASUREMENTS: self._measurement,
@@ -273,8 +284,13 @@ class _Reader:
                 "Give s, a, b and c, with two of e, v and l that fit the form. Write 0 for a term that is zero."
             )
         rmse, temperature = cells.number(Column.RMSE), cells.temperature()
+        solvent, against = self.subjects.pair(cells)
+        is_enthalpy = H_SOLVATION in (self.options.property.casefold(), cells[Column.PROPERTY].casefold())
+        if is_enthalpy and against.kind != Solvent.Kind.AIR:
+            raise ReadError(ENTHALPY_IS_FROM_AIR)
         return SystemEntry(
-            *self.subjects.pair(cells),
+            solvent,
+            against,
             forms[0],
             {name: coefficients[name] for name in forms[0].lower() + "c"},
             cells.publication() or self._reference,
@@ -284,6 +300,7 @@ class _Reader:
             rmse=rmse,
             temperature=temperature if temperature or self.columns.is_export else STANDARD_TEMPERATURE,
             split=cells.split(),
+            is_enthalpy=is_enthalpy,
         )
 
     def _solvent(self, cells: Cells) -> Entry:

@@ -65,7 +65,7 @@ class SolventModel:
 
     def probe(self) -> np.ndarray:
         """Return log K of the typical solutes, and its variance, in each of them taken as a solvent."""
-        equations = self.equations(typical_compounds(measured=False))
+        equations = self.equations(typical_compounds())
         return np.array([[each.log_k(TYPICAL_DESCRIPTORS), each.variance(TYPICAL_DESCRIPTORS)] for each in equations])
 
     def _equations(self, solvents: DescriptorTable) -> list[Equation]:

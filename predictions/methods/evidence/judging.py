@@ -8,6 +8,7 @@ import pandas as pd
 from rdkit import Chem
 
 from curation.domain.phases import WATER
+from predictions.methods.evidence.acidity import MeasuredSteps
 from predictions.methods.evidence.observing import (
     NOISE_AS_WEIGHED,
     Observed,
@@ -58,10 +59,14 @@ def judge(
         disputes.update(_disputes(evidence, observed, is_judged, selection.count, state))
 
     for observable in evidence.observables:
-        if not observable.is_of_the_state and not observable.is_subcooled:
+        if not (observable.is_of_the_state or observable.is_subcooled or observable.step):
             prior = priors.direct.get(observable, Estimates.unknown(selection.count))
             observed = observe_alone(evidence, selection, observable, prior)[1]
             judge_part(observed, np.ones(len(observed.rows), bool))
+    if len(acidic := np.unique(selection.compounds[evidence.is_pka[selection.rows]])):
+        own, ladders = selection.among(acidic), priors.ladders(acidic)
+        steps = MeasuredSteps.of(evidence, own, ladders)
+        judge_part(Observed(steps.observations(evidence, ladders), steps.rows), np.ones(len(steps.rows), bool))
     tied = replace(priors, direct={each: found for each, found in priors.direct.items() if each.is_of_the_state})
     reader = StateReader(evidence, selection.where(~np.isin(selection.rows, list(disputes))), tied, finder)
     reader.settle_saturation()

@@ -4,11 +4,10 @@ from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
-from curation.domain.conditions import STANDARD_TEMPERATURE, temperature_groups
+from curation.domain.conditions import STANDARD_TEMPERATURE, temperature_group
 from curation.domain.phases import AIR, WATER
-from curation.domain.quantities import LOG_S, LOG_TOLERANCE, LOG_VP
+from curation.domain.quantities import BUILT_IN_QUANTITIES, H_SOLVATION, H_VAPORISATION, LOG_S, LOG_TOLERANCE, LOG_VP
 from curation.domain.records import Records
 from predictions.methods.endpoints import Endpoint, endpoints
 
@@ -21,11 +20,16 @@ ERROR_SHARE_AT_SATURATION = 0.05
 """The same for a solubility or a vapour pressure, as a share of its distance from the EASIEST."""
 TOLERANCE_IN_ERRORS = 3
 """For a property that states no `disagreement`."""
+UNSTATED_STEP = "?"
+_TIED = (LOG_S, LOG_VP, H_SOLVATION, H_VAPORISATION)
 
 
 @dataclass(frozen=True)
 class Observable:
-    """log K between two phases, by their keys; or else a property or a descriptor, by its `key`."""
+    """log K between two phases, by their keys; or else a property or a descriptor, by its `key`.
+
+    An enthalpy of solvation has a key, and its solvent against air.
+    """
 
     key: str = ""
     solvent: str = ""
@@ -33,14 +37,16 @@ class Observable:
     temperature: float = STANDARD_TEMPERATURE
     is_subcooled: bool = False
     is_descriptor: bool = False
+    ph: str = ""
+    """As text, for a value that ions share in."""
+    step: str = ""
+    """For a pKa: the charges that it joins, or UNSTATED_STEP."""
 
     @classmethod
     def ratio(cls, solvent: str, against: str, temperature: float) -> tuple["Observable", int]:
         """Return the ratio in the one direction that evidence is kept in, and −1 if that is the other way round."""
-        if temperature != STANDARD_TEMPERATURE:
-            temperature = float(temperature_groups(pd.Series([temperature])).iloc[0])
         first, second = sorted((solvent, against), key=lambda phase: (phase == AIR, phase == WATER, phase))
-        return cls("", first, second, temperature), 1 if first == solvent else -1
+        return cls("", first, second).at(temperature), 1 if first == solvent else -1
 
     @classmethod
     def of(cls, endpoint: Endpoint) -> tuple["Observable", int]:
@@ -53,7 +59,19 @@ class Observable:
     @property
     def is_of_the_state(self) -> bool:
         """Whether thermodynamics ties it to the other ratios. If not, its evidence is its replicates and its model."""
-        return not self.key or self.is_descriptor or self.key in (LOG_S, LOG_VP)
+        return not self.key or self.is_descriptor or self.key in _TIED
+
+    def at(self, kelvin: float) -> "Observable":
+        return replace(self, temperature=temperature_group(kelvin))
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.solvent, self.against
+
+    @property
+    def neutral_at_25(self) -> "Observable":
+        """The same quantity, of the neutral form at 25 °C."""
+        return Observable(self.key, self.solvent, self.against, is_descriptor=self.is_descriptor)
 
 
 @dataclass(frozen=True)
@@ -97,7 +115,10 @@ class Accuracies:
 
     def _work_out(self, observable: Observable) -> Accuracy:
         plain = Observable(observable.key, observable.solvent, observable.against, observable.temperature)
-        at_25 = Observable(observable.key, observable.solvent, observable.against)
+        at_25 = observable.neutral_at_25
+        if observable.key == H_SOLVATION:
+            spec = BUILT_IN_QUANTITIES[H_SOLVATION]
+            return Accuracy(spec.assumed_error or 0, tolerance=spec.tolerance or 0, kind=H_SOLVATION)
         endpoint = None if observable.is_descriptor else self.endpoints.get(plain) or self.endpoints.get(at_25)
         in_water = WATER in (observable.solvent, observable.against)
         share = ERROR_SHARE_IN_WATER if in_water else ERROR_SHARE

@@ -1,22 +1,35 @@
 """Turns some compounds' evidence, and what the models say of them, into observations of their states."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from curation.domain.abraham import DESCRIPTORS
+from curation.domain.conditions import COVERED_TEMPERATURES, STANDARD_TEMPERATURE, ZERO_CELSIUS
 from curation.domain.phases import AIR, WATER
-from curation.domain.quantities import BOILING_POINT, LOG_S, LOG_VP, MELTING_POINT
+from curation.domain.quantities import (
+    BOILING_POINT,
+    H_FUSION,
+    H_SOLVATION,
+    H_VAPORISATION,
+    LOG_S,
+    LOG_VP,
+    MELTING_POINT,
+)
+from predictions.methods.evidence.acidity import ion_shifts
 from predictions.methods.evidence.observables import Observable
-from predictions.methods.evidence.ratio_paths import PathFinder
+from predictions.methods.evidence.ratio_paths import Pair, PathFinder
 from predictions.methods.evidence.table import NO_ROW, Evidence, Selection
 from predictions.science.estimates import Estimates
+from predictions.science.evidence.melting import expected_cost
 from predictions.science.evidence.paths import Path, Paths
 from predictions.science.evidence.posterior import Posterior
 from predictions.science.evidence.readings import Observations, Readings
-from predictions.science.evidence.state import Factor, Saturation, State, expected_melting_cost
+from predictions.science.evidence.state import LOG_ATMOSPHERE, Factor, Saturation, State
 from predictions.science.lfer.equations import MODELLED
+from predictions.science.pka.ladders import Ladders
 
 WATER_AIR = Observable("", WATER, AIR)
 NOISE_AS_WEIGHED = 0.65
@@ -26,6 +39,10 @@ CONFIRMED_NOISE = 1e-3
 """As a share of the usual noise, so that a confirmed value outweighs all else."""
 UNKNOWN_IN_ERRORS = 1000
 """The prior standard deviation of a property with no model, in assumed errors."""
+BOILING_NOISE = 0.04
+"""Of log p at a measured boiling point. It is about 3 K."""
+BOILING_MARGIN = 30.0
+"""Kelvin. A boiling point this near the covered temperatures is read as a pressure of 1 atm there."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +51,8 @@ class Priors:
 
     descriptors: Estimates
     """E, S, A, B, V and L."""
+    ladders: Callable[[np.ndarray], Ladders]
+    """Gives the pKa of some of the compounds. Most questions need none."""
     direct: Mapping[Observable, Estimates] = field(default_factory=dict)
     """The estimates of the properties' own models, in the direction of the Observable."""
     melting_points: Estimates | None = None
@@ -61,18 +80,21 @@ class StateReader:
     def __init__(self, evidence: Evidence, selection: Selection, priors: Priors, finder: PathFinder) -> None:
         self.evidence, self.priors, self._finder = evidence, priors, finder
         self._residual_ids: dict[Hashable, int] = {}
-        self._paths: dict[tuple[Observable, ...], Paths] = {}
+        self._paths: dict[tuple[Pair, ...], Paths] = {}
         undisputed = selection.where(~evidence.is_disputed[selection.rows])
         self._selection = selection.where((evidence.counts & evidence.is_of_the_state)[selection.rows])
         self._boiling = middle_rows(evidence, undisputed, Observable(BOILING_POINT))
-        melting_points, likeliest = np.full(selection.count, np.nan), priors.descriptors.values.copy()
-        melting = middle_rows(evidence, undisputed, Observable(MELTING_POINT))
-        melting_points[melting.compounds] = evidence.values[melting.rows]
+        self._all = selection
+        (melting_points, fusion), likeliest = np.full((2, selection.count), np.nan), priors.descriptors.values.copy()
+        for key, values in ((MELTING_POINT, melting_points), (H_FUSION, fusion)):
+            middle = middle_rows(evidence, undisputed, Observable(key))
+            values[middle.compounds] = evidence.values[middle.rows]
         for name in MODELLED:
             published = middle_rows(evidence, undisputed, Observable(name, is_descriptor=True))
             likeliest[published.compounds, DESCRIPTORS.index(name)] = evidence.values[published.rows]
         saturation = Saturation.unsettled(selection.count)
-        self.state = State(evidence.verdicts.settings, priors.descriptors, likeliest, melting_points, saturation)
+        known = priors.descriptors, likeliest, melting_points, fusion
+        self.state = State(evidence.verdicts.settings, *known, saturation, finder.enthalpies.vaporisation)
 
     def settle_saturation(self) -> None:
         """Find by a first estimate which compounds are gases, and which dissolve too well for Henry's law."""
@@ -82,32 +104,49 @@ class StateReader:
         self.state = replace(self.state, saturation=Saturation.of(log_vp, log_s))
 
     def paths(self, paths: Sequence[Path]) -> Paths:
-        return Paths.of(paths, self._residual_ids)
+        return Paths.of(paths, self._residual_ids, self._finder.enthalpy)
 
     def read(
-        self, compounds: np.ndarray, observables: Sequence[Observable], codes: np.ndarray | None = None
+        self,
+        compounds: np.ndarray,
+        observables: Sequence[Observable],
+        codes: np.ndarray | None = None,
+        kelvins: np.ndarray | None = None,
     ) -> Readings:
-        """Return a reading for each of the compounds: of the observable that its code points to, or else the first."""
+        """Return a reading for each of the compounds: of the observable that its code points to, or else the first.
+
+        It is of the neutral form, whatever the observable's pH, and at the observable's temperature unless `kelvins`
+        gives each its own.
+        """
         used, codes = np.unique(np.zeros(len(compounds), int) if codes is None else codes, return_inverse=True)
         wanted, state = [observables[code] for code in used.tolist()], self.state
-        ratios = (WATER_AIR, *(each for each in wanted if not each.key))
-        if ratios not in self._paths:
-            self._paths[ratios] = self.paths(self._finder.paths(ratios))
-        paths = self._paths[ratios]
-        kinds = np.array(["descriptor" if each.is_descriptor else each.key for each in wanted], str)
+        pairs = {WATER_AIR.pair: 0}
+        # A solubility is read through log K(water/air), which is the first path.
+        chosen = np.array([pairs.setdefault(each.pair, len(pairs)) if each.solvent else 0 for each in wanted], int)[
+            codes
+        ]
+        if tuple(pairs) not in self._paths:
+            self._paths[tuple(pairs)] = self.paths(self._finder.paths(list(pairs)))
+        paths = self._paths[tuple(pairs)]
+        at = np.array([each.temperature for each in wanted])[codes] if kelvins is None else kelvins
         subcooled = np.array([each.is_subcooled for each in wanted], bool)[codes]
-        members = [np.flatnonzero((kinds == kind)[codes]) for kind in ("", "descriptor", LOG_VP, LOG_S)]
-        of_ratios, of_descriptors, of_pressure, of_solubility = members
-        parts = [state.log_k(compounds[of_ratios], paths, np.cumsum(kinds == "")[codes[of_ratios]])]
-        if len(of_descriptors):
-            columns = np.array([DESCRIPTORS.index(each.key) if each.is_descriptor else 0 for each in wanted])
-            parts.append(state.descriptor(compounds[of_descriptors], columns[codes[of_descriptors]]))
-        if len(of_pressure):
-            parts.append(state.log_vp(compounds[of_pressure], subcooled[of_pressure]))
-        if len(of_solubility):
-            water_air = state.log_k(compounds[of_solubility], paths, np.zeros(len(of_solubility), int))
-            parts.append(state.log_s(water_air, subcooled[of_solubility]))
-        return Readings.joined(parts).take(np.argsort(np.concatenate(members)))
+        columns = np.array([DESCRIPTORS.index(each.key) if each.is_descriptor else 0 for each in wanted], int)[codes]
+
+        def log_k(rows: np.ndarray) -> Readings:
+            return state.log_k(compounds[rows], paths, chosen[rows], at[rows])
+
+        readers: dict[str, Callable[[np.ndarray], Readings]] = {
+            "": log_k,
+            "descriptor": lambda rows: state.descriptor(compounds[rows], columns[rows]),
+            LOG_VP: lambda rows: state.log_vp(compounds[rows], at[rows], subcooled[rows]),
+            LOG_S: lambda rows: state.log_s(log_k(rows), at[rows], subcooled[rows]),
+            H_SOLVATION: lambda rows: state.enthalpy(compounds[rows], paths, chosen[rows], at[rows]),
+            H_VAPORISATION: lambda rows: state.enthalpy_of_vaporisation(compounds[rows], at[rows]),
+        }
+        kinds = np.array(["descriptor" if each.is_descriptor else each.key for each in wanted], str)
+        members = {kind: np.flatnonzero((kinds == kind)[codes]) for kind in dict.fromkeys(["", *kinds.tolist()])}
+        parts = [readers[kind](rows) for kind, rows in members.items()]
+        return Readings.joined(parts).take(np.argsort(np.concatenate(list(members.values()))))
 
     def observe(self) -> Observed:
         """Return the models' estimates and all the evidence that counts, as observations."""
@@ -117,7 +156,7 @@ class StateReader:
     def _values(self) -> Observed:
         evidence, compounds, rows = self.evidence, self._selection.compounds, self._selection.rows
         readings, is_descriptor = (
-            self.read(compounds, evidence.observables, evidence.codes[rows]),
+            self.read(compounds, evidence.observables, evidence.codes[rows], evidence.kelvins[rows]),
             evidence.is_descriptor[rows],
         )
         by_code = np.array(
@@ -125,15 +164,25 @@ class StateReader:
         )
         published = self.state.published_errors[compounds, by_code[evidence.codes[rows]]]
         noises = np.where(is_descriptor, published, _noises(evidence, rows))
-        yielding = is_descriptor & ~evidence.is_confirmed[rows]
+        shifts, errors = self._ion_shifts
+        readings.means[:] += shifts
+        yielding = (is_descriptor & ~evidence.is_confirmed[rows]) | (errors > noises)
+        noises = np.hypot(noises, errors)
         return Observed(Observations(readings, evidence.values[rows], noises, yielding), rows)
 
+    @cached_property
+    def _ion_shifts(self) -> tuple[np.ndarray, np.ndarray]:
+        return ion_shifts(self.evidence, self._all, self._selection, self.priors.ladders)
+
     def _boiling_points(self) -> Observed:
+        """Further away, a relation for boiling points carries the pressure to 25 °C better than the enthalpy does."""
         compounds, rows = self._boiling.compounds, self._boiling.rows
-        values, noises = self.state.log_vp_from_boiling(compounds, self.evidence.values[rows])
-        return Observed(
-            Observations(self.state.liquid_log_vp(compounds), values, noises, np.ones(len(rows), bool)), rows
-        )
+        celsius, (low, high) = self.evidence.values[rows], COVERED_TEMPERATURES
+        values, noises = self.state.log_vp_from_boiling(compounds, celsius)
+        is_near = (celsius + ZERO_CELSIUS > low - BOILING_MARGIN) & (celsius + ZERO_CELSIUS < high + BOILING_MARGIN)
+        readings = self.state.liquid_log_vp(compounds, np.where(is_near, celsius + ZERO_CELSIUS, STANDARD_TEMPERATURE))
+        values, noises = np.where(is_near, LOG_ATMOSPHERE, values), np.where(is_near, BOILING_NOISE, noises)
+        return Observed(Observations(readings, values, noises, np.ones(len(rows), bool)), rows)
 
     def _estimates(self, observable: Observable, estimates: Estimates) -> Observed:
         """A property's model reads the estimated descriptors, so it shares much of their error and cannot reveal it."""
@@ -145,7 +194,7 @@ class StateReader:
         readings.shared[:, : len(MODELLED)] *= 1 - shared
         if observable.key:
             self._discount_crystal(readings)
-        elif self.paths(self._finder.paths([observable])).are_unknown[0]:
+        elif self.paths(self._finder.paths([observable.pair])).are_unknown[0]:
             noises = errors
         observations = Observations(readings, estimates.values[compounds, 0], noises, np.ones(len(compounds), bool))
         return Observed(observations, np.full(len(compounds), NO_ROW))
@@ -156,8 +205,9 @@ class StateReader:
         seen, by_guess = state.settings["crystal"]
         readings.shared[:, Factor.MELTING] *= seen
         if (guessed := self.priors.melting_points) is not None:
-            guess, _ = expected_melting_cost(guessed.values[compounds, 0], guessed.errors[compounds, 0])
-            surplus = (state.melting_costs[0][compounds] - guess) * np.isfinite(state.melting_points[compounds])
+            guess, _ = expected_cost(guessed.values[compounds, 0], guessed.errors[compounds, 0])
+            costs, _ = state.melting.costs(compounds, np.full(len(compounds), STANDARD_TEMPERATURE))
+            surplus = (costs - guess) * np.isfinite(state.melting_points[compounds])
             readings.means[:] += by_guess * np.nan_to_num(surplus)
 
 

@@ -1,45 +1,53 @@
-"""Finds the equations along which a measured log K is read."""
+"""Finds the equations along which a measured log K is read, and each phase's enthalpy equation."""
 
 from collections.abc import Callable, Sequence
 
 from curation.domain.phases import AIR, WATER
-from predictions.methods.evidence.observables import Observable
-from predictions.science.evidence.paths import Path, unknown_leg
-from predictions.science.lfer.cycles import Leg, reverse
+from predictions.science.evidence.paths import Path, Scatter, unknown_leg
+from predictions.science.lfer.cycles import Leg, net_coefficients, reverse
+from predictions.science.lfer.equations import Equation
+from predictions.science.temperature.enthalpies import Enthalpies
 
-LegFinder = Callable[[Sequence[Observable]], list[Sequence[Leg] | None]]
-"""Gives the equations that sum to each log K, or None where there are none."""
+Pair = tuple[str, str]
+"""The keys of a solvent and of the phase that it is set against."""
+LegFinder = Callable[[Sequence[Pair]], list[Sequence[Leg] | None]]
+"""Gives the equations that sum to each log K, each at its own temperature, or None where there are none."""
 
 
 class PathFinder:
     """The path of any log K. It keeps those that it has found."""
 
-    def __init__(self, find_legs: LegFinder) -> None:
-        self._find_legs = find_legs
-        self._legs: dict[Observable, Sequence[Leg] | None] = {}
+    def __init__(self, find_legs: LegFinder, enthalpies: Enthalpies) -> None:
+        self._find_legs, self.enthalpies = find_legs, enthalpies
+        self._legs: dict[Pair, Sequence[Leg] | None] = {}
 
-    def paths(self, ratios: Sequence[Observable]) -> list[Path]:
+    def paths(self, pairs: Sequence[Pair]) -> list[Path]:
         """Where no equations join the two phases, each is linked to air by a stand-in, so that cycles still close."""
-        self._look_up(ratios)
-        unjoined = [each for each in ratios if self._legs[each] is None]
-        ends = [(phase, each.temperature) for each in unjoined for phase in (each.solvent, each.against, WATER)]
-        self._look_up([Observable("", phase, other, kelvin) for phase, kelvin in ends for other in (AIR, WATER)])
-        return [Path(each.solvent, each.against, self._legs[each] or self._through_air(each)) for each in ratios]
+        self._look_up(pairs)
+        return [Path(*pair, self._legs[pair] or self._through_air(*pair)) for pair in pairs]
 
-    def _look_up(self, ratios: Sequence[Observable]) -> None:
-        new = [each for each in dict.fromkeys(ratios) if each not in self._legs]
-        apart = [each for each in new if each.solvent != each.against]
+    def enthalpy(self, phase: str, legs: Sequence[Leg]) -> Equation:
+        """Return the phase's enthalpy equation. A liquid that is not on record has its log K among the legs."""
+        if phase in self.enthalpies.equations:
+            return self.enthalpies.equations[phase]
+        own = [Leg(leg.system) for leg in legs if (leg.system.solvent, leg.system.against) == (phase, AIR)]
+        path = Path(phase, AIR, own or self._to_air(phase))
+        return self.enthalpies.by_rule(phase, None if path.has(Scatter.UNKNOWN) else net_coefficients(path.legs))
+
+    def _look_up(self, pairs: Sequence[Pair]) -> None:
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in self._legs]
+        apart = [pair for pair in new if pair[0] != pair[1]]
         self._legs |= dict.fromkeys(new) | dict(zip(apart, self._find_legs(apart) if apart else (), strict=True))
 
-    def _through_air(self, ratio: Observable) -> list[Leg]:
-        first, second = (self._to_air(phase, ratio.temperature) for phase in (ratio.solvent, ratio.against))
-        return [*first, *reverse(second)]
+    def _through_air(self, solvent: str, against: str) -> list[Leg]:
+        return [*self._to_air(solvent), *reverse(self._to_air(against))]
 
-    def _to_air(self, phase: str, kelvin: float) -> Sequence[Leg]:
+    def _to_air(self, phase: str) -> Sequence[Leg]:
         if phase == AIR:
             return ()
-        if legs := self._legs[Observable("", phase, AIR, kelvin)]:
+        self._look_up([(phase, AIR), (phase, WATER)])
+        if legs := self._legs[phase, AIR]:
             return legs
-        if legs := self._legs[Observable("", phase, WATER, kelvin)]:
-            return [*legs, *self._to_air(WATER, kelvin)]
-        return [unknown_leg(phase, kelvin)]
+        if legs := self._legs[phase, WATER]:
+            return [*legs, *self._to_air(WATER)]
+        return [unknown_leg(phase)]

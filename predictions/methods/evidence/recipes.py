@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from curation.domain.abraham import DESCRIPTORS
-from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.phases import AIR, WATER
 from curation.domain.quantities import MELTING_POINT
 from curation.domain.records import Records
 from predictions.methods.descriptor_source import DESCRIPTOR_SOURCES, estimates_on_record
+from predictions.methods.enthalpies import ENTHALPIES, enthalpy_recipe
 from predictions.methods.evidence.judging import judge
 from predictions.methods.evidence.observables import Accuracies, Observable
 from predictions.methods.evidence.observing import (
@@ -24,17 +24,19 @@ from predictions.methods.evidence.screening import SCREENING_PREFIX, screening_r
 from predictions.methods.evidence.table import Evidence, Selection, evidence_rows
 from predictions.methods.evidence.verdicts import VERDICTS_NAME, Verdicts
 from predictions.methods.method import with_volumes
-from predictions.methods.systems import SYSTEMS, covers
+from predictions.methods.pka import PKA, ladders_among
+from predictions.methods.systems import SYSTEMS, at_any_temperature
 from predictions.science.estimates import Estimates, Level
 from predictions.science.estimator import FitResult, TooFewRows
 from predictions.science.evidence.state import default_settings
 from predictions.science.lfer.correlations import PUBLISHED
-from predictions.science.lfer.cycles import PhaseTree, System
+from predictions.science.lfer.cycles import System
 from predictions.snapshots.recipes import Recipe, Rows
 from predictions.snapshots.snapshot import BORROWED
 
 UNSIFTED_SYSTEMS = replace(SYSTEMS, name="evidence/systems", sieve=None, guards=(), regressions=None)
 """The equations as calibrated before the verdicts are known."""
+UNSIFTED_ENTHALPIES = enthalpy_recipe("evidence/enthalpies", UNSIFTED_SYSTEMS.name, None)
 
 
 def recipes(records: Records) -> list[Recipe]:
@@ -44,11 +46,11 @@ def recipes(records: Records) -> list[Recipe]:
         Verdicts,
         _rows,
         _fit,
-        {"revision": 2, "state": default_settings()},
-        upstream=(UNSIFTED_SYSTEMS.name,),
-        optional=(*DESCRIPTOR_SOURCES, BORROWED + SYSTEMS.name, *(each.name for each in screening)),
+        {"revision": 3, "state": default_settings()},
+        upstream=(UNSIFTED_SYSTEMS.name, UNSIFTED_ENTHALPIES.name),
+        optional=(*DESCRIPTOR_SOURCES, BORROWED + SYSTEMS.name, PKA.name, *(each.name for each in screening)),
     )
-    return [UNSIFTED_SYSTEMS, *screening, verdicts]
+    return [UNSIFTED_SYSTEMS, UNSIFTED_ENTHALPIES, PKA, *screening, verdicts, ENTHALPIES]
 
 
 def _rows(records: Records) -> Rows:
@@ -81,7 +83,8 @@ def _fit(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[Verdicts]:
         if screened := upstream.get(SCREENING_PREFIX + key):
             found = screened.estimate(forms, otherwise=lambda unmeasured: Estimates.unknown(len(unmeasured)))
             direct[Observable(*fields)], keys[Observable(*fields)] = replace(found, values=sign * found.values), key
-    priors = Priors(_unseen_descriptors(upstream, forms), direct, direct.get(Observable(MELTING_POINT)), keys)
+    ladders = partial(ladders_among, upstream.get(PKA.name), forms)
+    priors = Priors(_unseen_descriptors(upstream, forms), ladders, direct, direct.get(Observable(MELTING_POINT)), keys)
     evidence, selection = Evidence(table, Verdicts()), Selection(len(forms), compounds, np.arange(len(table)))
     verdicts = judge(evidence, selection, forms, priors, _path_finder(rows["liquids"], upstream))
     return FitResult(verdicts, {"n": len(table), "disputed": len(verdicts.disputes)})
@@ -110,12 +113,5 @@ def _path_finder(liquids: pd.DataFrame, upstream: Mapping[str, Any]) -> PathFind
         equations = PUBLISHED.equations(values[known], covariance[known], forms) if forms else []
         estimated = (System(form, AIR, equation) for form, equation in zip(forms, equations, strict=True))
         systems += [each for each in estimated if each.equation.level < Level.OUT_OF_DOMAIN]
-
-    @cache
-    def tree(kelvin: float) -> PhaseTree:
-        at_25 = kelvin == STANDARD_TEMPERATURE
-        return PhaseTree(
-            each for each in systems if covers(each.equation, kelvin) or (at_25 and not each.equation.temperature)
-        )
-
-    return PathFinder(lambda ratios: [tree(each.temperature).path(each.solvent, each.against) for each in ratios])
+    tree = at_any_temperature(systems)
+    return PathFinder(lambda pairs: [tree.path(*pair) for pair in pairs], upstream[UNSIFTED_ENTHALPIES.name])

@@ -85,13 +85,13 @@ class Asked:
 class Reconciliation:
     def __init__(self, evidence: Evidence, selection: Selection, observed: Observed) -> None:
         self._evidence, self._observed, self._count = evidence, observed, selection.count
-        self._posterior = Posterior(observed.observations, selection.count)
+        self.posterior = Posterior(observed.observations, selection.count)
         keys = self._keys(selection.compounds, evidence.codes[selection.rows])
         order = np.argsort(keys, kind="stable")
         self._sorted_keys, self._sorted_rows = keys[order], selection.rows[order]
 
     def answer(self, readings: Readings, asked: Asked) -> Reconciled:
-        values, variances = self._posterior.of(readings)
+        values, variances = self.posterior.of(readings)
         assumed, share, easiest = np.array([(each.error, each.share, each.easiest) for each in asked.accuracies])[
             asked.codes
         ].T
@@ -148,7 +148,7 @@ class Reconciliation:
 
     def _weights(self, readings: Readings) -> dict[int, dict[int, float]]:
         """Return for each reading the weight of each row of the evidence, but for those that have next to none."""
-        positions, observations, weights = self._posterior.weights(readings)
+        positions, observations, weights = self.posterior.weights(readings)
         rows = self._observed.rows[observations]
         kept = (rows != NO_ROW) & (np.abs(weights) >= LEAST_WEIGHT / 3)
         found: dict[int, dict[int, float]] = defaultdict(dict)

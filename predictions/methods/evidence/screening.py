@@ -11,7 +11,7 @@ import numpy as np
 
 from curation.domain.records import Records
 from predictions.methods.best.descriptors import StoredEstimates
-from predictions.methods.endpoints import endpoints
+from predictions.methods.endpoints import endpoints, median_rows
 from predictions.science.estimates import Estimates
 from predictions.science.estimator import FitResult, TooFewRows
 from predictions.science.features.graph.features import featurise
@@ -28,13 +28,10 @@ KERNEL_RANGE = 4.5
 
 def screening_recipes(records: Records) -> list[Recipe]:
     return [
-        Recipe(SCREENING_PREFIX + key, StoredEstimates, partial(_rows, key), _fit, {"revision": 1})
-        for key in endpoints(records)
+        Recipe(SCREENING_PREFIX + key, StoredEstimates, partial(median_rows, key), _fit, {"revision": 1})
+        for key, endpoint in endpoints(records).items()
+        if endpoint.has_own_model
     ]
-
-
-def _rows(key: str, records: Records) -> Rows:
-    return {"values": endpoints(records)[key].rows.groupby("form").value.median().reset_index()}
 
 
 def _fit(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[StoredEstimates]:

@@ -7,10 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from curation.chemistry.ionisation import charge_of_step
 from curation.domain.conditions import STANDARD_TEMPERATURE, temperature_groups
+from curation.domain.directions import turned
 from curation.domain.phases import AIR, WATER
-from curation.domain.records import Records
-from predictions.methods.evidence.observables import Accuracies, Accuracy, Observable
+from curation.domain.quantities import H_SOLVATION
+from curation.domain.records import Records, at_temperature
+from predictions.methods.evidence.observables import UNSTATED_STEP, Accuracies, Accuracy, Observable
 from predictions.methods.evidence.verdicts import Dispute, Verdicts
 from predictions.science.lfer.equations import MODELLED
 
@@ -25,36 +28,51 @@ _OF_A_RECORD = ["id", "solute_id", "value", "uncertainty", "confirmed", "source"
 
 
 def evidence_rows(records: Records, accuracies: Accuracies) -> pd.DataFrame:
-    """Return a row for each plain measurement and each descriptor of a preferred set.
+    """Return a row for each measurement that can be weighed, and for each descriptor of a preferred set.
 
     The columns are those of its record, of its Observable and of its Accuracy. `sign` is −1 where `value` has been
-    turned round from the record's.
+    turned round from the record's, and `kelvin` is the very temperature where `temperature` is its group's.
     """
-    ratios = records.partition_ratios
+    plain, ionised = records.plain_measurements, records.ionised_measurements
+    measured = pd.concat([plain.assign(ph=""), ionised.assign(ph=ionised.ph.map("{:.1f}".format))], ignore_index=True)
+    groups = temperature_groups(measured.temperature)
+    kelvins = measured.temperature.mask(groups == STANDARD_TEMPERATURE, STANDARD_TEMPERATURE)
+    measured = records.with_phase_keys(measured.assign(kelvin=kelvins))
+    defaults = {name: value for name, value in asdict(Observable()).items() if name != "ph"}
+
+    def part(rows: pd.DataFrame, **own: object) -> pd.DataFrame:
+        columns = defaults | {"temperature": temperature_groups(rows.kelvin), "sign": 1} | own
+        return rows[[*_OF_A_RECORD, "kelvin", "ph"]].assign(**columns)
+
+    ratios = measured[measured.property == ""]
     ends = ratios[["solvent", "against"]].drop_duplicates()
     ends["sign"] = [
         Observable.ratio(one, other, STANDARD_TEMPERATURE)[1] for one, other in ends.itertuples(index=False)
     ]
     ratios = ratios.merge(ends, how="left")
+    ratios = turned(ratios, ratios.sign < 0)
+    solvation = measured[(measured.property == H_SOLVATION) & (measured.solvent_id > 0)]
     parts = [
-        ratios[[*_OF_A_RECORD, "sign"]].assign(
-            **asdict(Observable())
-            | {
-                "solvent": ratios.solvent.where(ratios.sign > 0, ratios.against),
-                "against": ratios.against.where(ratios.sign > 0, ratios.solvent),
-                "temperature": temperature_groups(ratios.temperature),
-                "value": ratios.value * ratios.sign,
-            }
-        )
+        part(ratios, solvent=ratios.solvent, against=ratios.against, sign=ratios.sign),
+        part(solvation, key=H_SOLVATION, solvent=solvation.solvent, against=AIR),
     ]
     for observable, endpoint in accuracies.endpoints.items():
-        if observable.key:
-            own = endpoint.all_rows
-            parts.append(own[_OF_A_RECORD].assign(**asdict(observable) | {"is_subcooled": own.subcooled}, sign=1))
+        if not observable.key:
+            continue
+        own = measured[measured.property == endpoint.key]
+        if endpoint.is_pka:
+            steps = own.site.where(own.site.map(charge_of_step).notna(), UNSTATED_STEP)
+            parts.append(part(own, key=endpoint.key, temperature=STANDARD_TEMPERATURE, step=steps))
+        elif observable.is_of_the_state:
+            parts.append(part(own, key=endpoint.key, is_subcooled=endpoint.with_subcooled(own).subcooled))
+        else:
+            own = endpoint.with_subcooled(own[at_temperature(own, endpoint.temperature)])
+            parts.append(part(own, key=endpoint.key, temperature=endpoint.temperature, is_subcooled=own.subcooled))
     sets = records.descriptors.merge(records["descriptor_sets"][["id", "pinned", "source"]], on="id")
     for name in MODELLED:
         own = sets[sets[name].notna()]
         given = {"value": own[name], "uncertainty": np.nan, "confirmed": own.pinned, "origin": "", "sign": 1}
+        given["kelvin"] = STANDARD_TEMPERATURE
         parts.append(own[["id", "solute_id", "source"]].assign(**given, **asdict(Observable(name, is_descriptor=True))))
     rows = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
     codes, observables = _observables(rows)
@@ -83,6 +101,11 @@ class Selection:
     def where(self, chosen: np.ndarray) -> "Selection":
         return Selection(self.count, self.compounds[chosen], self.rows[chosen])
 
+    def among(self, compounds: np.ndarray) -> "Selection":
+        """Return the rows of these compounds, which are in ascending order, with the compounds numbered anew."""
+        own = self.where(np.isin(self.compounds, compounds))
+        return Selection(len(compounds), compounds.searchsorted(own.compounds), own.rows)
+
 
 class Evidence:
     """The rows of `evidence_rows` as arrays, with the verdicts on them."""
@@ -94,6 +117,9 @@ class Evidence:
         self.ids, self.solute_ids, self.signs = (rows[name].to_numpy(int) for name in ("id", "solute_id", "sign"))
         self.values, self.uncertainties = rows.value.to_numpy(float), rows.uncertainty.fillna(0).to_numpy(float)
         self.is_descriptor, self.is_confirmed = rows.is_descriptor.to_numpy(bool), rows.confirmed.to_numpy(bool)
+        self.kelvins = rows.kelvin.to_numpy(float)
+        self.ph = np.array([float(each.ph or "nan") for each in self.observables])[self.codes]
+        """NaN unless ions share in the value."""
         self.disputes = self._disputes()
         self.is_disputed = np.isin(np.arange(len(rows)), list(self.disputes))
 
@@ -128,6 +154,10 @@ class Evidence:
         return np.array([each.is_of_the_state for each in self.observables], bool)[self.codes]
 
     @cached_property
+    def is_pka(self) -> np.ndarray:
+        return np.array([bool(each.step) for each in self.observables], bool)[self.codes]
+
+    @cached_property
     def noise_groups(self) -> tuple[np.ndarray, list[str]]:
         """The group of each row, and the groups' names. A group is a source's values of one kind and origin."""
         columns = self.table[["source", "origin", "kind"]]
@@ -151,7 +181,8 @@ class Evidence:
         or by just as much as in another solvent. L restates an equal log K(hexadecane/air).
         """
         rows = self.table[["solute_id", "solvent", "against", "source", "value", "key"]].reset_index(names="row")
-        rows = rows[(self.table.temperature == STANDARD_TEMPERATURE) & ~self.is_confirmed]
+        is_plain = (self.table.temperature == STANDARD_TEMPERATURE) & np.isnan(self.ph) & ~self.is_confirmed
+        rows = rows[is_plain & (rows.key != H_SOLVATION)]
         to_air, parents = rows[rows.against == AIR], np.full((len(self.table), 2), NO_ROW)
 
         twins = rows[rows.against == WATER].merge(to_air, on=["solute_id", "solvent", "source"], suffixes=("", "_air"))

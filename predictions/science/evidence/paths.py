@@ -1,13 +1,16 @@
 """Paths of equations as arrays, so that log K of many compounds along many paths is read in one pass."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 
 from curation.domain.abraham import COEFFICIENTS
+from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.phases import AIR, WATER
+from predictions.science.evidence.carrying import Carrying, EnthalpyFinder, own_temperature
 from predictions.science.evidence.readings import NO_RESIDUAL
 from predictions.science.gp.solvents import SCATTER
 from predictions.science.lfer.cycles import Leg, System
@@ -56,10 +59,10 @@ def _with_usual_scatter(equation: Equation) -> Equation:
     return replace(equation, covariance=covariance, rmse=SCATTER)
 
 
-def unknown_leg(phase: str, temperature: float) -> Leg:
+def unknown_leg(phase: str) -> Leg:
     """Return a stand-in for log K(phase/air) where no equation gives it, so that measurements alone decide."""
     size = len(COEFFICIENTS)
-    equation = Equation(np.zeros(size), np.zeros((size, size)), UNKNOWN, Origin.ENTERED, temperature=temperature)
+    equation = Equation(np.zeros(size), np.zeros((size, size)), UNKNOWN, Origin.ENTERED)
     return Leg(System(phase, AIR, equation))
 
 
@@ -87,9 +90,12 @@ class Paths:
     scatters: np.ndarray  # (e,)
     kinds: np.ndarray  # (e,), of Scatter
     residual_ids: np.ndarray  # (e,)
+    temperatures: np.ndarray  # (e,): at which each holds
+    carrying: Callable[[], Carrying]
+    """It is worked out only if some reading is at another temperature than its equations."""
 
     @classmethod
-    def of(cls, paths: Sequence[Path], residual_ids: dict[Hashable, int]) -> "Paths":
+    def of(cls, paths: Sequence[Path], residual_ids: dict[Hashable, int], enthalpy_of: EnthalpyFinder) -> "Paths":
         """An equation that has no id in `residual_ids` yet is given the next."""
         taken, systems = net_signs([path.legs for path in paths])
         width, size = max(map(len, taken), default=0), len(COEFFICIENTS)
@@ -108,6 +114,8 @@ class Paths:
             np.array([*(each.rmse for each in equations), 0]),
             np.array([*map(Scatter.of, systems), Scatter.UNKNOWN]),
             np.array([*ids, NO_RESIDUAL]),
+            np.array([*(own_temperature(Leg(system)) for system in systems), STANDARD_TEMPERATURE]),
+            cache(lambda: Carrying.of([path.legs for path in paths], enthalpy_of, residual_ids)),
         )
 
     @property

@@ -4,7 +4,9 @@
     log p       = an equation for the liquid + its residual − the cost of melting
     log S       = log p + log K(water/air) − log RT + a residual that is zero for a dilute solution
 
-The same factors stand in every reading, so every thermodynamic cycle closes. Pressures are in Pa, and S in mol/L.
+At another temperature than its equations', each phase adds its van 't Hoff terms, and the liquid its enthalpy of
+vaporisation. The same factors stand in every reading, so every thermodynamic cycle closes.
+Pressures are in Pa, and S in mol/L.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,12 +19,15 @@ import msgspec
 import numpy as np
 
 from curation.domain.abraham import DESCRIPTORS
-from curation.domain.conditions import GAS_CONSTANT, ROOM_TEMPERATURE, STANDARD_TEMPERATURE, ZERO_CELSIUS
+from curation.domain.conditions import GAS_CONSTANT, STANDARD_TEMPERATURE, ZERO_CELSIUS
 from predictions.science.estimates import Estimates
+from predictions.science.evidence.melting import Melting
 from predictions.science.evidence.paths import UNKNOWN, Paths, Scatter
 from predictions.science.evidence.readings import NO_RESIDUAL, Readings
 from predictions.science.lfer import liquids
 from predictions.science.lfer.equations import MODELLED, design_matrix
+from predictions.science.temperature import vant_hoff
+from predictions.science.temperature.enthalpies import Vaporisation, growth
 
 Settings = Mapping[str, Sequence[float]]
 """The scales of the state's factors and the coefficients of its own equations, which `benchmarks.tune_state` fits."""
@@ -31,16 +36,16 @@ SETTINGS_FILE = Path(__file__).with_name("settings.json")
 LOG_ATMOSPHERE = np.log10(101_325)
 LOG_RT = np.log10(1000 * GAS_CONSTANT * STANDARD_TEMPERATURE)
 """In Pa·L/mol."""
-MELTING_COST = 56.5 / (np.log(10) * GAS_CONSTANT * STANDARD_TEMPERATURE)
-"""Log units for each kelvin that a solid melts above 25 °C, by Walden's entropy of fusion of 56.5 J/(mol K)."""
-MELTING_POINT_ERROR = liquids.MELTING_MARGIN / 1.2816
-"""One standard error of Brown 2022's equation 9, whose margin is half an 80 % interval."""
 LEAST_PUBLISHED_SHARE = 0.4
 """A published descriptor's error is at least this share of the model's. The sets of compounds that are like no other
 are often estimates themselves, or rest on one or two values."""
 DILUTE = -0.7
 """Below this log S, Henry's law holds up to saturation."""
+SHARED_ENTHALPY = 1.5
+"""kJ/mol. The descriptors miss this much of a small solute's enthalpy of leaving the gas, into whichever phase."""
+UNKNOWN_ENTHALPY = 30.0
 
+_COMPENSATED = (Scatter.DRY_LIQUID, Scatter.ESTIMATED_LIQUID)
 _MODELLED = [DESCRIPTORS.index(name) for name in MODELLED]
 
 
@@ -51,6 +56,10 @@ class Factor(IntEnum):
     VAPOUR = WATER + 1
     MELTING = WATER + 2
     CONCENTRATED = WATER + 3
+    ENTHALPY = WATER + 4
+    VAPORISATION = WATER + 5
+    HEAT_CAPACITY = WATER + 6
+    HEAT_CAPACITY_IN_WATER = WATER + 7
 
 
 SHARED_FACTORS = len(MODELLED) + len(Factor)
@@ -90,7 +99,10 @@ class State:
     """The (n, 6) descriptors with the published ones put in. They set the scales of the errors."""
     melting_points: np.ndarray
     """In °C where they are measured, and otherwise NaN."""
+    fusion_enthalpies: np.ndarray
+    """In kJ/mol, likewise."""
     saturation: Saturation
+    vaporisation: Vaporisation
 
     def __len__(self) -> int:
         return len(self.likeliest)
@@ -105,37 +117,48 @@ class State:
         readings.shared[np.arange(len(compounds)), np.searchsorted(_MODELLED, columns)] += self._unknown[compounds]
         return readings
 
-    def log_k(self, compounds: np.ndarray, paths: Paths, chosen: np.ndarray) -> Readings:
+    def log_k(self, compounds: np.ndarray, paths: Paths, chosen: np.ndarray, kelvins: np.ndarray) -> Readings:
         """Return the readings of log K along the `chosen` paths."""
-        readings, legs = self._linear(compounds, paths.coefficients[chosen]), paths.legs[chosen]
-        readings.shared[:, Factor.WATER] = paths.water_signs[chosen] * self._scales[-1, compounds]
-        factors = self._design[compounds][:, None]
-        variances = np.vecdot(factors, np.matvec(paths.covariances[legs], factors)).clip(0)
-        variances *= np.exp(2 * self.settings["coefficients"][0])
-        variances += np.square(paths.scatters[legs] * self._scales[paths.kinds[legs], compounds[:, None]])
-        spreads = np.sqrt(variances) + self._unknown[compounds, None]
-        return replace(readings, residual_ids=paths.residual_ids[legs], residuals=paths.signs[chosen] * spreads)
+        readings, legs = self._by_equations(compounds, paths, chosen), paths.legs[chosen]
+        if not ((paths.temperatures[legs] != kelvins[:, None]) & (paths.signs[chosen] != 0)).any():
+            return readings
+        cooling = vant_hoff.per_enthalpy(kelvins)[:, None] - vant_hoff.per_enthalpy(paths.temperatures)[legs]
+        readings.residuals[:] *= 1 + vant_hoff.COMPENSATION * cooling * np.isin(paths.kinds, _COMPENSATED)[legs]
+        return readings.plus(self._of_phases(compounds, paths, chosen, paths.carrying().factors(chosen, kelvins)))
 
-    def liquid_log_vp(self, compounds: np.ndarray) -> Readings:
+    def enthalpy(self, compounds: np.ndarray, paths: Paths, chosen: np.ndarray, kelvins: np.ndarray) -> Readings:
+        """Return the readings of the enthalpy of transfer along the `chosen` paths, in kJ/mol."""
+        factors = paths.carrying().ends[chosen, :, None] * _of_an_enthalpy(kelvins)[:, None]
+        own, missed = self._of_phases(compounds, paths, chosen, factors), self._by_equations(compounds, paths, chosen)
+        residuals = -vant_hoff.COMPENSATION * missed.residuals * np.isin(paths.kinds, _COMPENSATED)[paths.legs[chosen]]
+        return own.plus(replace(missed.times(np.zeros(len(missed))), residuals=residuals))
+
+    def liquid_log_vp(self, compounds: np.ndarray, kelvins: np.ndarray) -> Readings:
         """Return the readings of the vapour pressure of the liquid, subcooled if need be."""
         *linear, by_polarity, by_association = self.settings["vapour pressure"]
         readings = self._linear(compounds, np.tile(linear, (len(compounds), 1)))
         readings.means[:] += by_polarity * self._design[compounds, 1] ** 2 + by_association * self._bonding[compounds]
         readings.shared[:, Factor.VAPOUR] = (self.scale("vapour residual") + self._unknown)[compounds]
+        if (kelvins == STANDARD_TEMPERATURE).all():
+            return readings
+        return readings.plus(self._of_vaporising(readings, vant_hoff.factors(kelvins)))
+
+    def enthalpy_of_vaporisation(self, compounds: np.ndarray, kelvins: np.ndarray) -> Readings:
+        at_25 = self.liquid_log_vp(compounds, np.full(len(compounds), STANDARD_TEMPERATURE))
+        return self._of_vaporising(at_25, _of_an_enthalpy(kelvins))
+
+    def log_vp(self, compounds: np.ndarray, kelvins: np.ndarray, are_subcooled: np.ndarray | bool = False) -> Readings:
+        readings, (costs, errors) = self.liquid_log_vp(compounds, kelvins), self.melting.costs(compounds, kelvins)
+        readings.means[:] -= np.where(are_subcooled, 0, costs)
+        readings.shared[:, Factor.MELTING] = np.where(are_subcooled, 0, -errors)
         return readings
 
-    def log_vp(self, compounds: np.ndarray, are_subcooled: np.ndarray | bool = False) -> Readings:
-        readings, (costs, errors) = self.liquid_log_vp(compounds), self.melting_costs
-        readings.means[:] -= np.where(are_subcooled, 0, costs[compounds])
-        readings.shared[:, Factor.MELTING] = np.where(are_subcooled, 0, -errors[compounds])
-        return readings
-
-    def log_s(self, water_air: Readings, are_subcooled: np.ndarray | bool = False) -> Readings:
+    def log_s(self, water_air: Readings, kelvins: np.ndarray, are_subcooled: np.ndarray | bool = False) -> Readings:
         """Return the readings of the solubility in water, from those of the same compounds' log K(water/air)."""
         compounds = water_air.compounds
         is_gas = self.saturation.is_gas[compounds]
-        readings = self.log_vp(compounds, are_subcooled).times(~is_gas).plus(water_air)
-        readings.means[:] += LOG_ATMOSPHERE * is_gas - LOG_RT
+        readings = self.log_vp(compounds, kelvins, are_subcooled).times(~is_gas).plus(water_air)
+        readings.means[:] += LOG_ATMOSPHERE * is_gas - LOG_RT - vant_hoff.for_concentrations(kelvins)
         spreads = self.saturation.concentration * np.exp(self.settings["concentrated"][0])
         readings.shared[:, Factor.CONCENTRATED] = spreads[compounds]
         return readings
@@ -154,14 +177,9 @@ class State:
         return values, np.hypot(least, share * fall) + self._unknown[compounds]
 
     @cached_property
-    def melting_costs(self) -> tuple[np.ndarray, np.ndarray]:
-        """log p(liquid) − log p(solid) of each compound, and its standard error."""
-        is_measured = np.isfinite(self.melting_points)
-        estimated, spread = expected_melting_cost(liquids.melting_point(self._design[:, :-1]), MELTING_POINT_ERROR)
-        measured = MELTING_COST * (np.nan_to_num(self.melting_points) - ROOM_TEMPERATURE).clip(0)
-        of_entropy, of_estimate = np.exp(self.settings["melting"])
-        costs = np.where(is_measured, measured, estimated)
-        return costs, np.hypot(of_entropy * costs, of_estimate * spread * ~is_measured)
+    def melting(self) -> Melting:
+        estimated = liquids.melting_point(self._design[:, :-1])
+        return Melting(self.melting_points, self.fusion_enthalpies, estimated, *np.exp(self.settings["melting"]))
 
     @cached_property
     def published_errors(self) -> np.ndarray:
@@ -172,6 +190,52 @@ class State:
     @cached_property
     def has_descriptors(self) -> np.ndarray:
         return np.isfinite(self.descriptors.values).all(axis=1)
+
+    def _by_equations(self, compounds: np.ndarray, paths: Paths, chosen: np.ndarray) -> Readings:
+        """Return log K with each equation at its own temperature."""
+        readings, legs = self._linear(compounds, paths.coefficients[chosen]), paths.legs[chosen]
+        readings.shared[:, Factor.WATER] = paths.water_signs[chosen] * self._scales[-1, compounds]
+        variances = self._of_coefficients(compounds, paths.covariances[legs])
+        variances *= np.exp(2 * self.settings["coefficients"][0])
+        variances += np.square(paths.scatters[legs] * self._scales[paths.kinds[legs], compounds[:, None]])
+        spreads = np.sqrt(variances) + self._unknown[compounds, None]
+        return replace(readings, residual_ids=paths.residual_ids[legs], residuals=paths.signs[chosen] * spreads)
+
+    def _of_phases(self, compounds: np.ndarray, paths: Paths, chosen: np.ndarray, factors: np.ndarray) -> Readings:
+        """Return the sum over a path's phases of the (n, m, 3) factors times ΔH, ΔCp and 1."""
+        carrying, sizes = paths.carrying(), self._sizes[compounds]
+        readings, phases = self._linear(compounds, carrying.coefficients(chosen, factors)), carrying.phases[chosen]
+        of_enthalpy, in_water = factors[:, :, 0], carrying.is_water[phases]
+        capacities = factors[:, :, 1] * np.matvec(carrying.capacities[phases], self._design[compounds])
+        water_error, other_error = vant_hoff.HEAT_CAPACITY_ERRORS
+        readings.shared[:, Factor.ENTHALPY] = SHARED_ENTHALPY * sizes * of_enthalpy.sum(axis=1)
+        readings.shared[:, Factor.HEAT_CAPACITY] = other_error * np.vecdot(capacities, ~in_water)
+        readings.shared[:, Factor.HEAT_CAPACITY_IN_WATER] = water_error * np.vecdot(capacities, in_water)
+        variances = self._of_coefficients(compounds, carrying.covariances[phases])
+        spreads = np.sqrt(variances + np.square(carrying.scatters[phases] * sizes[:, None]))
+        return replace(readings, residual_ids=carrying.residual_ids[phases], residuals=of_enthalpy * spreads)
+
+    def _of_vaporising(self, log_vp: Readings, factors: np.ndarray) -> Readings:
+        """Return the (n, 3) factors times ΔH and ΔCp of vaporisation, given the liquid's log p at 25 °C."""
+        compounds, relation, (of_enthalpy, of_capacity, _) = log_vp.compounds, self.vaporisation, factors.T
+        design, sizes = self._design[compounds], self._sizes[compounds]
+        readings, capacities = log_vp.times(relation.slope * of_enthalpy), -design @ vant_hoff.IN_ANY_OTHER
+        readings.means[:] += of_enthalpy * (relation.terms(design) @ relation.coefficients) + of_capacity * capacities
+        readings.shared[:, Factor.ENTHALPY] = -SHARED_ENTHALPY * sizes * of_enthalpy
+        own = np.sqrt(max(relation.rmse**2 - SHARED_ENTHALPY**2, 1))
+        readings.shared[:, Factor.VAPORISATION] = own * sizes * of_enthalpy
+        readings.shared[:, Factor.HEAT_CAPACITY] = vant_hoff.HEAT_CAPACITY_ERRORS[1] * of_capacity * capacities
+        return readings
+
+    def _of_coefficients(self, compounds: np.ndarray, covariances: np.ndarray) -> np.ndarray:
+        """Return the (n, m) variances that the errors of m equations' coefficients give each compound."""
+        factors = self._design[compounds][:, None]
+        return np.vecdot(factors, np.matvec(covariances, factors)).clip(0)
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        """How many times the errors of each compound's enthalpies are those of a small one."""
+        return np.where(self.has_descriptors, growth(self._design[:, 4]), UNKNOWN_ENTHALPY / SHARED_ENTHALPY)
 
     def _linear(self, compounds: np.ndarray, coefficients: np.ndarray) -> Readings:
         count = len(compounds)
@@ -224,8 +288,6 @@ class State:
         return np.array([*(learnt | stated).values(), self.scale("water residual")])
 
 
-def expected_melting_cost(celsius: np.ndarray, errors: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
-    """Return the cost of melting and its standard error, for melting points that are uncertain. A liquid's is zero."""
-    points = celsius[:, None] + np.outer(np.broadcast_to(errors, len(celsius)), [-1.5, -0.5, 0, 0.5, 1.5])
-    costs = MELTING_COST * (points - ROOM_TEMPERATURE).clip(0)
-    return costs.mean(axis=1), costs.std(axis=1)
+def _of_an_enthalpy(kelvins: np.ndarray) -> np.ndarray:
+    """Return the (n, 3) factors of ΔH at 25 °C, of ΔCp and of 1 in an enthalpy at those temperatures."""
+    return np.column_stack([np.ones(len(kelvins)), kelvins - STANDARD_TEMPERATURE, np.zeros(len(kelvins))])

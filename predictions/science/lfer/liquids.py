@@ -1,4 +1,4 @@
-"""Whether a compound is a liquid at 25 °C, and a liquid as its own solvent (Brown 2022, equations 9–12)."""
+"""Whether a compound is a liquid, and a liquid as its own solvent (Brown 2022, equations 9–12)."""
 
 import numpy as np
 
@@ -29,15 +29,16 @@ def states(
     melting: np.ndarray | float = np.nan,
     boiling: np.ndarray | float = np.nan,
     margins: bool = True,
+    celsius: float = ROOM_TEMPERATURE,
 ) -> list[State]:
-    """The state at 25 °C of compounds with these (n, 6) descriptors.
+    """The state at that temperature of compounds with these (n, 6) descriptors.
 
     `melting` and `boiling` are measured points in °C, NaN where there is none. A measured point counts as it
-    is, and outranks an estimate. An estimate counts only where it clears 25 °C by its margin; without
+    is, and outranks an estimate. An estimate counts only where it clears the temperature by its margin; without
     `margins`, the answer is the likelier state.
     """
-    above_melting, below_melting = _clears(melting, melting_point(descriptors), MELTING_MARGIN * margins)
-    above_boiling, below_boiling = _clears(boiling, boiling_point(descriptors), BOILING_MARGIN * margins)
+    above_melting, below_melting = _clears(melting, melting_point(descriptors), MELTING_MARGIN * margins, celsius)
+    above_boiling, below_boiling = _clears(boiling, boiling_point(descriptors), BOILING_MARGIN * margins, celsius)
     verdicts = np.select(
         [above_boiling & ~np.isnan(boiling), below_melting, above_boiling, above_melting & below_boiling],
         [State.GAS, State.SOLID, State.GAS, State.LIQUID],
@@ -46,10 +47,12 @@ def states(
     return [State(verdict) for verdict in verdicts]
 
 
-def _clears(measured: np.ndarray | float, estimated: np.ndarray, margin: float) -> tuple[np.ndarray, np.ndarray]:
-    """Whether room temperature is surely above the point, and whether it is surely below."""
+def _clears(
+    measured: np.ndarray | float, estimated: np.ndarray, margin: float, celsius: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whether the temperature is surely above the point, and whether it is surely below."""
     point, doubt = np.where(np.isnan(measured), estimated, measured), np.where(np.isnan(measured), margin, 0.0)
-    return point + doubt < ROOM_TEMPERATURE, point - doubt > ROOM_TEMPERATURE
+    return point + doubt < celsius, point - doubt > celsius
 
 
 def log_k_from_vapour_pressure(

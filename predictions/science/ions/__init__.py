@@ -1,0 +1,1 @@
+"""Acids and bases at a given pH: their charge states, and how each partitions."""

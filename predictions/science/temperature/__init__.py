@@ -1,0 +1,1 @@
+"""How partitioning changes with temperature: enthalpies of solvation and of vaporisation."""
