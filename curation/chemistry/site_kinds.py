@@ -58,7 +58,7 @@ SITE_KINDS = (
     *_kinds(
         Centre.HYDROXYL,
         ("carboxylic acid", 3.9, 1.0, "[OH]C=O"),
-        ("sulfonic or other strong acid", -2.5, 1.5, "[OH][$([SX4](=O)=O),$([N+]=O),$([Cl;X3,X4])]"),
+        ("sulfonic or other strong acid", -2.5, 1.2, "[OH][$([SX4](=O)=O),$([N+]=O),$([Cl;X3,X4])]"),
         ("phosphorus oxoacid", 2.0, 1.0, "[OH]P"),
         ("sulfinic, arsonic or like acid", 3.5, 1.5, "[OH][S,Se,As,Te,$([NX2]=O)]"),
         ("boronic acid", 8.6, 1.2, "[OH]B"),
@@ -66,7 +66,7 @@ SITE_KINDS = (
         ("oxime", 10.2, 1.8, "[OH][NX2]"),
         ("acidic enol", 5.0, 2.2, "[OH]C=C[C,S]=O [OH]c:c:c=O [OH][c;r7]"),
         ("enol", 9.0, 2.2, "[OH]C=[C,N]"),
-        ("hydroxyazole", 6.5, 2.0, "[OH][c;r5]"),
+        ("hydroxyazole", 7.0, 2.2, "[OH][c;r5]"),
         ("dinitrophenol or polyhalophenol", 4.8, 1.6, "[OH]c1c([N+,F,Cl,Br,I])cc([N+,F,Cl,Br,I,$(C#N)])cc1[N+,F,Cl,Br,I] "
          "[OH]c1c([N+])cc([N+])cc1 [OH]c1c([N+])cccc1[N+]"),
         ("phenol with an electron-withdrawing group", 8.2, 1.4, f"[OH;$(Oc:{_POOR}),$(Oc:a:{_POOR}),$(Oc:a:a:{_POOR})]"),
@@ -95,7 +95,8 @@ SITE_KINDS = (
          "[NH;$(N[#7,#8]),$(Nc:n),$(NC=N),$(N(c)C(=O)C([F,Cl])[F,Cl])]C=O"),
         ("hydrazone or enamine with two acceptors", 7.0, 2.2, f"[N;!H0][N,C]=C(C#N){_ACCEPTOR} [NH](c)N=C(C=O)C=O"),
         ("aryl lactam", 12.3, 1.4, "[NH;R](c)C=O"),
-        ("dinitroaniline", 13.5, 2.5, "[N;!H0]c1c([N+])cc([N+])cc1"),
+        ("anilide", 14.0, 1.5, "[NH](c)C=O"),
+        ("dinitroaniline or heteroaryl aniline", 14.0, 2.0, "[N;!H0]c1c([N+])cc([N+])cc1 [NH](c)c:n"),
     ),
     *_kinds(
         Centre.RING_NH,
@@ -149,6 +150,7 @@ SITE_KINDS = (
         ("aminothiazole or aminooxazole", 4.3, 1.4, f"[nX2]1c({_AMINO})[o,s]cc1"),
         ("thiazole or oxazole", 1.6, 1.5, "[nX2]1c[o,s]cc1"),
         ("triazole or aminodiazole", 1.8, 1.7, f"[nX2]1c[nX3]nc1 [nX2]1c[nX3]cn1 [nX2]1cn[nX3]c1 [nX2]c{_AMINO}"),
+        ("anhydro base or porphyrin", 5.0, 2.8, "[nX2;!$(n[n,o,s])]c[nX3;!r5] [nX2;!$(n[n,o,s])]c:c:c[nX3;!r5] [nX2]1cccc1"),
         ("weakly basic azole", -1.5, 1.8, ""),
     ),
     *_kinds(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from predictions.science.pka.molecules import COULOMB, ELECTRONS, RESONANCE, WITHDRAWAL, Molecules
+from predictions.science.pka.molecules import COULOMB, ELECTRONS, RESONANCE, Molecules
 
 FERMI_LEVEL, SMEARING = 0.02, 0.18
 """In units of β. Orbitals are filled smoothly by their energy, so that separate π systems need not be told apart."""
@@ -33,7 +33,7 @@ def pi_electrons(molecules: Molecules, rows: np.ndarray, atoms: np.ndarray) -> P
     """Solve every molecule. The s sites are those `atoms` of the molecules in those `rows`."""
     matrix = _hamiltonian(molecules)
     is_conjugated = (matrix != 0).any(axis=2)
-    coulomb = COULOMB[molecules.types] + INDUCTION * molecules.around(WITHDRAWAL[molecules.types])
+    coulomb = COULOMB[molecules.types] + INDUCTION * molecules.adjacent_withdrawal
     count, size = is_conjugated.shape
     charges, responses, bond_orders = np.zeros((count, size)), np.zeros((len(rows), size)), np.zeros(len(rows))
     # Only the conjugated atoms are solved for. Their number is rounded up, so that few shapes of matrix are needed.

@@ -5,14 +5,11 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from curation.chemistry.site_kinds import SITE_KINDS
+from predictions.science.pka.kinds import IS_ACID
 
 MOST_CHARGE = 4
 STEPS = 2 * MOST_CHARGE
 """Column j is the macroscopic step from net charge MOST_CHARGE − j to one less."""
-
-# The last entry answers for the kind −1.
-_IS_ACID = np.array([*(kind.is_acid for kind in SITE_KINDS), False])
 
 
 @dataclass(frozen=True)
@@ -52,7 +49,7 @@ class Ladders:
     @property
     def is_acid(self) -> np.ndarray:
         """(n, STEPS): whether an acidic group makes the step. It is False where there is no step."""
-        return _IS_ACID[self.kinds]
+        return IS_ACID[self.kinds] & (self.kinds >= 0)
 
     def take(self, rows: np.ndarray | list[int]) -> "Ladders":
         return Ladders(*(getattr(self, each.name)[rows] for each in fields(self)))

@@ -8,11 +8,13 @@ protons to h − 1 has pKa = log₁₀(Zₕ/Zₕ₋₁), where Zₕ sums the wei
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
-from predictions.science.pka.sites import IS_ACID, Sites
-from predictions.science.pka.surroundings import ARE_TAUTOMERIC, DISTANCE
+from predictions.science.pka.kinds import IS_ACID
+from predictions.science.pka.pairs import ARE_TAUTOMERIC, DISTANCE
+from predictions.science.pka.sites import Sites
 
 FORBIDDEN = -30.0
 """The W that rules out opposite charges on two sites."""
@@ -85,7 +87,7 @@ def _solve(
     weights = np.exp(np.log(10) * (logs - np.repeat(peaks, sizes, axis=1)))
     totals = np.add.reduceat(weights, starts[:-1], axis=1)
     terms = np.hstack([protons, both])
-    means = np.stack([weights[:, a:b] @ terms[a:b] for a, b in zip(starts, starts[1:], strict=False)], axis=1)
+    means = np.stack([weights[:, a:b] @ terms[a:b] for a, b in pairwise(starts)], axis=1)
     by_site, by_both = np.split(-np.diff(means / totals[:, :, None], axis=1), [count], axis=2)
     by_pair = (
         by_site[:, :, first] * is_acid[:, None, second] + by_site[:, :, second] * is_acid[:, None, first] - by_both

@@ -67,6 +67,10 @@ WITHDRAWAL, COULOMB, RESONANCE, ELECTRONS = np.array(list(ATOM_TYPES.values())).
 _POSITIONS = {name: position for position, name in enumerate(ATOM_TYPES)}
 
 
+def type_positions(*names: str) -> list[int]:
+    return [_POSITIONS[name] for name in names]
+
+
 @dataclass(frozen=True)
 class Molecules:
     """m molecules of n atoms each. The arrays of atoms are (m, n), and those of pairs are (m, n, n)."""
@@ -76,13 +80,15 @@ class Molecules:
     charge: np.ndarray
     ring: np.ndarray
     """The size of the atom's smallest ring, or 0."""
+    ring_marks: np.ndarray
+    """A bit for each ring that the atom is in."""
     orders: np.ndarray
     distances: np.ndarray
 
     @classmethod
     def of(cls, mols: Sequence[Chem.Mol]) -> "Molecules":
         known: dict[int, tuple[int, int, int]] = {}
-        invariants, rings = [], []
+        invariants, rings, ring_marks = [], [], []
         for mol in mols:
             # Asking RDKit about every atom is slow, and atoms with one invariant give the same answers.
             own = rdMolDescriptors.GetConnectivityInvariants(mol, False)
@@ -90,16 +96,21 @@ class Molecules:
                 atom = mol.GetAtomWithIdx(own.index(invariant))
                 known[invariant] = atom.GetAtomicNum(), atom.GetTotalNumHs(True), atom.GetFormalCharge()
             invariants.append(own)
-            sizes = [0] * len(own)
-            for ring in sorted(mol.GetRingInfo().AtomRings(), key=len, reverse=True):
+            sizes, marks = [0] * len(own), [0] * len(own)
+            for number, ring in enumerate(sorted(mol.GetRingInfo().AtomRings(), key=len, reverse=True)):
+                size, mark = len(ring), 1 << number % 63
                 for member in ring:
-                    sizes[member] = len(ring)
+                    sizes[member] = size
+                    marks[member] |= mark
             rings.append(sizes)
+            ring_marks.append(marks)
         keys = sorted(known)
         atoms = np.array([known[key] for key in keys])[np.searchsorted(keys, invariants)]
         orders = np.array([Chem.GetAdjacencyMatrix(mol, useBO=True) for mol in mols])
         distances = np.array([Chem.GetDistanceMatrix(mol) for mol in mols]).clip(max=FAR).astype(np.int8)
-        return cls(atoms[..., 0], atoms[..., 1], atoms[..., 2], np.array(rings), orders, distances)
+        return cls(
+            atoms[..., 0], atoms[..., 1], atoms[..., 2], np.array(rings), np.array(ring_marks), orders, distances
+        )
 
     @cached_property
     def bonded(self) -> np.ndarray:
@@ -160,8 +171,12 @@ class Molecules:
             "P": np.isin(element, (15, 33)),
             "B or Si": np.isin(element, (5, 14)),
         }
-        return np.select(list(conditions.values()), [_POSITIONS[name] for name in conditions], _POSITIONS["other"])
+        return np.select(list(conditions.values()), type_positions(*conditions), _POSITIONS["other"])
+
+    @cached_property
+    def adjacent_withdrawal(self) -> np.ndarray:
+        return self.around(WITHDRAWAL[self.types])
 
     def are(self, *names: str) -> np.ndarray:
         """Return whether each atom is of one of those types."""
-        return np.isin(self.types, [_POSITIONS[name] for name in names])
+        return (self.types[..., None] == type_positions(*names)).any(axis=2)

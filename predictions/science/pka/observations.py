@@ -33,6 +33,11 @@ class Expansion:
     by_pair: sparse.csr_array
     """(m, p) slopes."""
 
+    def averaged(self, of_sites: np.ndarray) -> np.ndarray:
+        """Return (m, k) means of (s, k) numbers over the sites that make each step."""
+        shares = abs(self.by_site)
+        return shares @ of_sites / shares.sum(axis=1)[:, None]
+
 
 def expand(sites: Sites, observed: Observations, pkas: np.ndarray, couplings: np.ndarray) -> Expansion:
     values = np.zeros(len(observed.values))

@@ -7,18 +7,18 @@ from functools import cached_property
 
 import numpy as np
 
-from curation.chemistry.ionisation import SITE_KINDS, Site, find_sites, read_form
-from predictions.science.pka import surroundings
+from curation.chemistry.ionisation import Site, find_sites, read_form
+from predictions.science.estimates import Level
+from predictions.science.pka.hueckel import pi_electrons
+from predictions.science.pka.kinds import IS_ACID, TYPICAL
 from predictions.science.pka.molecules import Molecules
+from predictions.science.pka.pairs import PAIR_COLUMNS, describe_pairs
+from predictions.science.pka.surroundings import SITE_COLUMNS, describe_sites
 
 MOST_SITES = 12
 """The microstates double with each site, so a molecule with more keeps those that are ionised most readily."""
 CELLS = 100_000
 """The pairs of atoms that are worked on at a time, which bounds the memory."""
-
-IS_ACID = np.array([kind.is_acid for kind in SITE_KINDS])
-TYPICAL = np.array([kind.pka for kind in SITE_KINDS])
-SPREADS = np.array([kind.spread for kind in SITE_KINDS])
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class Sites:
     """(n,) sites of each form."""
     sizes: np.ndarray
     """(n,) atoms of each form."""
-    is_cut: np.ndarray
-    """(n,): whether the form has more than MOST_SITES."""
+    least_levels: np.ndarray
+    """(n,) of Level. It is raised for a form with more than MOST_SITES, or with an atom such as a metal."""
     kinds: np.ndarray
     """(s,) positions in SITE_KINDS."""
     features: np.ndarray
@@ -65,10 +65,10 @@ def read_sites(forms: Sequence[str]) -> Sites:
     sites = Sites(
         counts,
         np.array([mol.GetNumAtoms() for mol in mols], dtype=int),
-        np.array([len(sites) > MOST_SITES for sites in found], dtype=bool),
+        np.array([Level.EXTRAPOLATED * (len(sites) > MOST_SITES) for sites in found], dtype=np.int8),
         kinds,
-        np.zeros((len(kinds), surroundings.SITE_COLUMNS)),
-        np.zeros(((counts * (counts - 1) // 2).sum(), surroundings.PAIR_COLUMNS)),
+        np.zeros((len(kinds), SITE_COLUMNS)),
+        np.zeros(((counts * (counts - 1) // 2).sum(), PAIR_COLUMNS)),
     )
     first, second = _pairs(sites)
     by_size = defaultdict(list)
@@ -81,13 +81,12 @@ def read_sites(forms: Sequence[str]) -> Sites:
                 spans(sites.first_sites[rows], counts[rows]),
                 spans(sites.first_pairs[rows], sites.pair_counts[rows]),
             )
-            sites.features[own], sites.pairs[pairs] = surroundings.describe(
-                molecules,
-                np.repeat(np.arange(len(rows)), counts[rows]),
-                atoms[own],
-                kinds[own],
-                np.searchsorted(own, [first[pairs], second[pairs]]),
-            )
+            owners = np.repeat(np.arange(len(rows)), counts[rows])
+            pi = pi_electrons(molecules, owners, atoms[own])
+            ends = np.searchsorted(own, [first[pairs], second[pairs]])
+            sites.features[own] = describe_sites(molecules, pi, owners, atoms[own])
+            sites.pairs[pairs] = describe_pairs(molecules, pi, owners, atoms[own], kinds[own], ends)
+            sites.least_levels[rows[molecules.are("other").any(axis=1)]] = Level.UNSEEN_ATOM
     return sites
 
 
@@ -114,5 +113,5 @@ def _strongest(sites: list[Site]) -> list[Site]:
     ranked = sorted(sites, key=strength, reverse=True)
     acids, bases = ([site for site in ranked if strength(site) > 0 and IS_ACID[site.kind] == side] for side in (1, 0))
     while len(acids) + len(bases) > MOST_SITES and acids and bases:
-        acids.pop(), bases.pop()
+        del acids[-1], bases[-1]
     return [*acids, *bases, *(site for site in ranked if strength(site) <= 0)][:MOST_SITES]

@@ -8,50 +8,65 @@ pushed out of the way.
 import numpy as np
 from scipy import sparse
 
-from predictions.science.pka.member import Member, pair_inputs, scaled_couplings, site_inputs
+from predictions.science.pka.kinds import PARENTS, TYPICAL
+from predictions.science.pka.member import Member, baselines, pair_inputs, scaled_couplings
+from predictions.science.pka.microstates import typical_couplings
 from predictions.science.pka.network import Trainer
 from predictions.science.pka.observations import Observations, expand
-from predictions.science.pka.sites import TYPICAL, Sites
+from predictions.science.pka.sites import Sites
 
-SITE_WIDTHS, PAIR_WIDTHS = (128, 64), (24,)
-PASSES, BATCH, RATE, DECAY = 40, 128, 4e-3, 0.15
+SITE_WIDTHS, PAIR_WIDTHS = (128, 64), (48,)
+SITE_DECAY, PAIR_DECAY = 0.3, 0.1
+PASSES, RATE = 50, 4e-3
+WARM_UP = 2
+"""The passes during which the rate rises, and the typical values still say which site makes which step."""
+LARGEST_BATCH, FEWEST_BATCHES = 128, 20
 LINEAR_FROM, IGNORED_FROM = 0.4, 3.0
 """pKa units. The loss grows linearly beyond the first residual, and levels off beyond the second."""
-DROPOUT = 0.0
+HALF_TRUSTED = 3.0
+"""The number of values of a kind of site at which the network has half its say."""
 
 
-def train_member(sites: Sites, observed: Observations, centre: np.ndarray, seed: int) -> Member:
-    """Return networks fitted to those observations. They take the site inputs less `centre`."""
-    random = np.random.default_rng(seed)
-    x, z = (site_inputs(sites) - centre).astype(np.float32), pair_inputs(sites).astype(np.float32)
-    of_sites = Trainer((x.shape[1], *SITE_WIDTHS), DECAY, random)
-    of_pairs = Trainer((z.shape[1], *PAIR_WIDTHS), DECAY, random)
+def train_member(sites: Sites, x: np.ndarray, observed: Observations, seed: int) -> Member:
+    """Fit a member to those observations. `x` holds the centred inputs of the sites, in single precision."""
+    random, z = np.random.default_rng(seed), pair_inputs(sites).astype(np.float32)
+    of_sites = Trainer((x.shape[1], *SITE_WIDTHS), SITE_DECAY, random)
+    of_pairs = Trainer((z.shape[1], *PAIR_WIDTHS), PAIR_DECAY, random)
+    trust = _trust(sites, observed)
+    say, baseline = trust[sites.kinds], baselines(trust)[sites.kinds]
+    batch = min(LARGEST_BATCH, 1 + len(observed.values) // FEWEST_BATCHES)
     for done in range(PASSES):
-        rate = RATE * min(1, (done + 1) / 2) * (1 - done / PASSES)
+        rate = RATE * min(1, (done + 1) / WARM_UP) * (1 - done / PASSES)
         shuffled = observed.take(random.permutation(len(observed.values)))
         if done % 2 == 0:
-            shifts, factors = of_sites.network(x), of_pairs.network(z)
+            pkas = TYPICAL[sites.kinds] if done < WARM_UP else baseline + say * of_sites.network(x)
+            factors = of_pairs.network(z)
             couplings = scaled_couplings(sites.pairs, factors)
-        expansion = expand(sites, shuffled, TYPICAL[sites.kinds] + shifts, couplings)
+        expansion = expand(sites, shuffled, pkas, couplings)
         misses = expansion.values - shuffled.values
-        for start in range(0, len(misses), BATCH):
-            end = min(start + BATCH, len(misses))
+        for start in range(0, len(misses), batch):
+            end = min(start + batch, len(misses))
             site_rows, own, by_site = _rows(expansion.by_site, start, end)
-            pair_rows, pairs, by_pair = _rows(expansion.by_pair, start, end)
-            by_pair = by_pair * couplings[pairs]
-            inputs = x[own]
-            if DROPOUT:
-                inputs += DROPOUT * (random.random(inputs.shape, np.float32) - 0.5)
-            site_layers, pair_layers = of_sites.network.layers(inputs), of_pairs.network.layers(z[pairs])
+            pair_rows, pairs, by_coupling = _rows(expansion.by_pair, start, end)
+            by_factor = by_coupling * couplings[pairs]
+            site_layers, pair_layers = of_sites.network.layers(x[own]), of_pairs.network.layers(z[pairs])
+            moved = baseline[own] + say[own] * site_layers[-1][:, 0] - pkas[own]
             miss = (
                 misses[start:end]
-                + np.bincount(site_rows, by_site * (site_layers[-1][:, 0] - shifts[own]), end - start)
-                + np.bincount(pair_rows, by_pair * (pair_layers[-1][:, 0] - factors[pairs]), end - start)
+                + np.bincount(site_rows, by_site * moved, end - start)
+                + np.bincount(pair_rows, by_factor * (pair_layers[-1][:, 0] - factors[pairs]), end - start)
             )
-            pull = miss / np.hypot(miss, LINEAR_FROM) / (1 + np.square(miss / IGNORED_FROM)) / BATCH
-            of_sites.step(site_layers, pull[site_rows] * by_site, rate)
-            of_pairs.step(pair_layers, pull[pair_rows] * by_pair, rate)
-    return Member(of_sites.network, of_pairs.network)
+            pull = miss / np.hypot(miss, LINEAR_FROM) / (1 + np.square(miss / IGNORED_FROM)) / batch
+            of_sites.step(site_layers, pull[site_rows] * by_site * say[own], rate)
+            of_pairs.step(pair_layers, pull[pair_rows] * by_factor, rate)
+    return Member(of_sites.network.compact(), of_pairs.network.compact(), trust)
+
+
+def _trust(sites: Sites, observed: Observations) -> np.ndarray:
+    """Return the network's say in each kind of site, from how many of the values its parent kind typically makes."""
+    shares = expand(sites, observed, TYPICAL[sites.kinds], typical_couplings(sites.pairs)).by_site
+    counts = np.bincount(PARENTS[sites.kinds], abs(shares).sum(axis=0), len(PARENTS))[PARENTS]
+    return counts / (counts + HALF_TRUSTED)
 
 
 def _rows(matrix: sparse.csr_array, start: int, end: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
