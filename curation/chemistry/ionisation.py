@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from rdkit import Chem
@@ -26,6 +25,8 @@ __all__ = [
 USUAL_PH = (4.0, 10.0)
 NEUTRAL_MARGIN = 1.0
 """A site is 91 % uncharged when the pH is this far from its pKa."""
+MOST_REMEMBERED = 50_000
+"""Forms whose sites are kept."""
 
 _STEP = re.compile(r"([+-]?\d{1,2})/[+-]?\d{1,2}")
 # A modelling form has its aromatic atoms marked already, and perceiving them again would double the time of parsing.
@@ -51,6 +52,9 @@ class Site(NamedTuple):
     """Counted from 0 in the order of the SMILES."""
     kind: int
     """A position in SITE_KINDS."""
+
+
+_remembered: dict[str, tuple[Site, ...]] = {}
 
 
 @dataclass(frozen=True)
@@ -89,9 +93,13 @@ def find_sites(mol: Chem.Mol) -> list[Site]:
     return sites
 
 
-@lru_cache(maxsize=65_536)
-def sites_of(form: str) -> tuple[Site, ...]:
-    return tuple(find_sites(read_form(form)))
+def sites_of(form: str, mol: Chem.Mol | None = None) -> tuple[Site, ...]:
+    """Return the sites of a modelling form, and remember them. A caller that has read the form may pass its `mol`."""
+    if (sites := _remembered.get(form)) is None:
+        if len(_remembered) >= MOST_REMEMBERED:
+            _remembered.clear()
+        sites = _remembered[form] = tuple(find_sites(mol or read_form(form)))
+    return sites
 
 
 def ionisable_groups(form: str) -> list[IonisableGroup]:

@@ -9,16 +9,16 @@ from enum import Enum
 
 _ACCEPTOR = "[$([CX3]=O),$(C#N),$([SX4](=O)=O),$([N+](=O)[O-])]"
 _KETONE = "[CX3;!$(C[#7,#8])](=O)"
-_POOR = "[$(c[N+]=O),$(cC#N),$(c[F,Cl,Br,I]),$(cC=O),$(cS=O),$(cC(F)F),n]"
-_AMINO = "[NX3;!$(N[C,S]=O);!$(N=O)]"
-_DEACTIVATING = "[F,Cl,Br,I,OX2,$(C#N),$(C(F)F),$([N+]=O),$(S=O)]"
+_POOR = "[$(c[N+,C,S]=O),$(cC#N),$(c[F,Cl,Br,I]),$(cC(F)F),n]"
+_AMINO = "[NX3+0;!$(N[C,S]=O)]"
+_DEACTIVATING = "[F,Cl,Br,I,OX2,N+,SX3,SX4,$(C#N),$(C(F)F)]"
 
 
 class Centre(Enum):
     """A broad class of atoms. It has a SMARTS that starts at the atom, and says whether the atom loses a proton."""
 
     HYDROXYL = "[OX2H]", True
-    THIOL = "[#16,#34;X2;!H0]", True
+    THIOL = "[SX2,SeX2;!H0]", True
     SULFONAMIDE_NH = "[NX3;!H0][SX4]", True
     NH = "[NX3;!H0][#6X3,#6X2,#7+]", True
     RING_NH = "[nH]", True
@@ -67,9 +67,11 @@ SITE_KINDS = (
         ("acidic enol", 5.0, 2.2, "[OH]C=C[C,S]=O [OH]c:c:c=O [OH][c;r7]"),
         ("enol", 9.0, 2.2, "[OH]C=[C,N]"),
         ("hydroxyazole", 7.0, 2.2, "[OH][c;r5]"),
-        ("dinitrophenol or polyhalophenol", 4.8, 1.6, "[OH]c1c([N+,F,Cl,Br,I])cc([N+,F,Cl,Br,I,$(C#N)])cc1[N+,F,Cl,Br,I] "
+        ("dinitrophenol or polyhalophenol", 4.8, 1.6,
+         "[OH]c1c([N+,F,Cl,Br,I])cc([N+,F,Cl,Br,I,$(C#N)])cc1[N+,F,Cl,Br,I] "
          "[OH]c1c([N+])cc([N+])cc1 [OH]c1c([N+])cccc1[N+]"),
-        ("phenol with an electron-withdrawing group", 8.2, 1.4, f"[OH;$(Oc:{_POOR}),$(Oc:a:{_POOR}),$(Oc:a:a:{_POOR})]"),
+        ("phenol with an electron-withdrawing group", 8.2, 1.4,
+         f"[OH;$(Oc:{_POOR}),$(Oc:a:{_POOR}),$(Oc:a:a:{_POOR})]"),
         ("phenol", 10.0, 0.8, "[OH]c"),
         ("halogenated alcohol", 11.5, 1.8, "[OH]CC([F,Cl])[F,Cl]"),
         ("hemiacetal or hydroperoxide", 12.4, 1.0, "[OH]O [OH][CX4][OX2]"),
@@ -89,11 +91,11 @@ SITE_KINDS = (
     *_kinds(
         Centre.NH,
         ("imide", 8.8, 1.7, "[NH](C=[O,S])C=[O,S]"),
-        ("nitramine or cyanamide", 7.0, 2.8, "[N;!H0][$([N+]=O),$(C#N)]"),
+        ("nitramine or cyanamide", 7.0, 2.8, "[N;!H0][N+,CX2]~[O,NX1]"),
         ("thioamide or thiourea", 12.0, 1.8, "[N;!H0]C=S"),
         ("amide with an electron-withdrawing group", 11.8, 2.0,
-         "[NH;$(N[#7,#8]),$(Nc:n),$(NC=N),$(N(c)C(=O)C([F,Cl])[F,Cl])]C=O"),
-        ("hydrazone or enamine with two acceptors", 7.0, 2.2, f"[N;!H0][N,C]=C(C#N){_ACCEPTOR} [NH](c)N=C(C=O)C=O"),
+         "[NH](C=O)[c,C]=,:[#7] [NH]([#7,#8])C=O [NH](c)C(=O)C([F,Cl])[F,Cl]"),
+        ("hydrazone or enamine with two acceptors", 7.0, 2.2, "[N;!H0][N,C]=C(C#N)[C,S,N]=,#[O,N] [NH](c)N=C(C=O)C=O"),
         ("aryl lactam", 12.3, 1.4, "[NH;R](c)C=O"),
         ("anilide", 14.0, 1.5, "[NH](c)C=O"),
         ("dinitroaniline or heteroaryl aniline", 14.0, 2.0, "[N;!H0]c1c([N+])cc([N+])cc1 [NH](c)c:n"),
@@ -104,7 +106,8 @@ SITE_KINDS = (
         ("azolone or cyclic thioamide", 7.8, 2.0, "[nH]c=S [nH]c(=O)[o,s] [nH;r5][o,s,n]c=O [nH]([o,s])c=O"),
         ("uracil or like imide", 9.2, 1.3, "[nH]c(=O)nc=O [nH](c=O)c=O"),
         ("pyridone or like lactam", 10.3, 1.8, "[nH;!r5] [nH]c=O"),
-        ("triazole or purine NH", 9.2, 1.8, "[nH;$(n1nncc1),$(n1nccn1),$(n1ncnc1),$(n1cnnc1),$(n1cncc1[nX2,nX3]),$(n1cnc(n)c1)]"),
+        ("triazole or purine NH", 9.2, 1.8,
+         "[nH;$(n1nncc1),$(n1nccn1),$(n1ncnc1),$(n1cnnc1),$(n1cncc1[nX2,nX3]),$(n1cnc(n)c1)]"),
         ("imidazole or pyrazole NH", 12.8, 1.8, "[nH]n [nH]c[nX2]"),
         ("pyrrole or indole NH", 15.0, 2.0, ""),
     ),
@@ -122,7 +125,7 @@ SITE_KINDS = (
     ),
     *_kinds(
         Centre.AMINE,
-        ("amine with an electron-withdrawing group", 5.3, 1.6, "[NX3;!$(N[!C,!X4])]C[$(C#N),$(C(F)F)]"),
+        ("amine with an electron-withdrawing group", 5.3, 1.6, "[NX3;!$(N[!C,!X4])]C[$(C(F)F),$(C#N)]"),
         ("aliphatic amine", 9.2, 1.3, "[NX3;!$(N[!C,!X4])]"),
         ("weakly basic aniline", 0.6, 1.8,
          "[NX3;!$(N[!#6]);!$(Nc:n);!$(Nc:a:a:n);$(N(c)c),$(Nc:c[N+]),$(Nc:c:c:c[N+])]"),
@@ -144,18 +147,19 @@ SITE_KINDS = (
     ),
     *_kinds(
         Centre.AZOLE,
-        ("purine or nitroimidazole", 1.8, 1.6, "[nX2;$(n1c[nX3]c([n,N+])c1),$(n1c[nX3]cc1[n,N+]),$(n1c([N+])[nX3]cc1)]"),
+        ("purine or nitroimidazole", 1.8, 1.6, "n1c[nX3]c([n,N+])c1 n1c[nX3]cc1[n,N+] n1c([N+])[nX3]cc1"),
         ("imidazole", 5.9, 1.5, "[nX2]1c[nX3]cc1"),
         ("pyrazole", 2.0, 1.4, "[nX2]1[nX3]ccc1"),
         ("aminothiazole or aminooxazole", 4.3, 1.4, f"[nX2]1c({_AMINO})[o,s]cc1"),
         ("thiazole or oxazole", 1.6, 1.5, "[nX2]1c[o,s]cc1"),
         ("triazole or aminodiazole", 1.8, 1.7, f"[nX2]1c[nX3]nc1 [nX2]1c[nX3]cn1 [nX2]1cn[nX3]c1 [nX2]c{_AMINO}"),
-        ("anhydro base or porphyrin", 5.0, 2.8, "[nX2;!$(n[n,o,s])]c[nX3;!r5] [nX2;!$(n[n,o,s])]c:c:c[nX3;!r5] [nX2]1cccc1"),
+        ("anhydro base or porphyrin", 5.0, 2.8,
+         "[nX2;!$(n[n,o,s])]c[nX3;!r5] [nX2;!$(n[n,o,s])]c:c:c[nX3;!r5] [nX2]1cccc1"),
         ("weakly basic azole", -1.5, 1.8, ""),
     ),
     *_kinds(
         Centre.AZINE,
-        ("azinone", 1.5, 2.2, "[nX2;$(nc=[O,S]),$(nac=[O,S]),$(naac=[O,S])]"),
+        ("azinone", 1.5, 2.2, "nc=[O,S] nac=[O,S] naac=[O,S]"),
         ("azine with an electron-withdrawing group", 1.0, 2.0, f"[nX2]c{_DEACTIVATING}"),
         ("2- or 4-aminopyridine", 6.8, 1.7, f"[nX2]1c({_AMINO})cccc1 [nX2]1ccc({_AMINO})cc1"),
         ("pyridine", 4.5, 1.4, "[nX2]1ccccc1"),

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from curation.chemistry.ionisation import Site, find_sites, read_form
+from curation.chemistry.ionisation import Site, read_form, sites_of
 from predictions.science.estimates import Level
 from predictions.science.pka.hueckel import pi_electrons
 from predictions.science.pka.kinds import IS_ACID, TYPICAL
@@ -58,7 +58,7 @@ class Sites:
 
 def read_sites(forms: Sequence[str]) -> Sites:
     mols = [read_form(form) for form in forms]
-    found = [find_sites(mol) for mol in mols]
+    found = list(map(sites_of, forms, mols))
     kept = [_strongest(sites) for sites in found]
     counts = np.array([len(sites) for sites in kept], dtype=int)
     atoms, kinds = np.array([site for sites in kept for site in sites], dtype=int).reshape(-1, 2).T
@@ -102,7 +102,7 @@ def _pairs(sites: Sites) -> tuple[np.ndarray, np.ndarray]:
     return np.repeat(each, later), spans(each + 1, later)
 
 
-def _strongest(sites: list[Site]) -> list[Site]:
+def _strongest(sites: Sequence[Site]) -> Sequence[Site]:
     """Return at most MOST_SITES. Sites that are charged at pH 7 go in pairs if they can, which keeps the net charge."""
     if len(sites) <= MOST_SITES:
         return sites

@@ -14,16 +14,21 @@ _RING_TYPES = type_positions(
     "pyrrole NH", "pyrrole N", "amide N", "conjugated N", "amine N", "aromatic O", "ether O", "aromatic S",
 )  # fmt: skip
 TYPE_SHELLS, TRAIT_SHELLS, RING_SHELLS = 6, 7, 3
-SUMS, TRAITS, RESPONSES = 17, 9, 3
+SUMS, TRAITS, RESPONSES, CHAIN_SHELLS = 17, 9, 3, 4
 SITE_COLUMNS = (
-    SUMS + TRAIT_SHELLS * (TRAITS + RESPONSES) + (TYPE_SHELLS + 1) * len(ATOM_TYPES) + RING_SHELLS * len(_RING_TYPES)
+    SUMS
+    + CHAIN_SHELLS
+    + 1
+    + TRAIT_SHELLS * (TRAITS + RESPONSES)
+    + (TYPE_SHELLS + 1) * len(ATOM_TYPES)
+    + RING_SHELLS * len(_RING_TYPES)
 )
 _BONDS = np.arange(FAR + 1)
 _FIELD = np.where(_BONDS > 0, 1 / np.hypot(_BONDS, 0.7), 0) * np.exp(-((_BONDS / 10) ** 2))
 
 
 def _shells(count: int, first: int) -> np.ndarray:
-    """Return the (FAR + 1, count) weight of an atom at each distance in each shell. The last shell has a fading tail."""
+    """Return the (FAR + 1, count) weight of each distance in each shell. The last shell has a fading tail."""
     weights = (_BONDS[:, None] == np.arange(first, first + count)).astype(float)
     beyond = _BONDS - (first + count - 1)
     weights[:, -1] = np.where(beyond >= 0, 0.55 ** beyond.clip(0), 0)
@@ -45,6 +50,7 @@ def describe_sites(molecules: Molecules, pi: PiElectrons, rows: np.ndarray, atom
     carried = np.stack([5 * COULOMB[molecules.types], 20 * molecules.adjacent_withdrawal], axis=2)[rows]
     blocks = [
         _sums(molecules, pi, rows, atoms, shares),
+        _along_chains(molecules, pi, rows, atoms),
         _TRAIT_WEIGHTS[distances].mT @ _traits(molecules, pi)[rows],
         _RESPONSE_WEIGHTS[distances].mT @ (shares[:, :, None] * np.insert(carried, 0, 10, axis=2)),
         _TYPE_WEIGHTS[distances].mT @ types,
@@ -69,6 +75,22 @@ def _traits(molecules: Molecules, pi: PiElectrons) -> np.ndarray:
         0.7 * ((ring == 3) | (ring == 4)),
     ]
     return np.stack(traits, axis=2)
+
+
+def _along_chains(molecules: Molecules, pi: PiElectrons, rows: np.ndarray, atoms: np.ndarray) -> np.ndarray:
+    """Return the withdrawal that reaches a site through saturated atoms, from each of CHAIN_SHELLS and from all.
+
+    Every shortest path counts, so that the oxygen of morpholine acts twice.
+    """
+    distances, bonded = molecules.distances[rows, atoms], molecules.bonded[rows]
+    is_saturated = ~pi.is_conjugated[rows]
+    # A conjugated group ends a chain, and acts there with its atom's neighbours.
+    pull = (WITHDRAWAL[molecules.types] + 0.5 * pi.is_conjugated * molecules.adjacent_withdrawal)[rows]
+    paths, shells = (distances == 1).astype(float), []
+    for bonds in range(2, 2 + CHAIN_SHELLS):
+        paths = np.matvec(bonded, paths * is_saturated) * (distances == bonds)
+        shells.append(6 * 0.5 ** (bonds - 2) * np.vecdot(paths, pull))
+    return np.column_stack([*shells, sum(shells)])
 
 
 def _ring_shells(molecules: Molecules, rows: np.ndarray, atoms: np.ndarray) -> np.ndarray:
