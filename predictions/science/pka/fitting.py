@@ -23,8 +23,8 @@ from predictions.science.validation.statistics import agreement
 
 FEWEST_VALUES, FEWEST_COMPOUNDS = 100, 25
 FOLDS = 5
-DRUG_SIZE = 20
-"""Atoms other than hydrogen. The intervals are widened until they cover the compounds of this size and more."""
+DRUG_SIZE, HETEROCYCLE_SIZE = 20, 14
+"""The heavy atoms from which a compound counts as drug-like: any compound, and one with two aromatic nitrogens."""
 MISPLACED = 2.5
 """Spreads. A step that is typically below pH 0 is seldom measured, so a value this far above it is of another step."""
 
@@ -60,7 +60,7 @@ def fit_pka(forms: Sequence[str], charges: np.ndarray, are_acid: np.ndarray, val
     domain = Domain.fit(x[chief], sites.kinds[chief], folds, residuals)
     of_sites = domain.difficulty(sites, domain.gaps(x, sites.kinds, form_folds[sites.owners]), pkas)
     difficulty = step_difficulty(left_out.averaged(of_sites), abs(left_out.by_pair) @ couplings)
-    scaler = _calibrate(difficulty, residuals, sites.sizes[observed.compounds] >= DRUG_SIZE)
+    scaler = _calibrate(difficulty, residuals, _are_drug_like(distinct, sites.sizes)[observed.compounds])
 
     trained = distinct[observed.compounds].tolist()
     model = PkaModel(trained, observed.values, left_out.values, folds, centre, members, domain, scaler)
@@ -85,10 +85,14 @@ def _usable(
     return observed.take((typical.values >= 0) | (observed.values - typical.values <= MISPLACED * spreads))
 
 
-def _calibrate(difficulty: np.ndarray, residuals: np.ndarray, is_large: np.ndarray) -> IntervalScaler:
-    """Return standard errors whose intervals cover the held-out values, and those of the large compounds apart."""
+def _are_drug_like(forms: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return sizes >= np.where(np.strings.count(forms, "n") >= 2, HETEROCYCLE_SIZE, DRUG_SIZE)
+
+
+def _calibrate(difficulty: np.ndarray, residuals: np.ndarray, is_drug_like: np.ndarray) -> IntervalScaler:
+    """Return standard errors whose intervals cover the held-out values, and those of the drug-like compounds apart."""
     scaler = IntervalScaler.fit(np.ones(len(residuals)), difficulty, residuals)
-    if is_large.sum() < FEWEST_VALUES:
+    if is_drug_like.sum() < FEWEST_VALUES:
         return scaler
-    needed = np.quantile(np.abs(residuals / scaler(difficulty))[is_large], COVERAGE) / Z95
+    needed = np.quantile(np.abs(residuals / scaler(difficulty))[is_drug_like], COVERAGE) / Z95
     return replace(scaler, intercept=scaler.intercept + float(np.log(max(needed, 1))))
