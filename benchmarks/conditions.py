@@ -33,6 +33,7 @@ from predictions.methods.evidence.observables import Observable
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.question import Question
 from predictions.predictor.reconciled import enthalpy_along
+from predictions.predictor.solutes import Compound, SoluteIndex
 from predictions.predictor.tables import predict_table
 from predictions.science.estimates import Z95
 from predictions.science.ions.relations import OCTANOL_KEYS
@@ -79,10 +80,8 @@ def novartis(data: Path) -> pd.DataFrame:
 @cache
 def held_out(data: Path) -> Predictor:
     records = default_records()
-    solutes, skeletons = (
-        records["solutes"],
-        {skeleton(standardise(standardise(each).form).inchikey) for each in novartis(data).smiles},
-    )
+    solutes, drugs = records["solutes"], SoluteIndex(records).find_all(novartis(data).smiles.tolist())
+    skeletons = {skeleton(standardise(each.form).inchikey) for each in drugs if isinstance(each, Compound)}
     rare = {standardise(each).form for each in activities(data).Rare_species}
     records = records.without(
         {*rare, *log_d_fifth(), *solutes.form[solutes.inchikey.map(skeleton).isin(skeletons)]}, rare

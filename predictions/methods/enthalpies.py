@@ -37,11 +37,11 @@ def measured_enthalpies(records: Records) -> pd.DataFrame:
 
     The columns are form, solvent, against, enthalpy, precision and the solute's measured descriptors.
     """
-    sets = records.complete_descriptors.dropna(subset="E").set_index("solute_id")[COLUMNS]
+    sets = records.complete_descriptors.dropna(subset="E")[["solute_id", "form", *COLUMNS]]
     ratios = towards(records.partition_ratios, (AIR, WATER)).rename(columns={"temperature": "kelvin"})
     by = ["solute_id", "solvent", "against", "reference_id"]
     ratios = ratios[ratios.against.isin([AIR, WATER]) & (ratios.groupby(by).kelvin.transform("nunique") > 1)]
-    slopes = series.lines(ratios.join(sets, on="solute_id", how="inner"), by).reset_index()
+    slopes = series.lines(ratios.merge(sets, on="solute_id"), by).reset_index()
     plain = records.plain_measurements
     direct = records.with_phase_keys(
         plain[(plain.property == H_SOLVATION) & at_temperature(plain, STANDARD_TEMPERATURE)]
@@ -49,8 +49,7 @@ def measured_enthalpies(records: Records) -> pd.DataFrame:
     errors = direct.uncertainty.where(direct.uncertainty > 0, BUILT_IN_QUANTITIES[H_SOLVATION].assumed_error)
     direct = direct.assign(enthalpy=direct.value, precision=errors**-2, against=AIR).dropna(subset="solvent")
     rows = pd.concat([each[[*by[:3], "enthalpy", "precision"]] for each in (slopes, direct)])
-    rows = rows[rows.precision > LARGEST_ERROR**-2].join(sets, on="solute_id", how="inner")
-    return rows.join(records.neutral_solutes.form, on="solute_id").drop(columns="solute_id").reset_index(drop=True)
+    return rows[rows.precision > LARGEST_ERROR**-2].merge(sets, on="solute_id").drop(columns="solute_id")
 
 
 def _rows(records: Records) -> Rows:

@@ -1,6 +1,7 @@
 """What is known of some compounds' ions: their pKa, from measurements first, and their values at a pH."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +19,8 @@ from predictions.science.ions.relations import OCTANOL, OCTANOL_KEYS
 from predictions.science.pka.ladders import STEPS, Ladders
 
 KOW = Observable("", OCTANOL_KEYS[1], WATER)
+BETWEEN_LABORATORIES = 0.3
+"""How far a log D and a log Kow from two sources differ for no reason of pKa, as a standard deviation."""
 MODEL_TRUST = 0.3
 """The model of log D has read the estimated pKa already, so it is weighed as if it had this share of its error."""
 LEAST_IONISED = 0.03
@@ -49,10 +52,13 @@ class Ions:
         compounds, found = np.unique(self.rows_at_ph(KOW).compounds), self.measured.take(self._everyone)
         if len(compounds):
             some, zeros = found.take(compounds), np.zeros(len(compounds))
-            prior = Distribution.of(OCTANOL, some, zeros, self.log_kow.errors[compounds], zeros)
-            posterior = prior.given(self.measured_shifts(KOW, compounds))
+            prior = Distribution.of(OCTANOL, some, zeros, self.log_kow.errors[compounds], zeros, is_observed=True)
+            shifts = self.measured_shifts(KOW, compounds)
+            noises = np.hypot(shifts.errors, BETWEEN_LABORATORIES)
+            posterior = prior.given(replace(shifts, noises=noises, errors=noises))
             errors = np.fmin(some.errors, np.linalg.norm(posterior.roots[:, :STEPS], axis=2))
-            found.values[compounds] = np.where(some.is_known, some.values, posterior.means[:, :STEPS])
+            moved = replace(some, values=np.where(some.is_known, some.values, posterior.means[:, :STEPS]))
+            found.values[compounds] = moved.in_order().values
             found.errors[compounds] = np.where(some.is_known, some.errors, errors)
         return found
 

@@ -59,7 +59,8 @@ def at_ph(
     constants = waters.applied_to((ions.measured if relation is OCTANOL else ions.refined).take(compounds))
     log_kow = ions.log_kow.values[compounds] if relation.reads_log_kow else np.zeros(len(rows))
     values, errors = np.nan_to_num(sign * neutral.values), np.nan_to_num(neutral.errors)
-    distribution = Distribution.of(relation, constants, values, errors, log_kow, neutral.bases == ESTIMATED)
+    is_estimated, is_observed = neutral.bases == ESTIMATED, np.isin(compounds, ions.rows_at_ph(quantity).compounds)
+    distribution = Distribution.of(relation, constants, values, errors, log_kow, is_estimated, is_observed)
     if relation is OCTANOL:
         distribution = distribution.given(ions.shifts_in_octanol(compounds, ~waters.has_own_pka))
     elif relation.least_gap is None:

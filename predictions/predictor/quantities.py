@@ -43,7 +43,7 @@ STATE_NOTES = {
     State.GAS: "This is a gas at 25 °C: a solubility is under about 1 atm of it, and a pressure is over its liquid.",
     State.UNSURE: "Of the solid if it melts above this temperature, which is uncertain; not of a subcooled liquid.",
 }
-NEAR_BOILING = 0.02
+NEAR_BOILING = 0.05
 BOILING_NOTE = "It boils below this temperature, so the value is for the liquid under its own pressure."
 NAMES_AT_PH = {LOG_KOW: "log_d", "log_koc": "log_doc", "log_kaw": "log_daw"}
 """What a pH adds to a property. For any other it is the key with _ph."""

@@ -51,16 +51,25 @@ def pka_card(snapshot: Snapshot, name: str) -> Card:
     return Card(
         endpoint="Macroscopic pKa in water",
         conditions="At 25 °C. The sources seldom state a temperature or an ionic strength.",
-        kind="PKA_KIND",
-        algorithm="PKA_ALGORITHM",
-        descriptors={"PKA": "DESCRIPTORS"},
+        kind="Neural networks for the sites and their couplings, summed over all microstates",
+        algorithm=(
+            "A table of patterns finds the sites. One network gives each site's pKa, and another the coupling of each "
+            "pair. Sums over the microstates give the macroscopic steps, and training runs through those sums with a "
+            "robust loss. Five members each leave out a fifth of the scaffolds, and a new compound gets their mean."
+        ),
+        descriptors={
+            "kind": "the kind of site, with its typical pKa",
+            "Hückel terms": "π charges and polarisabilities at the site",
+            "inductive sums": "the pull of other atoms, fading with distance",
+            "surroundings": "atom types by distance and by position in a ring",
+        },
         selection="None is removed.",
         ratio=f"{figures['n_train']:.0f} values. The model is regularised, so the ratio does not bound its fit.",
         domain="Each estimate has its own standard error, from a model of the held-out compounds' errors.",
-        limits=f"Only the {len(SITE_KINDS)} kinds of site that partdb finds are estimated, and net charges up to ±4.",
+        limits=f"Only the {len(SITE_KINDS)} kinds of site that partdb finds are estimated, up to 12 in a molecule.",
         training=f"{figures['n_train']:.0f} values.",
         preprocessing=f"{STANDARDISING} {PLAIN_VALUES}",
-        leave_many_out=in_words(figures, "cv"),
+        leave_many_out=f"Five folds by scaffold: {in_words(figures, 'cv')}",
         mechanism="Substituents stabilise or destabilise a site's charged form, as charges on other sites do.",
         sources=credits_for(snapshot.records, rows[rows.property.isin(PKA_KEYS)]),
     )

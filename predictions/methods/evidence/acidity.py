@@ -19,6 +19,9 @@ from predictions.science.ions.distribution import Distribution
 from predictions.science.ions.relations import SOLUBILITY, Relation, relation_in
 from predictions.science.pka.ladders import STEPS, Ladders, assign_steps
 
+FAR_STEP, NEAR_STEP = 3.0, 1.5
+"""A source's charges are sometimes wrong, as for a zwitterion. A value that lies far from the estimate of its stated
+step, and near that of another, is taken to be of that other."""
 FAR_BELOW_SATURATION = -20.0
 """It stands in for the neutral form's quantity where only the ions' shift is wanted."""
 
@@ -42,7 +45,11 @@ class MeasuredSteps:
         charges = np.array([charge_of_step(each.step) for each in evidence.observables], float)[codes]
         values = carried(evidence.values[own.rows], are_acid, evidence.kelvins[own.rows], STANDARD_TEMPERATURE)
         columns = assign_steps(ladders, own.compounds, values, are_acid, charges)
-        has_step = ~np.isnan(ladders.values[own.compounds])
+        estimates, places = ladders.values[own.compounds], np.arange(len(values))
+        has_step, gaps = ~np.isnan(estimates), np.nan_to_num(np.abs(estimates - values[:, None]), nan=np.inf)
+        is_mislabelled = (columns >= 0) & (gaps[places, columns] > FAR_STEP) & (gaps.min(axis=1) < NEAR_STEP)
+        is_mislabelled &= ~np.isnan(charges) & ~evidence.is_confirmed[own.rows]
+        columns = np.where(is_mislabelled, gaps.argmin(axis=1), columns)
         beyond = np.where(
             are_acid, NEUTRAL + has_step[:, NEUTRAL:].sum(axis=1), NEUTRAL - 1 - has_step[:, :NEUTRAL].sum(axis=1)
         )

@@ -64,7 +64,7 @@ class Constants:
         of_cations = np.logical_and.accumulate(present[:, NEUTRAL - 1 :: -1], axis=1)[:, ::-1]
         is_joined = np.hstack([of_cations, np.logical_and.accumulate(present[:, NEUTRAL:], axis=1)])
         found.values[~is_joined], found.is_known[~is_joined] = np.nan, False
-        return found._in_order()
+        return found.in_order()._with_zwitterions()
 
     def given(self, of_acid: np.ndarray, of_base: np.ndarray) -> "Constants":
         """Return these with a user's own (n,) values, or NaN, for the most acidic and the most basic group.
@@ -111,13 +111,13 @@ class Constants:
         errors = np.hypot(self.errors, ERROR_PER_KELVIN * (column - STANDARD_TEMPERATURE))
         return replace(self, values=carried(self.values, self.is_acid, STANDARD_TEMPERATURE, column), errors=errors)
 
-    def _in_order(self) -> "Constants":
-        """Move each estimated step that a known one has overtaken."""
+    def in_order(self) -> "Constants":
+        """Move each estimated step that another has overtaken."""
         known = np.where(self.is_known, self.values, np.nan) - LEAST_SPACING * np.arange(STEPS)
         least = np.fmax.accumulate(known, axis=1) + LEAST_SPACING * np.arange(STEPS)
         most = np.fmin.accumulate(known[:, ::-1], axis=1)[:, ::-1] + LEAST_SPACING * np.arange(STEPS)
-        moved = np.fmin(np.fmax(self.values, least), most)
-        return replace(self, values=np.where(self.has_step & ~self.is_known, moved, self.values))._with_zwitterions()
+        moved = np.fmin(np.fmax(np.fmax.accumulate(self.values, axis=1), least), most)
+        return replace(self, values=np.where(self.has_step & ~self.is_known, moved, self.values))
 
     def _with_zwitterions(self) -> "Constants":
         """Where known steps show an acid giving up its proton before a base does, charge 0 is mostly a zwitterion."""

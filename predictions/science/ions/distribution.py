@@ -53,9 +53,15 @@ class Distribution:
         errors: np.ndarray,
         log_kow: np.ndarray,
         is_estimated: np.ndarray | bool = False,
+        is_observed: np.ndarray | bool = False,
     ) -> "Distribution":
-        """`neutral` and `errors` are the (n,) quantity of the net-neutral form. Only some relations read `log_kow`."""
-        missed, doubt = np.outer(UNSEEN_ZWITTERION, relation.lost_to_zwitterion(constants.zwitterion) * is_estimated)
+        """`neutral` and `errors` are the (n,) quantity of the net-neutral form. Only some relations read `log_kow`.
+
+        A zwitterion's published log K is often not that of its net-neutral form. So it may deviate from that too, if
+        it `is_observed` at a pH.
+        """
+        missed, doubt = np.outer(UNSEEN_ZWITTERION, relation.lost_to_zwitterion(constants.zwitterion))
+        missed, doubt = missed * is_estimated, doubt * (is_estimated | is_observed)
         means = np.column_stack([constants.values, np.zeros((len(neutral), 2)), missed, neutral])
         of_steps = np.where(constants.has_step, constants.errors, 0)
         of_ions = relation.deviation_errors(log_kow) * constants.has_step.any(axis=1, keepdims=True)

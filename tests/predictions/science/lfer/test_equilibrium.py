@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from predictions.science.lfer.ionisation import log_neutral_share
 
 from predictions.science.lfer import equilibrium
-from predictions.science.lfer.ionisation import log_neutral_share
 
 
 def test_recovery_equals_extracting_one_portion_after_another():
