@@ -14,15 +14,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.recorder import MigrationRecorder
 
 from curation.models.freezing import consistent_view
-from partdb.operations.database_copy import (
-    copy_rows,
-    delete_rows,
-    migrate_copy,
-    open_copy,
-    parts_in,
-    uploads_in,
-)
-from partdb.operations.schema import is_ahead
+from partdb.operations.database_copy import copy_rows, open_copy, parts_in, uploads_in
+from partdb.operations.schema import create_tables, is_ahead
 from partdb.operations.sequences import advance_sequences, read_sequences
 from predictions.serving.live import SiteStore
 from predictions.snapshots.manifest import library_versions
@@ -60,9 +53,8 @@ def write_backup(path: Path) -> list[str]:
     lost, store = [], SiteStore()
     with TemporaryDirectory(dir=path.parent) as scratch:
         with open_copy(Path(scratch, DATABASE)) as copy:
-            registry = migrate_copy(copy, only=set(MigrationRecorder(connection).applied_migrations()))
+            registry = create_tables(copy, MigrationRecorder(connection).applied_migrations())
             with consistent_view(), transaction.atomic(using=copy.alias):
-                delete_rows(copy, registry)  # A migration may have made rows of its own.
                 copy_rows(registry, connection, copy)
                 advance_sequences(copy, read_sequences(connection))
             parts, uploads = parts_in(copy, registry), uploads_in(copy, registry)

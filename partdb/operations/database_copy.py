@@ -33,20 +33,15 @@ def open_copy(file: Path) -> Iterator[BaseDatabaseWrapper]:
         del connections[alias], connections.settings[alias]
 
 
-def migrate_copy(copy: BaseDatabaseWrapper, only: set[tuple[str, str]] | None = None) -> Apps:
-    """Apply the migrations that the copy lacks, or `only` those of them. Returns the models as it then has them."""
+def migrate_copy(copy: BaseDatabaseWrapper) -> None:
+    """Apply the migrations that the copy lacks."""
 
     def refuse(*_: object) -> NoReturn:
         raise RuntimeError("A migration reached past the backup to the site. Use schema_editor.connection.alias.")
 
     executor = MigrationExecutor(copy)
-    plan = [
-        (migration, backwards)
-        for migration, backwards in executor.migration_plan(executor.loader.graph.leaf_nodes())
-        if only is None or (migration.app_label, migration.name) in only
-    ]
     with connection.execute_wrapper(refuse):
-        return executor.migrate([], plan).apps
+        executor.migrate(executor.loader.graph.leaf_nodes())
 
 
 def saved_models(registry: Apps) -> list[type[Model]]:

@@ -1,11 +1,14 @@
 """Which version a database is of, and its upgrade to the installed one."""
 
+from collections.abc import Iterable
+
 from django.apps.registry import Apps
 from django.core.management import call_command
 from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from partdb.operations.sequences import advance_past_every_id, read_sequences
 
@@ -27,6 +30,24 @@ def models_as_migrated(database: BaseDatabaseWrapper) -> Apps:
     """Return the models as the database has them now, which may be those of an earlier version."""
     loader = MigrationLoader(database)
     return loader.project_state(sorted(loader.applied_migrations.keys() & loader.graph.nodes.keys())).apps
+
+
+def create_tables(database: BaseDatabaseWrapper, migrations: Iterable[tuple[str, str]]) -> Apps:
+    """Give an empty database the tables that these migrations lead to, and record them as applied. Returns the models.
+
+    Applying them one by one takes ten times as long, because Django builds the models anew after every operation.
+    """
+    loader, recorder = MigrationLoader(None), MigrationRecorder(database)
+    known = sorted(loader.graph.nodes.keys() & migrations)
+    registry = loader.project_state(known).apps
+    recorder.ensure_schema()
+    with database.schema_editor() as editor:
+        for model in registry.get_models():
+            if model._meta.can_migrate(database):
+                editor.create_model(model)
+        for app, name in known:
+            recorder.record_applied(app, name)
+    return registry
 
 
 def upgrade_database() -> None:
