@@ -55,5 +55,7 @@ def upgrade_database() -> None:
     if is_behind(connection):
         # To alter a table on SQLite, Django makes it anew, which sets its sequence back to the highest id left in it.
         reached = read_sequences(connection)
+        if not (loader := MigrationLoader(connection)).applied_migrations:
+            create_tables(connection, loader.graph.nodes)  # `migrate` then only adds the permissions and groups.
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         advance_past_every_id(reached)
