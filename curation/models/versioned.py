@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from django.apps import apps
 from django.db import models, transaction
+from simple_history.manager import HistoryManager
 from simple_history.models import HistoricalRecords
 
 
@@ -24,11 +25,19 @@ class HistoryEntry(models.Model):
         abstract = True
 
 
+class _HistoryManager(HistoryManager):
+    @classmethod
+    @cache
+    def from_queryset(cls, queryset_class: type[models.QuerySet]) -> type[Self]:
+        """simple_history would build this class anew at every use of `history`."""
+        return super().from_queryset(queryset_class)
+
+
 class Versioned(models.Model):
     version = models.PositiveIntegerField(
         default=1, editable=False, help_text="Counts the saves, so that two editors get a conflict."
     )
-    history = HistoricalRecords(inherit=True, bases=[HistoryEntry])
+    history = HistoricalRecords(inherit=True, bases=[HistoryEntry], history_manager=_HistoryManager)
 
     class Meta:
         abstract = True
