@@ -48,7 +48,9 @@ def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         install("[dev]")
         os.chdir(ROOT)
-        command = [str(PYTHON), "-m", "pytest", "--numprocesses=auto", "--dist=loadfile", *arguments[1:]]
+        # tests/conftest.py makes the groups, and puts them in order.
+        sharing = ["--numprocesses=auto", "--dist=loadgroup", "--no-loadscope-reorder"]
+        command = [str(PYTHON), "-m", "pytest", *sharing, *arguments[1:]]
     else:
         install("")
         named = arguments and not arguments[0].startswith("-")

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import contextmanager
@@ -19,9 +20,11 @@ from tests import sample
 from tests.processes import PASSWORD, Site
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "empty_site", "real_site", "untrained_template"}
+COSTLY_FIXTURES = ("_sample_template", "brown_records")
+"""One worker takes all the files that use one of these, so that it is built once. Any other file is a group alone."""
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         uses_one = item.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(item.fixturenames)
@@ -30,6 +33,20 @@ def pytest_collection_modifyitems(items):
         # pytest-django makes a test database only if some test asks for one, and session fixtures cannot.
         if "scratch_database" in item.fixturenames and not item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.django_db)
+
+    groups = {item.path: name for item in items for name in COSTLY_FIXTURES if name in item.fixturenames}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(groups.get(item.path, str(item.path))))
+    slow = groups.keys() | {item.path for item in items if "empty_site" in item.fixturenames}
+    yield
+    # The slow files go first, so that no worker is left with one at the end. pytest-django puts the quickest last.
+    items.sort(key=lambda item: (item.path not in groups, item.path not in slow))
+
+
+def pytest_collection_finish():
+    """As in `partdb.cli`: the libraries and the tests are many objects, among which there is no garbage to look for."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session")
@@ -65,16 +82,32 @@ def _site_models():
     return [model for model in apps.get_models(True) if model._meta.app_label in ("curation", "predictions")]
 
 
-@pytest.fixture(scope="session")
-def _trained_sample(scratch_database):
-    with scratch_database(), connection.cursor() as cursor:
-        sample.create_records()
-        assert train_now(Stage.CORE) == []
-        tables = {}
+def read_rows():
+    """All that the site holds but its accounts, for `insert_rows`."""
+    tables = {}
+    with connection.cursor() as cursor:
         for table in {model._meta.db_table for model in _site_models()}:
             cursor.execute(f'SELECT * FROM "{table}"')
-            tables[table] = [column[0] for column in cursor.description], cursor.fetchall()
-        return tables, open_snapshot()
+            if rows := cursor.fetchall():
+                tables[table] = [column[0] for column in cursor.description], rows
+    return tables
+
+
+def insert_rows(tables):
+    with transaction.atomic(), connection.cursor() as cursor:
+        for table, (columns, rows) in tables.items():
+            names, marks = ", ".join(f'"{name}"' for name in columns), ", ".join(["%s"] * len(columns))
+            cursor.executemany(f'INSERT INTO "{table}" ({names}) VALUES ({marks})', rows)
+        for statement in connection.ops.sequence_reset_sql(no_style(), _site_models()):
+            cursor.execute(statement)
+
+
+@pytest.fixture(scope="session")
+def _trained_sample(scratch_database):
+    with scratch_database():
+        sample.create_records()
+        assert train_now(Stage.CORE) == []
+        return read_rows(), open_snapshot()
 
 
 @pytest.fixture(scope="session")
@@ -86,12 +119,7 @@ def sample_snapshot(_trained_sample):
 @pytest.fixture
 def sample_site(_trained_sample, db):
     """A database that holds those records, with that snapshot live as number 1. Also works with `live_server`."""
-    with transaction.atomic(), connection.cursor() as cursor:
-        for table, (columns, rows) in _trained_sample[0].items():
-            names, marks = ", ".join(f'"{name}"' for name in columns), ", ".join(["%s"] * len(columns))
-            cursor.executemany(f'INSERT INTO "{table}" ({names}) VALUES ({marks})', rows)
-        for statement in connection.ops.sequence_reset_sql(no_style(), _site_models()):
-            cursor.execute(statement)
+    insert_rows(_trained_sample[0])
 
 
 def _member(name, *groups):

@@ -4,14 +4,23 @@ from curation.importing import builtin
 from curation.importing.loading import load_file
 from curation.importing.options import Options
 from curation.sources import blood_liver
+from tests.conftest import insert_rows, read_rows
 from tests.curation.doors import Person, another_contributor
 
 
+@pytest.fixture(scope="session")
+def _built_in_rows(scratch_database):
+    with scratch_database(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(blood_liver, "SOURCE", builtin.BUILT_IN)
+        builtin.install()
+        return read_rows()
+
+
 @pytest.fixture
-def site(db, monkeypatch):
+def site(_built_in_rows, db, monkeypatch):
     """The built-in records, less the blood and liver table, so that a test sees only the values that it loads."""
     monkeypatch.setattr(blood_liver, "SOURCE", builtin.BUILT_IN)
-    builtin.install()
+    insert_rows(_built_in_rows)
 
 
 @pytest.fixture

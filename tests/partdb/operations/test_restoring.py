@@ -152,6 +152,7 @@ def test_a_damaged_part_is_found_before_any_is_stored(empty_site, tmp_path):
 
 
 @pytest.mark.parametrize("spoil", [lambda _: b"rot" * 999, lambda whole: whole[:50_000], with_torn_middle])
+@pytest.mark.any_database
 def test_a_damaged_database_is_set_aside_and_replaced(untrained_template, tmp_path, spoil):
     with Site(tmp_path, own_services=True) as site:
         damaged = spoil(zipfile.ZipFile(untrained_template.backup).read("database.sqlite3"))
@@ -257,6 +258,7 @@ def test_a_backup_does_not_create_a_site(empty_site):
     assert "[X]" not in empty_site.run("showmigrations").stdout
 
 
+@pytest.mark.any_database
 def test_a_restore_goes_back_to_before_an_upgrade(untrained_template, tmp_path):
     with Site(tmp_path / "site", own_services=True) as site:
         earlier_version = dict(site.variables)
