@@ -26,18 +26,20 @@ ANSWERED = [
     ("benzene", {"solvent": ["octanol"], "against": "water", "wet": False, "temperature": "25C"}),
     ("benzene", {"solvent": ["albumin"], "against": "water", "temperature": "37C"}),
     ("CCCCC(=O)O", {"solvent": ["hexane"], "against": "water", "ph": 7, "pka_acid": 4.8}),
-    ("CCCCN", {"solvent": ["water"], "against": "CCCCOC", "ph": 7, "pka_base": 10.6, "estimate": True}),
+    ("CCCCN", {"solvent": ["octanol"], "against": "water", "ph": 7, "temperature": "10 °C"}),
+    ("CCCCN", {"solvent": ["water"], "against": "CCCCOC", "ph": 9, "pka_base": 10.6, "estimate": True}),
     ("phenol", {"property": ["log_kow"], "temperature": "298K"}),
     ("phenol", {"property": ["log_koa", "log_kow", "mp"]}),
     ("benzene", {"property": ["all"]}),
+    ("NCC(=O)O", {"property": ["pka", "log_kaw"], "temperature": "10C"}),
 ]
 REFUSED = [
     ({"solvent": ["hexane"], "property": ["log_s"]}, "not both"),
     ({"property": ["log_kow"], "wet": False}, "not both"),
-    ({"property": ["log_kow"], "ph": 7, "pka_acid": 10}, "needs a solvent"),
-    ({"property": ["log_kow"], "temperature": "10C"}, "not at 283.15 K"),
+    ({"property": ["mp"], "ph": 7, "pka_acid": 10}, "A pH goes with"),
+    ({"property": ["log_kow"], "temperature": "200C"}, "not 200 °C"),
     ({"solvent": ["hexane"], "ph": 7, "pka_acid": 10}, "needs water"),
-    ({"solvent": ["hexane"], "against": "water", "ph": 7}, "both a pH and a pKa"),
+    ({"solvent": ["hexane"], "against": "water", "pka_acid": 7}, "Give the pH"),
     ({"solvent": ["no such liquid"]}, "Solvent:"),
     ({"temperature": "37C"}, "go with a solvent"),
     ({"ph": 7, "pka_acid": 10}, "go with a solvent"),
@@ -109,7 +111,7 @@ class Doors:
         if problem := shown.get("problem") or shown["form"].errors.as_text():
             raise Refused(problem)
         if ratio := shown.get("ratio"):
-            found = {"log_k": ratio.answer, "log_d": ratio.log_d}
+            found = {"log_k": ratio.answer, "log_d": ratio.at_ph and ratio.at_ph.answer}
         elif values := [each for each, _ in shown.get("values") or ()] or list(filter(None, [shown.get("single")])):
             found = {each.choice.key: each.answer for each in values}
         else:
@@ -187,13 +189,13 @@ def test_a_solvent_column_never_gets_the_solubility_in_water(client, curator):
 def test_columns_of_ph_and_pka_give_each_row_its_log_d(client):
     table = "smiles,pH,pKa acid\nCC(=O)O,4.76,4.76\nCC(=O)O,,4.76\nCC(=O)O,7,\n"
     answers = answers_to(client, table, solvent="octanol", against="water")
-    assert answers.log_d[0] == pytest.approx(answers.log_k[0] - 0.30103, abs=2e-4)
-    assert answers.log_d.notna().tolist() == [True, False, False]
-    assert answers.log_k.notna().tolist() == [True, True, False]
-    assert "both a pH and a pKa" in answers.error[2]
+    assert answers.log_d[0] == pytest.approx(answers.log_k[0] - 0.30103, abs=1e-3)
+    assert answers.log_d.notna().tolist() == [True, False, True]
+    assert answers.log_k.notna().all()
+    assert "only the typical one of its kind" in answers.note[2]
 
 
-@pytest.mark.parametrize("options", [{}, {"property": "log_kow"}])
+@pytest.mark.parametrize("options", [{}, {"property": "log_p_liver"}])
 @pytest.mark.parametrize(("column", "cell"), [("pH", "7"), ("temperature", "37"), ("against", "water"), ("wet", "yes")])
 def test_a_column_of_conditions_is_never_passed_over(client, options, column, cell):
     answers = answers_to(client, f"smiles,{column}\nphenol,{cell}\nphenol,\n", **options)

@@ -73,6 +73,19 @@ def with_records(snapshot, records):
     return Predictor(Snapshot(snapshot.number, manifest, snapshot.store))
 
 
+def retrained(earlier, records):
+    """A predictor with all its models fitted to these records. For the published method, the starter's answer."""
+    recipes = [
+        replace(each, stage=Stage.STUDIES) if "brown2022" in each.name else each for each in all_recipes(records)
+    ]
+    builder = Builder(records, recipes, earlier.store, {})
+    manifest = replace(earlier.manifest, tables=store_tables(records, earlier.store))
+    for stage in (Stage.CORE, Stage.MODELS):
+        manifest = builder.update(manifest, stage)
+    assert manifest.failures == {}
+    return Predictor(Snapshot(earlier.number + 1, manifest, earlier.store))
+
+
 def study(key, of="log_s", **fields):
     """An unsaved, quick one."""
     quick = {"features": [], "predicted": ["A", "B", "V"], "learner": "linear", "folds": 4}

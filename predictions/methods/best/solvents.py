@@ -31,7 +31,7 @@ GROUP_WEIGHTS = {
     "alcohol OH": 1, "acid OH": 1, "amide O": 1, "ether O": 1, "nitrogens": 1, "rings": 1,
     "oxygens": 1 / 2, "halogens": 1 / 2, "branching": 1 / 2, "aromatic atoms": 1 / 6,
 }  # fmt: skip
-MOST_SOLVENTS = 300
+MOST_SOLVENTS = 400
 """The best measured ones. The time to fit grows with the cube of their number."""
 WELL_CALIBRATED = 0.1
 """Log units. A calibration that is this sure of a typical solute's log K stands as it is."""
@@ -231,7 +231,7 @@ SOLVENTS = Recipe(
     FittedSolvents,
     _rows,
     _fit,
-    {"revision": 2},
+    {"revision": 3},
     upstream=(SYSTEMS.name, ESTIMATES.name),
     sieve=UNDISPUTED,
     guards=(Guard("left_out_rmse", CLEARLY_WORSE, _is_of_the_same_many_solvents), Guard("left_out_rmse", FAR_WORSE)),

@@ -12,6 +12,7 @@ from curation.domain.phases import AIR, WATER
 from curation.domain.quantities import LOG_S, PKA_ACID
 from predictions.methods.evidence.observables import Observable
 from predictions.methods.evidence.table import Evidence, Selection
+from predictions.science.estimates import Z95
 from predictions.science.evidence.paths import UNKNOWN
 from predictions.science.evidence.readings import Observations, Readings
 from predictions.science.ions.constants import ERROR_PER_KELVIN, NEUTRAL, Constants, carried
@@ -47,7 +48,8 @@ class MeasuredSteps:
         columns = assign_steps(ladders, own.compounds, values, are_acid, charges)
         estimates, places = ladders.values[own.compounds], np.arange(len(values))
         has_step, gaps = ~np.isnan(estimates), np.nan_to_num(np.abs(estimates - values[:, None]), nan=np.inf)
-        is_mislabelled = (columns >= 0) & (gaps[places, columns] > FAR_STEP) & (gaps.min(axis=1) < NEAR_STEP)
+        is_near = gaps.min(axis=1) < np.fmax(NEAR_STEP, Z95 * ladders.errors[own.compounds, gaps.argmin(axis=1)])
+        is_mislabelled = (columns >= 0) & (gaps[places, columns] > FAR_STEP) & (gaps.min(axis=1) < FAR_STEP) & is_near
         is_mislabelled &= ~np.isnan(charges) & ~evidence.is_confirmed[own.rows]
         columns = np.where(is_mislabelled, gaps.argmin(axis=1), columns)
         beyond = np.where(

@@ -27,12 +27,12 @@ _RAMP_WIDTHS = np.array([0.4, 0.1, 0.08])
 class Prior:
     """Chosen by leaving each training solvent out: `python -m benchmarks.tune --solvents`."""
 
-    trait_reach: float = 7.0
+    trait_reach: float = 3.5
     group_reach: float = 2.5
     """The distances, in spreads and in groups per unit volume, over which solvents cease to be alike."""
     variance: float = 4.0
     """In multiples of the scatter about the published correlations. The next two are shares of it."""
-    linear: float = 0.1
+    linear: float = 0.02
     own: float = 0.015
 
 

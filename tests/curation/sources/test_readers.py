@@ -4,7 +4,9 @@ from collections import Counter
 
 import pytest
 
+from curation.domain.activity import conversion_inputs
 from curation.domain.entries import CompoundEntry, MeasurementEntry, Refused, Skipped
+from curation.domain.units import PARTITIONING, parse_unit
 from curation.sources import get_source, solvatum
 from curation.sources.vapour_pressure import compound_of
 
@@ -88,3 +90,34 @@ def test_antoine_sets_give_the_known_pressures_and_only_inside_their_ranges(db, 
     (biphenyl,) = (entry for entry in values if entry.solute.cas == "92-52-4")
     assert (biphenyl.state, 10**biphenyl.value) == ("solid", pytest.approx(1.2, rel=0.1))
     assert not any(entry.solute.cas == "50-00-0" for entry in values), "Formaldehyde's set ends at 271 K."
+
+
+def test_an_activity_coefficient_becomes_log_k_at_its_own_temperature():
+    """Benzene in water at 25 °C has ln γ 7.82, and log K(water/air) 0.64."""
+    unit = parse_unit("ln gamma", PARTITIONING)
+    assert unit.to_standard(7.82, conversion_inputs("c1ccccc1", "O", 298.15)) == pytest.approx(0.64, abs=0.01)
+    assert conversion_inputs("c1ccccc1", "O", 353.25).vapour_pressure == pytest.approx(101_325, rel=0.01)
+
+
+def test_brouwers_values_keep_their_temperatures(sources):
+    entries = entries_of("brouwer")
+    values = [entry for entry in entries if isinstance(entry, MeasurementEntry)]
+    assert (len(entries), min(entry.temperature for entry in values)) == (20870, 250.0)
+    assert len(values) > 0.94 * len(entries)
+
+
+def test_the_enthalpy_equations_give_benzene_its_usual_enthalpy_in_every_solvent():
+    """Its enthalpy of vaporisation is 33.8 kJ/mol, and it mixes with most liquids with little heat."""
+    benzene = {"e": 0.61, "s": 0.52, "a": 0, "b": 0.14, "l": 2.786, "c": 1}
+    for entry in entries_of("enthalpy_equations"):
+        assert sum(entry.coefficients[name] * value for name, value in benzene.items()) == pytest.approx(-32, abs=5.5)
+
+
+def test_lipophilicity_is_at_ph_7_4(sources):
+    values = values_of("lipophilicity")
+    assert (len(values), {entry.ph for entry in values}) == (4200, {7.4})
+
+
+def test_enthalpies_are_in_kilojoules(db):
+    found = {entry.property: entry.value for entry in values_of("enthalpies") if entry.solute.cas == "71-43-2"}
+    assert found == pytest.approx({"h_vaporisation": 33.8, "h_fusion": 9.87}, abs=0.2)

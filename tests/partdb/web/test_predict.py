@@ -31,7 +31,7 @@ def test_the_page_shows_the_predictors_answer_with_its_interval_and_basis(client
     )
     ratio = response.context["ratio"]
     assert sum(term.product for term in ratio.terms) == pytest.approx(ratio.by_equation.value, abs=0.005)
-    assert bool(response.context["evidence"].measurements) == (basis == "measured")
+    assert any(each.measurement for each in response.context["evidence"].weighed) == (basis == "measured")
 
 
 @pytest.mark.parametrize(
@@ -64,10 +64,26 @@ def test_a_temperature_is_honoured_or_refused(client):
 
 def test_log_d_of_an_acid_one_unit_above_its_pka(client):
     query = {"smiles": "CCCCC(=O)O", "solvent": "hexane", "against": "water"}
-    assert "neutral form. For log D, give a pKa and a pH" in text_of(ask(client, **query))
+    assert "neutral form. For all its charge states together, give a pH" in text_of(ask(client, **query))
     ratio = ask(client, **query, ph=5.8, pka_acid=4.8).context["ratio"]
-    assert ratio.log_d.value - ratio.answer.value == pytest.approx(-1.0414, abs=1e-4)
-    assert "needs both a pH and a pKa" in text_of(ask(client, **query, ph=7))
+    assert ratio.at_ph.answer.value - ratio.answer.value == pytest.approx(-1.0414, abs=1e-4)
+    assert "9.1 % uncharged" in text_of(ask(client, **query, ph=5.8, pka_acid=4.8)).replace("\xa0", " ")
+    assert "Give the pH too" in text_of(ask(client, **query, pka_acid=4.8))
+
+
+@pytest.mark.parametrize("path", ["/predict/", "/predict/report/"])
+@pytest.mark.parametrize(
+    ("query", "shown"),
+    [
+        ({"smiles": "NCC(=O)O", "property": "pka_acid"}, "carboxylic acid +1/0"),
+        ({"smiles": "CCCCCC", "property": "pka_base"}, "no basic group"),
+        ({"smiles": "CCCCN", "property": "log_kow", "ph": 7, "temperature": "10 °C"}, "log D at pH 7"),
+        ({"smiles": "CCCCN", "solvent": "hexane", "against": "water", "ph": 2}, "The value lies between"),
+        ({"smiles": "benzene", "solvent": "water", "temperature": "-5 °C"}, "Enthalpy of transfer into water"),
+    ],
+)
+def test_the_page_and_its_report_explain_a_temperature_and_a_ph(client, path, query, shown):
+    assert shown in text_of(ask(client, path, **query))
 
 
 @pytest.mark.parametrize(("word", "basis"), [("yes", "estimated"), ("no", "measured"), ("", "measured")])

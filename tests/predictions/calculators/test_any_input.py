@@ -10,7 +10,7 @@ import pytest
 
 from curation.chemistry.structures import StructureError
 from predictions.calculators.catalogue import CALCULATORS
-from predictions.predictor.inputs import inputs
+from predictions.predictor.inputs import Kelvin, inputs
 from predictions.predictor.predicted import PredictionError
 from tests import sample
 
@@ -39,6 +39,8 @@ def one(rng, asked, count):
         )
     if asked.kind is str:
         return rng.choice(PHASES if asked.name in ("solvent", "against", "phase") else SOLUTES)
+    if asked.kind is Kelvin:
+        return rng.choice([100, 253.15, 283.15, 298.15, 423.15, 1000])
     if asked.kind in (int, float):
         return asked.kind(rng.choice([asked.minimum, asked.maximum, min(max(asked.minimum, 2), asked.maximum)]))
     return rng.choice([True, False] if asked.kind is bool else list(asked.kind))

@@ -41,9 +41,9 @@ def test_ions_stay_in_the_water_whichever_side_it_is_on(calculate):
     assert shares.phases[0].share.value == pytest.approx(out.recovery.value)
 
 
-def test_a_ph_needs_a_pka_and_water(calculate):
-    with pytest.raises(PredictionError, match="both"):
-        calculate("extraction", solute="phenol", solvent="toluene", ph=7)
+def test_a_pka_needs_a_ph_and_that_needs_water(calculate):
+    with pytest.raises(PredictionError, match="Give the pH"):
+        calculate("extraction", solute="phenol", solvent="toluene", pka_acid=10)
     with pytest.raises(PredictionError, match="needs water"):
         calculate("shares", solute="phenol", phases=amounts(air=1, toluene=1), ph=7, pka_acid=10)
 
@@ -73,6 +73,39 @@ def test_a_tissue_is_the_sum_of_its_parts(calculate, log_k):
     assert found.temperature_k == 310.15
 
 
-def test_phases_at_two_temperatures_are_refused(calculate):
-    with pytest.raises(PredictionError, match=r"298\.15 K .* 310\.15 K"):
-        calculate("shares", solute="toluene", phases=amounts(water=1, air=1, membrane_lipid=0.1))
+@pytest.mark.parametrize(("asked", "kelvin"), [(None, 298.15), ("37 °C", 310.15), ("10 °C", 283.15)])
+def test_phases_whose_equations_hold_at_two_temperatures_share_one_balance(calculate, predictor, asked, kelvin):
+    parts = {"air": 1, "membrane lipid": 0.1}
+    found = calculate("shares", solute="toluene", phases=amounts(water=1, **parts), temperature=asked)
+    routes = predictor.routes(list(map(predictor.phase, parts)), predictor.phases.water, temperature=kelvin)
+    ratios = [
+        10 ** predictor.log_k(predictor.describe([predictor.compound("toluene")]), each)[0].value for each in routes
+    ]
+    assert found.temperature_k == pytest.approx(kelvin)
+    assert found.log_capacity.value == pytest.approx(math.log10(1 + ratios[0] + 0.1 * ratios[1]))
+
+
+def test_an_anion_binds_to_albumin_and_is_refused_where_nothing_is_known_of_it(calculate):
+    acid = {"solute": "CCCCCCCCCC(=O)O", "ph": 7.4}
+    found = calculate("shares", phases=amounts(water=1, albumin=0.04, storage_lipid=0.001), **acid)
+    assert found.phases[1].log_d.value == pytest.approx(found.phases[1].log_k.value)
+    assert found.phases[1].share.value > 0.8
+    with pytest.raises(PredictionError, match=r"muscle protein.*no relation for ions"):
+        calculate("shares", phases=amounts(water=1, muscle_protein=0.2), **acid)
+
+
+def test_warming_drives_a_solute_into_the_headspace(calculate):
+    cold, warm = (
+        calculate("shares", solute="toluene", phases=amounts(water=1, air=1), temperature=each)
+        for each in ("5 °C", "60 °C")
+    )
+    assert 4 < 10 ** (warm.phases[1].log_k.value - cold.phases[1].log_k.value) < 12
+
+
+def test_a_ranking_leaves_out_solvents_that_would_boil(calculate):
+    names = [
+        [row.solvent.name for row in calculate("rank", solute="phenol", limit=1000, temperature=each).solvents]
+        for each in ("25 °C", "140 °C")
+    ]
+    assert "hexane" in names[0]
+    assert set() < set(names[1]) < set(names[0]) - {"hexane"}

@@ -61,7 +61,7 @@ def test_pasted_rows_are_read_and_a_bad_line_is_named():
         InPhase(solvent="1,2-dichloroethane", log_k=-0.5),
         InPhase(solvent="wet octanol", log_k=1.5, against="water"),
     )
-    for bad in ("hexane", "hexane; 1,5", "hexane; nan", "hexane; 99", "hexane; 1; air; 2"):
+    for bad in ("hexane", "hexane; 1,5", "hexane; nan", "hexane; 99", "hexane; 1; air; warm", "hexane; 1; air; 2; 3"):
         with pytest.raises(PredictionError, match="line 2"):
             read_list(values, f"toluene; 1\n{bad}")
 

@@ -13,10 +13,7 @@ from predictions.predictor.predictor import Predictor
 from predictions.predictor.question import Question
 from predictions.predictor.tables import predict_table
 from predictions.science.evidence.state import LOG_RT
-from predictions.snapshots.building import Builder, store_tables
-from predictions.snapshots.recipes import Stage
 from predictions.snapshots.snapshot import Snapshot
-from predictions.training.recipes import all_recipes
 from tests import sample
 from tests.predictions import made_up
 from tests.predictions.made_up import with_records
@@ -44,16 +41,7 @@ def predictor(sample_snapshot):
     melting = (MELTING + 250 * (MELTING.index == MELTS_WRONG)).reset_index()
     records = made_up.measured(records, "mp", melting)
     records = made_up.measured(records, "log_s", (0.5 - 1.1 * LOG_KOW[::3]).rename("value").reset_index())
-    # The published method's models are not refitted, so the starter's answer for it.
-    recipes = [
-        replace(each, stage=Stage.STUDIES) if "brown2022" in each.name else each for each in all_recipes(records)
-    ]
-    builder = Builder(records, recipes, sample_snapshot.store, {})
-    manifest = replace(sample_snapshot.manifest, tables=store_tables(records, sample_snapshot.store))
-    for stage in (Stage.CORE, Stage.MODELS):
-        manifest = builder.update(manifest, stage)
-    assert manifest.failures == {}
-    return Predictor(Snapshot(2, manifest, sample_snapshot.store))
+    return made_up.retrained(sample_snapshot, records)
 
 
 def ask(predictor, structures, **question):

@@ -109,10 +109,11 @@ def test_octanol_against_water_is_wet_unless_told_otherwise(predictor):
     [
         ("hexane", "water", {"wet": True}, "no equation for wet hexane"),
         ("dry octanol", "water", {"wet": True}, "contradict"),
-        ("hexane", "", {"temperature": 310.15}, "hold at 298.15 K, not at 310.15 K"),
-        ("membrane lipid", "water", {"temperature": 298.15}, "hold at 310.15 K"),
-        ("membrane lipid", "air", {}, "at one temperature"),
-        ("storage lipid", "water", {"temperature": 298.15}, "no stated temperature"),
+        ("hexane", "", {"temperature": 450}, "from −20 °C to 150 °C"),
+        ("membrane lipid", "water", {"temperature": 37}, "not −236.15 °C (37 K)"),
+        ("membrane lipid/water (Endo, Escher, Goss 2011)", "water", {"temperature": 298.15}, "hold at 310.15 K"),
+        ("membrane lipid/water (Endo, Escher, Goss 2011)", "air", {}, "at one temperature"),
+        ("storage lipid/water (Geisler, Endo, Goss 2012)", "water", {"temperature": 298.15}, "no stated temperature"),
         ("hexane", "CCCCCC", {}, "Both phases"),
     ],
 )
@@ -135,7 +136,7 @@ def test_each_row_can_have_its_own_conditions(predictor):
             "solvent": ["octanol", "octanol", "muscle protein", "hexane", "", "hexane"],
             "against": ["water", "water", "water", "", "", ""],
             "wet": ["", "No", "", "", "", "perhaps"],
-            "Temperature (°C)": ["", "25", "37", "37", "", ""],
+            "Temperature (°C)": ["", "25", "37", "200", "", ""],
         }
     )
     answers = predict_table(predictor, frame, Question())

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from predictions.science.lfer.ionisation import log_neutral_share
 
 from predictions.science.lfer import equilibrium
 
@@ -32,16 +31,3 @@ def test_draws_have_the_covariance_even_if_it_is_singular():
     samples = equilibrium.draws(np.array([1.0, -1]), covariance)
     assert samples.mean(axis=0) == pytest.approx([1, -1])
     assert np.cov(samples.T) == pytest.approx(covariance, rel=0.05)
-
-
-@pytest.mark.parametrize(
-    ("ph", "acid", "base", "share"),
-    [(4, 4, None, 1 / 2), (7, 5, None, 1 / 101), (7, None, 8, 1 / 11), (7, 8, 6, 1 / 1.2)],
-)
-def test_neutral_share(ph, acid, base, share):
-    assert 10 ** log_neutral_share(ph, acid, base) == pytest.approx(share)
-
-
-def test_a_zwitterion_is_refused():
-    with pytest.raises(ValueError, match="zwitterion"):
-        log_neutral_share(7, pka_acid=2.3, pka_base=9.6)
