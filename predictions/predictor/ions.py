@@ -22,7 +22,7 @@ KOW = Observable("", OCTANOL_KEYS[1], WATER)
 BETWEEN_LABORATORIES = 0.3
 """How far a log D and a log Kow from two sources differ for no reason of pKa, as a standard deviation."""
 MODEL_TRUST = 0.3
-"""The model of log D has read the estimated pKa already, so it is weighed as if it had this share of its error."""
+"""The model of log D has read the pKa already, so in its domain it is weighed by this share of its error."""
 LEAST_IONISED = 0.03
 """It is asked only about compounds with more than this share of ions at its pH."""
 
@@ -96,16 +96,9 @@ class Ions:
             table[:, own.compounds, places] = evidence.ph[own.rows], shifts, evidence.noises[own.rows], errors
         return Shifts(*table[:, compounds])
 
-    def shifts_in_octanol(self, compounds: np.ndarray, may_be_modelled: np.ndarray) -> Shifts:
-        """Return the measured shifts, or else the model's where log Kow is itself only estimated."""
-        found, modelled = self.measured_shifts(KOW, compounds), self._modelled_shifts
-        is_open = np.isnan(found.values[:, 0]) & may_be_modelled
-        for name, column in vars(found).items():
-            column[is_open, 0] = getattr(modelled, name)[compounds[is_open], 0]
-        return found
-
     @cached_property
-    def _modelled_shifts(self) -> Shifts:
+    def modelled_shifts(self) -> Shifts:
+        """What the model of log D gives less log Kow, where that is only estimated and no log D is measured."""
         unseen, table = self._estimates.unseen, np.full((4, len(self._everyone), 1), np.nan)
         if (model := unseen.log_d_model) is not None:
             ph, constants = np.full(len(self._everyone), model.ph), self.measured
@@ -115,12 +108,12 @@ class Ions:
             is_estimated = (
                 ~(self.log_kow.is_measured | self.log_kow.is_informed) & self._estimates.reader.state.has_descriptors
             )
+            is_estimated[self.rows_at_ph(KOW).compounds] = False
             rows = np.flatnonzero((uncharged < 1 - LEAST_IONISED) & is_estimated)
             if found := unseen.log_d(rows, self.ladders.take(rows)):
-                shifts = np.where(
-                    found.levels[:, 0] < Level.OUT_OF_DOMAIN, found.values[:, 0] - self.log_kow.values[rows], np.nan
-                )
-                table[:, rows, 0] = ph[rows], shifts, MODEL_TRUST * found.errors[:, 0], found.errors[:, 0]
+                shifts, errors = found.values[:, 0] - self.log_kow.values[rows], found.errors[:, 0]
+                noises = errors * np.where(found.levels[:, 0] < Level.OUT_OF_DOMAIN, MODEL_TRUST, 1)
+                table[:, rows, 0] = ph[rows], shifts, noises, errors
         return Shifts(*table)
 
     @cached_property

@@ -17,7 +17,7 @@ from predictions.predictor.predicted import CALCULATED, ESTIMATED, MEASURED, Pre
 from predictions.predictor.routes import Route
 from predictions.science.estimates import Z95
 from predictions.science.ions.constants import NEUTRAL, zwitterion_share
-from predictions.science.ions.distribution import DEVIATIONS, Distribution, half_widths
+from predictions.science.ions.distribution import DEVIATIONS, Distribution, Shifts, half_widths
 from predictions.science.ions.relations import OCTANOL, SOIL_CARBON, Solubility
 from predictions.science.pka.ladders import STEPS
 
@@ -61,12 +61,13 @@ def at_ph(
     values, errors = np.nan_to_num(sign * neutral.values), np.nan_to_num(neutral.errors)
     is_estimated, is_observed = neutral.bases == ESTIMATED, np.isin(compounds, ions.rows_at_ph(quantity).compounds)
     distribution = Distribution.of(relation, constants, values, errors, log_kow, is_estimated, is_observed)
-    if relation is OCTANOL:
-        distribution = distribution.given(ions.shifts_in_octanol(compounds, ~waters.has_own_pka))
-    elif relation.least_gap is None:
+    if relation.least_gap is None:
         distribution = distribution.given(ions.measured_shifts(quantity, compounds))
+    least_reach = np.zeros((2, len(rows)))
+    if relation is OCTANOL:
+        distribution, least_reach = _with_model(distribution, ions.modelled_shifts.take(compounds), waters)
     totals, moves = distribution.at(waters.ph), distribution.moves(waters.ph)
-    reach, is_open = np.array(half_widths(moves)), np.zeros(len(rows), bool)
+    reach, is_open = np.maximum(half_widths(moves), least_reach), np.zeros(len(rows), bool)
     if relation.least_gap is not None:
         most = replace(distribution, relation=relation.at_most)
         excess = most.at(waters.ph) - totals
@@ -91,6 +92,18 @@ def at_ph(
         answers.refuse(row, reason)
     answers.raise_levels_by_width()
     return answers
+
+
+def _with_model(distribution: Distribution, modelled: Shifts, waters: Waters) -> tuple[Distribution, np.ndarray]:
+    """Return the distribution given the model of log D, and how far the interval must reach below and above.
+
+    log D cannot follow the model above log Kow, so the interval covers what it could not follow.
+    """
+    modelled.values[waters.has_own_pka] = np.nan
+    is_modelled = ~np.isnan(modelled.values[:, 0])
+    distribution = distribution.loosened(np.flatnonzero(is_modelled)).given(modelled)
+    left = modelled.values[:, 0] + distribution.means[:, -1] - distribution.at(np.nan_to_num(modelled.ph[:, 0]))
+    return distribution, np.where(is_modelled, Z95 * modelled.errors[:, 0] + np.outer([-1, 1], left).clip(0), 0)
 
 
 def _graded(neutral: Predictions, distribution: Distribution, moves: np.ndarray, shifts: np.ndarray) -> Predictions:

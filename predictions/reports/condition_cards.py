@@ -92,7 +92,7 @@ def log_d_card(snapshot: Snapshot, name: str) -> Card:
         },
         selection="None is removed. Each has a relevance, tuned without the compounds that validate it.",
         ratio=f"{len(model.forms)} compounds. The model is regularised, so the ratio does not bound its fit.",
-        domain="Each estimate has its own standard error. At level 2 or above it is not used.",
+        domain="Each estimate has its own standard error. At level 2 or above it counts less.",
         limits="It is asked only where the compound is ionised, its log Kow is estimated, and no pKa is given.",
         training=f"{len(model.forms)} compounds, from {number(model.values.min())} to {number(model.values.max())}.",
         preprocessing=f"{STANDARDISING} {PLAIN_VALUES} Each structure has the median of its values.",

@@ -13,8 +13,8 @@ from predictions.science.ions.constants import Constants, log_shares
 from predictions.science.ions.relations import Relation, Species
 from predictions.science.pka.ladders import STEPS
 
-DEVIATIONS = slice(STEPS, STEPS + 3)
-SIZE = STEPS + 4
+DEVIATIONS = slice(STEPS, STEPS + 4)
+SIZE = STEPS + 5
 """The last parameter is the neutral form's quantity."""
 UNSEEN_ZWITTERION = (0.3, 0.4)
 """A model of structures has learnt only in part what a zwitterion loses. These are the share that it misses, and the
@@ -34,6 +34,9 @@ class Shifts:
     """The standard errors that they are weighed by."""
     errors: np.ndarray
     """Those that they have. A model's estimate has weighed the prior already, so it is trusted beyond its error."""
+
+    def take(self, rows: np.ndarray) -> "Shifts":
+        return Shifts(*(each[rows] for each in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,12 @@ class Distribution:
         """
         missed, doubt = np.outer(UNSEEN_ZWITTERION, relation.lost_to_zwitterion(constants.zwitterion))
         missed, doubt = missed * is_estimated, doubt * (is_estimated | is_observed)
-        means = np.column_stack([constants.values, np.zeros((len(neutral), 2)), missed, neutral])
+        means = np.column_stack(
+            [constants.values, np.zeros((len(neutral), 2)), missed, np.zeros(len(neutral)), neutral]
+        )
         of_steps = np.where(constants.has_step, constants.errors, 0)
         of_ions = relation.deviation_errors(log_kow) * constants.has_step.any(axis=1, keepdims=True)
-        spreads = np.column_stack([of_steps, of_ions, doubt * (doubt > 0.01), errors])
+        spreads = np.column_stack([of_steps, of_ions, doubt * (doubt > 0.01), np.zeros(len(neutral)), errors])
         return cls(relation, constants, log_kow, means, spreads[:, :, None] * np.eye(SIZE))
 
     def take(self, rows: np.ndarray) -> "Distribution":
@@ -100,6 +105,15 @@ class Distribution:
         """Return the quantity less its neutral form's, and the standard error that the ions alone give that."""
         below, above = half_widths(self.moves(ph)[:, :-1])
         return self.at(ph) - self.means[:, -1], np.hypot(below, above) / np.sqrt(2) / Z95
+
+    def loosened(self, rows: np.ndarray) -> "Distribution":
+        """Return this with the charged states of some compounds free to deviate by the neutral form's error.
+
+        An observation that the neutral form's estimate has not seen can then correct that error where ions prevail.
+        """
+        roots = self.roots.copy()
+        roots[rows, -2, -2] = roots[rows, -1, -1]
+        return replace(self, roots=roots)
 
     def given(self, shifts: Shifts) -> "Distribution":
         """Return the likeliest parameters given the observations, by Gauss and Newton, with their errors.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from curation.domain.phases import AIR, PhaseKind
-from predictions.science.ions.constants import CHARGES, NEUTRAL, log_sum
+from predictions.science.ions.constants import CHARGES, NEUTRAL, log_sum, zwitterion_share
 
 NEVER = 99.0
 """The gap of an ion that stays in the water."""
@@ -23,7 +23,7 @@ class Species:
 
     neutral: np.ndarray  # (…, n): the quantity for the net-neutral form
     log_shares: np.ndarray  # (…, n, STEPS + 1)
-    deviations: np.ndarray  # (…, n, 3): how far the anion, the cation and the zwitterion lie below the relation
+    deviations: np.ndarray  # (…, n, 4): how far the anion, the cation, the zwitterion and all three lie below
     zwitterion: np.ndarray  # (n,)
     base_pka: np.ndarray  # (n,)
     log_kow: np.ndarray  # (n,)
@@ -48,7 +48,9 @@ class Relation:
         # A zwitterion's own log K has lost about one ion's gap already.
         by_state -= self.lost_to_zwitterion(species.zwitterion)[:, None]
         by_state[..., NEUTRAL] = species.deviations[..., 2]
-        return species.neutral + log_sum(species.log_shares - by_state)
+        shift = log_sum(species.log_shares - by_state)
+        charged = 1 - 10 ** species.log_shares[..., NEUTRAL] * (1 - zwitterion_share(species.zwitterion))
+        return species.neutral + np.minimum(shift - charged * species.deviations[..., 3], shift.clip(0))
 
     def lost_to_zwitterion(self, zwitterion: np.ndarray) -> np.ndarray:
         """Return how far the net-neutral form's log K lies below the uncharged one's."""
