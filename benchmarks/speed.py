@@ -1,6 +1,6 @@
 """The default method's speed, beside chemprop's in the same run, and how it scales. Run it on a quiet machine.
 
-    python -m benchmarks.speed [predict] [retrain] [solvents] [scale] [million]
+    python -m benchmarks.speed [predict] [log_d] [retrain] [solvents] [scale] [million]
 
 With no part named, all but `million` are run. Times are of whole processes, by the clock. Memory is the highest sum
 of the resident sets of a process and its children.
@@ -25,6 +25,7 @@ import psutil
 from rdkit import Chem
 
 from benchmarks import chemprop
+from benchmarks.holdout import log_d_values
 from benchmarks.operations import EDIT, copy_of_default, serving, show, wait_until
 from benchmarks.site import CACHE, command, default_records, variables
 from curation.chemistry.catalogue import by_cas
@@ -76,6 +77,26 @@ class Bench:
             for name in ("log_kow", "all"):
                 ours = self.partdb("predict", file, "--property", name, "-o", self.folder / "out.csv").seconds
                 show(f"partdb: {title}, --property {name}", ours, "s")
+
+    def log_d(self) -> None:
+        drugs = pd.DataFrame(
+            {"smiles": list(itertools.islice(_new(drug_like(), set(default_records()["solutes"].form)), STRUCTURES))}
+        )
+        drugs.to_csv(once := self.folder / "drugs.csv", index=False)
+        drugs.merge(pd.DataFrame({"pH": [2, 5.5, 7.4]}), how="cross").to_csv(
+            thrice := self.folder / "ph.csv", index=False
+        )
+        show(f"chemprop: training for {self.epochs} epochs", self.training, "s")
+        theirs = self.run(chemprop.predicting(self.folder / "chemprop", once, self.folder / "chemprop.csv")).seconds
+        ours = self.partdb("predict", thrice, "--property", "log_d", "-o", self.folder / "out.csv").seconds
+        show("chemprop: 10,000 drug-like structures", theirs, "s")
+        show("partdb: their log D at three pH", ours, "s")
+        show("  times as fast", theirs / ours, "", "above 1")
+        show(
+            "partdb: their pKa",
+            self.partdb("predict", once, "--property", "pka", "-o", self.folder / "out.csv").seconds,
+            "s",
+        )
 
     def retrain(self) -> None:
         training = self.training
@@ -155,6 +176,17 @@ class Bench:
                 log.seek(0)
                 raise subprocess.SubprocessError(f"{arguments[:4]} failed:\n{log.read()[-2000:]}")
         return Cost(time.perf_counter() - start, peak / 1e9)
+
+
+def drug_like() -> Iterator[str]:
+    """The compounds of `lipophilicity`, with one small group after another on an aromatic carbon."""
+    forms, site = [Chem.MolFromSmiles(form) for form in log_d_values().index], Chem.MolFromSmarts("[cH]")
+    for element, molecule in itertools.product((6, 9, 17, 35), forms):
+        for (atom,) in molecule.GetSubstructMatches(site)[:1]:
+            edited = Chem.RWMol(molecule)
+            edited.AddBond(atom, edited.AddAtom(Chem.Atom(element)), Chem.BondType.SINGLE)
+            Chem.SanitizeMol(edited)
+            yield Chem.MolToSmiles(edited)
 
 
 def pyridines() -> Iterator[str]:
