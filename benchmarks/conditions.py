@@ -25,7 +25,7 @@ from curation.chemistry.structures import standardise
 from curation.domain.activity import conversion_inputs
 from curation.domain.conditions import GAS_CONSTANT, STANDARD_TEMPERATURE, ZERO_CELSIUS
 from curation.domain.directions import between
-from curation.domain.phases import AIR
+from curation.domain.phases import AIR, WATER
 from curation.domain.quantities import LOG_VP
 from curation.domain.records import Records
 from predictions.methods.enthalpies import measured_enthalpies
@@ -130,7 +130,8 @@ def activity(data: Path) -> pd.DataFrame:
 
 def water(data: Path) -> pd.DataFrame:
     """Every solute with a good series in water is held out whole. The published equations may have seen some."""
-    rows = measured_enthalpies(default_records()).query("solvent == @WATER and against == @AIR")
+    rows = measured_enthalpies(default_records())
+    rows = rows[(rows.solvent == WATER) & (rows.against == AIR)]
     rows = rows[rows.precision > SUREST_SLOPE**-2].sort_values("precision").drop_duplicates("form", keep="last")
     predictor = trained_on(default_records().without(set(rows.form)), UNTIED)
     solutes = predictor.describe([predictor.compound(form) for form in rows.form], estimate=True)

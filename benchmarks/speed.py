@@ -221,7 +221,7 @@ def _new(entries: Sequence[str], seen: set[str]) -> Iterator[str]:
 
 
 def main() -> None:
-    parts = ["predict", "solvents", "retrain", "scale", "million"]
+    parts = ["predict", "log_d", "solvents", "retrain", "scale", "million"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=parts[:-1], metavar="|".join(parts))
     parser.add_argument("--epochs", type=int, default=chemprop.EPOCHS, help="chemprop's; fewer only for a trial")
