@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from curation.domain.quantities import H_FUSION, H_SOLVATION, H_VAPORISATION, PKA_KEYS
 from curation.domain.records import Records
 from predictions.methods.evidence.observables import Accuracies
 from predictions.methods.evidence.table import evidence_rows
@@ -14,9 +15,13 @@ QUANTITY = ["key", "solvent", "against", "temperature"]
 
 
 def measurements(records: Records) -> pd.DataFrame:
-    """The plain measurements at 25 °C, with their QUANTITY, its `kind`, and their solute's `form`."""
+    """The neutral forms' measurements at 25 °C, with their QUANTITY, its `kind`, and their solute's `form`.
+
+    pKa and enthalpies are left to `benchmarks.conditions`.
+    """
     rows = evidence_rows(records, Accuracies(records))
-    rows = rows[~rows.is_descriptor & ~rows.is_subcooled & (rows.temperature == 298.15)]
+    rows = rows[~rows.is_descriptor & ~rows.is_subcooled & (rows.temperature == 298.15) & (rows.ph == "")]
+    rows = rows[~rows.key.isin((*PKA_KEYS, H_SOLVATION, H_VAPORISATION, H_FUSION))]
     return rows.join(records.neutral_solutes.form, on="solute_id")
 
 

@@ -91,6 +91,7 @@ SITE_KINDS = (
     *_kinds(
         Centre.NH,
         ("imide", 8.8, 1.7, "[NH](C=[O,S])C=[O,S]"),
+        ("nitro- or cyanoguanidine", 12.5, 1.5, "[N;!H0]([$([N+]=O),$(C#N)])C(~N)~N"),
         ("nitramine or cyanamide", 7.0, 2.8, "[N;!H0][N+,CX2]~[O,NX1]"),
         ("thioamide or thiourea", 12.0, 1.8, "[N;!H0]C=S"),
         ("amide with an electron-withdrawing group", 11.8, 2.0,
@@ -140,6 +141,7 @@ SITE_KINDS = (
         ("cyano-, nitro- or sulfonylamidine", 0.0, 2.0,
          "[NX2;$(N[S,N+]),$(NC#N),$(N=CN[S,N+]),$(N=CNC#N)]=[#6]~[#7X3]"),
         ("acylamidine or amidoxime", 5.5, 2.5, "[NX2;$(NC=O),$(N=CNC=O),$(NO),$(N=CNO)]=[#6]~[#7X3]"),
+        ("inner nitrogen of a biguanide", 5.0, 2.5, "[NX2](C(=[NX2])N)=C(N)N"),
         ("amidine or guanidine", 10.2, 2.2, "[NX2]=[#6]~[#7X3] [NX2]=c"),
         ("oxime or hydrazone nitrogen", 0.5, 2.0, "[NX2](=C)[#7,#8,#16]"),
         ("imine", 5.0, 2.6, "[NX2]=[CX3]"),

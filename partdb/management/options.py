@@ -1,5 +1,6 @@
 """Command-line options, made from declared inputs."""
 
+import re
 from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
@@ -9,6 +10,8 @@ from predictions.predictor.predicted import PredictionError
 
 
 def add_inputs(parser: ArgumentParser, question: type) -> None:
+    # Before Python 3.13, argparse takes a value such as -10C for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     for each in inputs(question):
         flag, help_text = _flag(each), f"{each.label}. {each.help}" + " Repeat it for several." * each.repeats
         if each.default is False:
@@ -16,7 +19,7 @@ def add_inputs(parser: ArgumentParser, question: type) -> None:
         elif each.kind is bool:
             parser.add_argument(flag, action="append", choices=["yes", "no"], help=help_text)
         else:
-            parser.add_argument(flag, action="append", type=float if each.kind is float else str, help=help_text)
+            parser.add_argument(flag, action="append", help=help_text)
 
 
 def question_from_options(question: type, options: Mapping[str, Any]) -> Any:

@@ -32,7 +32,7 @@ def _fit(rows: Rows, upstream: Mapping[str, Any]) -> FitResult[PkaModel]:
     return fit_pka(table.form.tolist(), charges, are_acid, values)
 
 
-PKA = Recipe("pka", PkaModel, _rows, _fit, {"revision": 2})
+PKA = Recipe("pka", PkaModel, _rows, _fit, {"revision": 3})
 
 
 def pka_model_of(snapshot: Snapshot) -> PkaModel | None:

@@ -21,6 +21,7 @@ from predictions.predictor.routes import Route
 from predictions.predictor.rows import RowConditions
 
 PAIRS_AT_ONCE = 50_000
+OWN_PKA_NOTE = "pka_acid and pka_base are partdb's. The steps, and every value at the pH, use your own pKa."
 
 
 def errors_of(results: Sequence[object], codes: np.ndarray) -> CategoricalText:
@@ -76,7 +77,8 @@ def enter_properties(result: Answer, keys: Sequence[str]) -> None:
             else:
                 neutral = asked.answer(predictor, solutes, kelvin)
             columns.enter(key, neutral, members, positions)
-    _note_ionisation(result, is_of_neutral_forms=not all(each.may_be_absent for each in quantities))
+    of_pka = [each.may_be_absent for each in quantities]
+    _note_ionisation(result, is_of_neutral_forms=not all(of_pka), shows_pka=any(of_pka))
 
 
 def enter_log_k(result: Answer) -> None:
@@ -127,12 +129,17 @@ def _enter_at_ph(
         result.columns.enter(name, found, rows, np.arange(len(rows)))
 
 
-def _note_ionisation(result: Answer, is_of_neutral_forms: bool = True) -> None:
-    columns, has_ph = result.columns, ~np.isnan(result.waters.ph)[result.rows.conditions_of]
+def _note_ionisation(result: Answer, is_of_neutral_forms: bool = True, shows_pka: bool = False) -> None:
+    columns, codes = result.columns, result.rows.conditions_of
+    has_ph = ~np.isnan(result.waters.ph)[codes]
+    notes = CategoricalText.picked(
+        [OWN_PKA_NOTE * (shows_pka and each) for each in result.waters.has_own_pka.tolist()], codes
+    )
     if is_of_neutral_forms and not has_ph.all():
-        columns.note_conditions(
+        notes = notes.followed_by(
             CategoricalText.picked(result.solutes.ionisation_notes, columns.solute_of).without(has_ph)
         )
+    columns.note_conditions(notes)
     if result.has_speciation and PKA.name not in result.predictor.snapshot:
         constants = result.solutes.ions.measured
         is_typical = (constants.has_step & ~constants.is_known).any(axis=1)

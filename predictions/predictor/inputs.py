@@ -92,7 +92,8 @@ class InputSchema:
 def build(question: type, values: Mapping[str, Any]) -> Any:
     """The question from plain values by their inputs' names. None stands for the default.
 
-    An enum or a temperature may be text, rows are a list of mappings, and an option that repeats is a text or several.
+    An enum, a number or a temperature may be text, rows are a list of mappings, and an option that repeats is a
+    text or several.
     """
     known = {each.name: each for each in inputs(question)}
     if unknown := values.keys() - known.keys():
@@ -115,6 +116,8 @@ def _typed(asked: Input, value: Any) -> Any:
         if read is None and value.strip():
             raise PredictionError(f"`{asked.name}` cannot be {value}. Leave it out instead.")
         return read
+    if asked.kind is float and isinstance(value, str):
+        return _number(value)
     if asked.kind is bool and value not in (True, False):
         raise PredictionError(f"`{asked.name}` is True, False or None.")
     return asked.kind(value) if issubclass(asked.kind, StrEnum) else value
@@ -139,12 +142,7 @@ def _read_row(kind: type, cells: list[str]) -> object:
     given = {column: cell for column, cell in zip(columns, cells, strict=False) if cell}
     if len(cells) > len(columns) or any(column.required and column not in given for column in columns):
         raise PredictionError(f"write “{'; '.join(column.label for column in columns)}”.")
-    return kind(
-        **{
-            column.name: _number(cell) if column.kind is float else _typed(column, cell)
-            for column, cell in given.items()
-        }
-    )
+    return kind(**{column.name: _typed(column, cell) for column, cell in given.items()})
 
 
 def _number(cell: str) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 
 from curation.domain.conditions import is_same_temperature
 from curation.domain.phases import AIR, WATER
+from curation.domain.quantities import LOG_TOLERANCE
 from predictions.methods.evidence.acidity import relation_of
 from predictions.methods.evidence.observables import Observable
 from predictions.methods.evidence.reconciling import LEAST_WEIGHT, Support
@@ -16,7 +17,7 @@ from predictions.predictor.ionisation import IonisationInputs, Waters
 from predictions.predictor.predicted import CALCULATED, ESTIMATED, MEASURED, PredictionError, Predictions
 from predictions.predictor.routes import Route
 from predictions.science.estimates import Z95
-from predictions.science.ions.constants import NEUTRAL, zwitterion_share
+from predictions.science.ions.constants import NEUTRAL, log_shares, zwitterion_share
 from predictions.science.ions.distribution import DEVIATIONS, Distribution, Shifts, half_widths
 from predictions.science.ions.relations import OCTANOL, SOIL_CARBON, Solubility
 from predictions.science.pka.ladders import STEPS
@@ -26,6 +27,10 @@ NEGLIGIBLE = 0.05
 TELLING = 0.3
 """Log units. What moves a value, or an end of its interval, by more than this decides its basis and its level."""
 SAME_PH = 0.06
+CONFLICT_NOTE = (
+    "It follows a value measured at a pH, which is lower than the neutral form's value and share allow. One of them is "
+    "wrong, or of another species."
+)
 ZWITTERION_NOTE = "Its net-neutral form is mostly a zwitterion."
 ZWITTERION_IN_SOIL = (
     "This is a zwitterion, for which partdb has no relation. Such compounds often sorb to minerals far more than to "
@@ -59,10 +64,13 @@ def at_ph(
     constants = waters.applied_to((ions.measured if relation is OCTANOL else ions.refined).take(compounds))
     log_kow = ions.log_kow.values[compounds] if relation.reads_log_kow else np.zeros(len(rows))
     values, errors = np.nan_to_num(sign * neutral.values), np.nan_to_num(neutral.errors)
-    is_estimated, is_observed = neutral.bases == ESTIMATED, np.isin(compounds, ions.rows_at_ph(quantity).compounds)
+    is_estimated = neutral.bases == ESTIMATED
+    is_observed = np.isin(compounds, ions.rows_at_ph(quantity).compounds) & ~waters.has_own_pka
     distribution = Distribution.of(relation, constants, values, errors, log_kow, is_estimated, is_observed)
     if relation.least_gap is None:
-        distribution = distribution.given(ions.measured_shifts(quantity, compounds))
+        measured = ions.measured_shifts(quantity, compounds)
+        measured.values[waters.has_own_pka] = np.nan
+        distribution = distribution.given(measured)
     least_reach = np.zeros((2, len(rows)))
     if relation is OCTANOL:
         distribution, least_reach = _with_model(distribution, ions.modelled_shifts.take(compounds), waters)
@@ -80,6 +88,11 @@ def at_ph(
     _remark_ions(answers, distribution, waters.ph, totals)
     _add_steps(answers, solutes, compounds, distribution, moves * sign, waters)
     _add_values_at_ph(answers, solutes, compounds, waters, quantity, sign)
+    if is_observed.any():
+        shares = log_shares(waters.applied_to(ions.refined.take(compounds)).values, waters.ph)
+        is_short = sign * answers.values < values + shares[:, NEUTRAL] - LOG_TOLERANCE
+        for row in np.flatnonzero(is_observed & is_short).tolist():
+            answers.remark(row, CONFLICT_NOTE)
     is_unmeasured = answers.bases != MEASURED
     low, high = answers.low, answers.high
     for row in np.flatnonzero(is_open & is_unmeasured).tolist():
@@ -159,13 +172,16 @@ def _add_values_at_ph(
     quantity: Observable,
     sign: int,
 ) -> None:
-    """A value that was measured at this very pH and temperature decides the answer. One at another informs it."""
+    """A value that was measured at this very pH and temperature decides the answer. One at another informs it.
+
+    Neither counts against the user's own pKa.
+    """
     evidence, found = solutes.estimates.evidence, solutes.ions.rows_at_ph(quantity, disputed=True)
     by_compound: dict[int, list[int]] = defaultdict(list)
     for compound, each in zip(found.compounds.tolist(), found.rows.tolist(), strict=True):
         by_compound[compound].append(each)
     sign *= relation_of(quantity)[1]
-    for row in np.flatnonzero(np.isin(compounds, found.compounds)).tolist():
+    for row in np.flatnonzero(np.isin(compounds, found.compounds) & ~waters.has_own_pka).tolist():
         rows = np.array(by_compound[compounds[row]])
         is_same = (np.abs(evidence.ph[rows] - waters.ph[row]) < SAME_PH) & is_same_temperature(
             evidence.kelvins[rows], waters.kelvins[row]

@@ -1,7 +1,7 @@
 """The pKa that some compounds' measurements give, and what ions add to their values at a pH."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -57,10 +57,28 @@ class MeasuredSteps:
         )
         columns = np.where((columns < 0) & np.isnan(charges), beyond, columns)
         fits = (columns >= 0) & (columns < STEPS)
-        return cls(own.compounds[fits], own.rows[fits], columns[fits], values[fits], are_acid[fits])
+        steps = cls(own.compounds[fits], own.rows[fits], columns[fits], values[fits], are_acid[fits])
+        return steps._ascending(evidence)
+
+    def _ascending(self, evidence: Evidence) -> "MeasuredSteps":
+        """Each proton is harder to lose than the last, so two steps of a kind that descend have each other's labels."""
+        table = pd.DataFrame(vars(self))[~evidence.is_confirmed[self.rows]]
+        medians = table.groupby(["compounds", "are_acid", "columns"])["values"].median().reset_index()
+        by_value = medians.sort_values(["compounds", "are_acid", "values"], kind="stable")
+        by_value["ascending"], columns = medians["columns"].to_numpy(), self.columns.copy()
+        columns[table.index] = table.merge(by_value.drop(columns="values"), how="left").ascending
+        return replace(self, columns=columns)
 
     def constants(self, evidence: Evidence, ladders: Ladders) -> Constants:
-        """Return the estimated constants, with the median of each step's undisputed values put in."""
+        """Return the estimated constants, with the median of each step's undisputed values put in.
+
+        An estimate's interval covers a disputed value that may yet be right.
+        """
+        ladders = replace(ladders, errors=ladders.errors.copy())
+        for at in np.flatnonzero(evidence.is_disputed[self.rows]).tolist():
+            if evidence.disputes[self.rows[at]].is_contested:
+                cell = self.compounds[at], self.columns[at]
+                ladders.errors[cell] = max(ladders.errors[cell], abs(ladders.values[cell] - self.values[at]) / Z95)
         table = pd.DataFrame(vars(self))[~evidence.is_disputed[self.rows]]
         if table.empty:
             return Constants.estimated(ladders)

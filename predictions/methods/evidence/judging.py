@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem
 
+from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.phases import WATER
 from predictions.methods.evidence.acidity import MeasuredSteps
 from predictions.methods.evidence.observing import (
@@ -20,7 +21,7 @@ from predictions.methods.evidence.ratio_paths import PathFinder
 from predictions.methods.evidence.table import NO_ROW, Evidence, Selection
 from predictions.methods.evidence.verdicts import Dispute, Verdicts, Witness
 from predictions.science.estimates import Z95, Estimates, Level, aggregate_level
-from predictions.science.evidence.disputes import find_disputes, noise_factors
+from predictions.science.evidence.disputes import BEYOND_DOUBT, find_disputes, noise_factors
 from predictions.science.evidence.intervals import interval_difficulty, interval_factors
 from predictions.science.evidence.posterior import INFORMED, Posterior
 from predictions.science.evidence.state import State
@@ -74,6 +75,8 @@ def judge(
     judge_part(
         observed, (observed.rows != NO_ROW) & np.append(evidence.is_of_the_state, False)[observed.rows], reader.state
     )
+    undisputed = ~np.isin(observed.rows, list(disputes))
+    disputes.update(_stray_series(evidence, observed, undisputed, selection.count))
     disputes |= _inherited(evidence, disputes)
     return Verdicts(tuple(disputes[row] for row in sorted(disputes)), factors, evidence.verdicts.settings)
 
@@ -154,6 +157,32 @@ def _disputes(
     for at in np.flatnonzero(scores > Z95).tolist():
         row, is_contested = int(found_rows[at]), found.is_contested[at] or scores[at] < 1.5 * Z95
         yield row, _dispute(evidence, row, found.expected[at], found.errors[at], Witness(witness[at]), is_contested)
+
+
+def _stray_series(
+    evidence: Evidence, observed: Observed, undisputed: np.ndarray, count: int
+) -> Iterator[tuple[int, Dispute]]:
+    """Judge each log K at another temperature by the evidence at 25 °C alone, where that has the same ratio.
+
+    The values of a series share their errors, so they would vouch for each other.
+    """
+    rows, observations = observed.rows, observed.observations
+    is_ratio = np.append([not (each.key or each.ph) for each in evidence.observables], False).astype(bool)
+    is_ratio = undisputed & is_ratio[np.append(evidence.codes, NO_ROW)[rows]]
+    is_away = is_ratio & (np.append(evidence.kelvins, np.nan)[rows] != STANDARD_TEMPERATURE)
+    if not is_away.any():
+        return
+    pairs = evidence.table.groupby(["solvent", "against"]).ngroup().to_numpy()
+    ratios = observations.readings.compounds * len(pairs) + pairs[rows]
+    is_judged = is_away & np.isin(ratios, ratios[is_ratio & ~is_away]) & ~evidence.is_confirmed[rows]
+    away, rows = observations.take(is_judged), rows[is_judged]
+    rest = observations.take(undisputed & (~is_away | evidence.is_confirmed[observed.rows]))
+    expected, variances = Posterior(rest, count).of(away.readings)
+    errors = np.sqrt(variances + np.square(DOUBTED_NOISE * evidence.table.error.to_numpy()[rows]))
+    gaps = np.abs(away.values - expected)
+    for at in np.flatnonzero((gaps > LIMIT * errors) & (gaps > evidence.table.tolerance.to_numpy()[rows])).tolist():
+        row, is_contested = int(rows[at]), gaps[at] < (LIMIT + BEYOND_DOUBT) * errors[at]
+        yield row, _dispute(evidence, row, expected[at], errors[at], Witness.OTHER_EVIDENCE, is_contested)
 
 
 def _inherited(evidence: Evidence, disputes: Mapping[int, Dispute]) -> dict[int, Dispute]:

@@ -26,8 +26,8 @@ from predictions.science.estimates import Estimates
 from predictions.science.evidence.melting import expected_cost
 from predictions.science.evidence.paths import Path, Paths
 from predictions.science.evidence.posterior import Posterior
-from predictions.science.evidence.readings import Observations, Readings
-from predictions.science.evidence.state import LOG_ATMOSPHERE, Factor, Saturation, State
+from predictions.science.evidence.readings import Factor, Observations, Readings
+from predictions.science.evidence.state import LOG_ATMOSPHERE, Saturation, State
 from predictions.science.lfer.equations import MODELLED
 from predictions.science.pka.ladders import Ladders
 

@@ -46,7 +46,7 @@ def recipes(records: Records) -> list[Recipe]:
         Verdicts,
         _rows,
         _fit,
-        {"revision": 3, "state": default_settings()},
+        {"revision": 4, "state": default_settings()},
         upstream=(UNSIFTED_SYSTEMS.name, UNSIFTED_ENTHALPIES.name),
         optional=(*DESCRIPTOR_SOURCES, BORROWED + SYSTEMS.name, PKA.name, *(each.name for each in screening)),
     )

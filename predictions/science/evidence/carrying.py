@@ -13,7 +13,7 @@ import numpy as np
 from curation.domain.abraham import COEFFICIENTS
 from curation.domain.conditions import STANDARD_TEMPERATURE, is_same_temperature
 from curation.domain.phases import AIR, WATER
-from predictions.science.evidence.readings import NO_RESIDUAL
+from predictions.science.evidence.readings import NO_RESIDUAL, residual_id
 from predictions.science.lfer.cycles import Leg
 from predictions.science.lfer.equations import Equation, Origin
 from predictions.science.temperature import vant_hoff
@@ -60,7 +60,7 @@ class Carrying:
         for row, own in enumerate(weights):
             for place, (phase, each) in enumerate(own.items()):
                 phases[row, place], table[row, place] = positions[phase], each
-        ids = [residual_ids.setdefault(("enthalpy", phase), len(residual_ids)) for phase in equations]
+        ids = [residual_id(residual_ids, ("enthalpy", phase), is_firm=True) for phase in equations]
         return cls(
             phases,
             table[:, :, 0],

@@ -11,7 +11,7 @@ from curation.domain.abraham import COEFFICIENTS
 from curation.domain.conditions import STANDARD_TEMPERATURE
 from curation.domain.phases import AIR, WATER
 from predictions.science.evidence.carrying import Carrying, EnthalpyFinder, own_temperature
-from predictions.science.evidence.readings import NO_RESIDUAL
+from predictions.science.evidence.readings import NO_RESIDUAL, residual_id
 from predictions.science.gp.solvents import SCATTER
 from predictions.science.lfer.cycles import Leg, System
 from predictions.science.lfer.equations import Equation, Origin
@@ -104,7 +104,7 @@ class Paths:
             legs[row, : len(steps)], signs[row, : len(steps)] = list(steps), list(steps.values())
         equations = [_with_usual_scatter(system.equation) for system in systems]
         slopes = np.array([*(each.coefficients for each in equations), np.zeros(size)])
-        ids = [residual_ids.setdefault(system.identity, len(residual_ids)) for system in systems]
+        ids = [residual_id(residual_ids, system.identity) for system in systems]
         return cls(
             np.vecmat(signs, slopes[legs]),
             np.array([(path.solvent == WATER) - (path.against == WATER) for path in paths]),

@@ -1,7 +1,8 @@
 """What observations say of any quantity: Gaussian conditioning, with heavy tails for the models.
 
-A model errs grossly more often than a normal distribution allows. So a factor, or a yielding observation, that the
-rest of a compound's evidence puts beyond STRAINED standard errors is given the variance that brings it back there.
+A model errs grossly more often than a normal distribution allows. So a yielding observation, or a factor that is not
+firm, that the rest of a compound's evidence puts beyond STRAINED standard errors is given the variance that brings it
+back there.
 """
 
 from collections.abc import Iterator
@@ -34,7 +35,8 @@ class Posterior:
     def __init__(self, observations: Observations, count: int, heavy_tails: bool = True) -> None:
         self._layout = Layout(observations, count)
         self._solved = [
-            _solve(stack, stack.gathered(observations.yielding, False), heavy_tails) for stack in self._layout.stacks
+            _solve(stack, stack.gathered(observations.yielding, False), self._layout.are_firm(stack), heavy_tails)
+            for stack in self._layout.stacks
         ]
 
     def of(self, readings: Readings) -> tuple[np.ndarray, np.ndarray]:
@@ -72,11 +74,11 @@ def _each(matrices: np.ndarray, places: np.ndarray) -> np.ndarray:
     return matrices if len(matrices) == 1 else matrices[places]
 
 
-def _solve(stack: Stack, yielding: np.ndarray, heavy_tails: bool) -> _Solved:
+def _solve(stack: Stack, yielding: np.ndarray, firm: np.ndarray, heavy_tails: bool) -> _Solved:
     (precision, pulls), spreads = stack.inverted(), np.ones_like(stack.loadings[:, 0])
     if heavy_tails:
         explained = (stack.loadings * (precision @ stack.loadings)).sum(axis=1)
-        spreads = np.sqrt(_relief(np.vecmat(pulls, stack.loadings), explained))
+        spreads = np.where(firm, 1, np.sqrt(_relief(np.vecmat(pulls, stack.loadings), explained)))
         noises, own = np.sqrt(stack.noise_variances), np.einsum("bii->bi", precision)
         relief = np.where(yielding, _relief(pulls * noises, own * stack.noise_variances), 1)
         stack = replace(stack, loadings=stack.loadings * spreads[:, None], noise_variances=relief * noises**2)

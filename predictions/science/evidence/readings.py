@@ -5,13 +5,41 @@ the errors of its estimated descriptors. It also has any number of *residuals*, 
 solvent's equation misses for it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields, replace
+from enum import IntEnum
 from typing import Self
 
 import numpy as np
 
+from predictions.science.lfer.equations import MODELLED
+
 NO_RESIDUAL = -1
+FIRM_RESIDUALS = 1 << 30
+"""The ids from here on are of firm residuals. A firm factor does not give way however the values strain it."""
+
+
+class Factor(IntEnum):
+    """The shared factors that follow the five errors of the estimated descriptors."""
+
+    WATER = len(MODELLED)
+    VAPOUR = WATER + 1
+    MELTING = WATER + 2
+    CONCENTRATED = WATER + 3
+    VAPORISATION = WATER + 4
+    ENTHALPY = WATER + 5
+    HEAT_CAPACITY = WATER + 6
+    HEAT_CAPACITY_IN_WATER = WATER + 7
+
+
+SHARED_FACTORS = len(MODELLED) + len(Factor)
+FIRM_FACTORS = (Factor.ENTHALPY, Factor.HEAT_CAPACITY, Factor.HEAT_CAPACITY_IN_WATER)
+"""A series is far more often bent than its solute's enthalpy is strange, and a wrong slope spoils every temperature."""
+
+
+def residual_id(ids: dict[Hashable, int], name: Hashable, is_firm: bool = False) -> int:
+    """Return the residual's id among `ids`. One that has none yet is given the next."""
+    return ids.setdefault(name, len(ids) + FIRM_RESIDUALS * is_firm)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from predictions.science.evidence.readings import NO_RESIDUAL, Observations, Readings
+from predictions.science.evidence.readings import FIRM_FACTORS, FIRM_RESIDUALS, NO_RESIDUAL, Observations, Readings
 
 PADDING = -1
 _MOST_RESIDUAL_IDS = 1 << 32
@@ -71,6 +71,13 @@ class Layout:
             self.stacks.append(
                 Stack(members, rows, loadings, misses, np.where(filled, observations.noises[rows] ** 2, 1))
             )
+
+    def are_firm(self, stack: Stack) -> np.ndarray:
+        """Return whether each of the stack's (b, f) factors is firm."""
+        factors = np.arange(stack.loadings.shape[2])
+        first_firm = np.searchsorted(self._keys, stack.compounds * _MOST_RESIDUAL_IDS + FIRM_RESIDUALS)
+        from_column = self._shared + first_firm - self._first_key[stack.compounds]
+        return (np.isin(factors, FIRM_FACTORS) & (factors < self._shared)) | (factors >= from_column[:, None])
 
     def columns(self, readings: Readings) -> np.ndarray:
         """Return the factor of each of the readings' residuals, or PADDING for one that nothing observes."""

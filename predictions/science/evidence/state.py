@@ -11,7 +11,6 @@ Pressures are in Pa, and S in mol/L.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -23,7 +22,7 @@ from curation.domain.conditions import GAS_CONSTANT, STANDARD_TEMPERATURE, ZERO_
 from predictions.science.estimates import Estimates
 from predictions.science.evidence.melting import Melting
 from predictions.science.evidence.paths import UNKNOWN, Paths, Scatter
-from predictions.science.evidence.readings import NO_RESIDUAL, Readings
+from predictions.science.evidence.readings import NO_RESIDUAL, SHARED_FACTORS, Factor, Readings
 from predictions.science.lfer import liquids
 from predictions.science.lfer.equations import MODELLED, design_matrix
 from predictions.science.temperature import vant_hoff
@@ -47,22 +46,6 @@ UNKNOWN_ENTHALPY = 30.0
 
 _COMPENSATED = (Scatter.DRY_LIQUID, Scatter.ESTIMATED_LIQUID)
 _MODELLED = [DESCRIPTORS.index(name) for name in MODELLED]
-
-
-class Factor(IntEnum):
-    """The shared factors that follow the five errors of the estimated descriptors."""
-
-    WATER = len(MODELLED)
-    VAPOUR = WATER + 1
-    MELTING = WATER + 2
-    CONCENTRATED = WATER + 3
-    ENTHALPY = WATER + 4
-    VAPORISATION = WATER + 5
-    HEAT_CAPACITY = WATER + 6
-    HEAT_CAPACITY_IN_WATER = WATER + 7
-
-
-SHARED_FACTORS = len(MODELLED) + len(Factor)
 
 
 @cache

@@ -64,6 +64,7 @@ class PkaModel:
         x -= self.centre
         pkas, couplings = consult(self.members, sites, x, folds)
         gaps = self.domain.gaps(x, sites.kinds, folds[sites.owners])
+        gaps = np.maximum(gaps, self.domain.limits[-1] * sites.need_geometry)
         difficulty, levels = self.domain.difficulty(sites, gaps, pkas), self.domain.levels(gaps, sites.kinds)
         return ladders_of(sites, SiteEstimates(pkas, couplings, difficulty, levels), self.scaler)
 

@@ -8,10 +8,10 @@ from predictions.science.pka.kinds import CENTRES, IS_ACID, PARENTS, TYPICAL
 from predictions.science.pka.molecules import Molecules
 
 SHELLS = 8
-PAIR_COLUMNS = 16 + SHELLS + len(Centre)
-DISTANCE, ARE_TAUTOMERIC, FIRST_INPUT = range(3)
+PAIR_COLUMNS = 17 + SHELLS + len(Centre)
+DISTANCE, ARE_TAUTOMERIC, NEEDS_GEOMETRY, FIRST_INPUT = range(4)
 """Columns: the bonds between the sites, whether a proton moved from one to the other gives only an uncharged tautomer,
-and the first of those that the network reads."""
+whether they are acids that cis and trans would set together or apart, and the first of those that the network reads."""
 
 
 def describe_pairs(
@@ -42,6 +42,7 @@ def describe_pairs(
         [
             bonds,
             are_tautomeric,
+            (acids == 2) & (bonds == 5) & (conjugated == 1) & (cyclic == 0) & (on_carbonyl == 2),
             np.eye(3)[acids],
             conjugated,
             conjugated == 1,

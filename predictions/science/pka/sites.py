@@ -12,7 +12,7 @@ from predictions.science.estimates import Level
 from predictions.science.pka.hueckel import pi_electrons
 from predictions.science.pka.kinds import IS_ACID, TYPICAL
 from predictions.science.pka.molecules import Molecules
-from predictions.science.pka.pairs import PAIR_COLUMNS, describe_pairs
+from predictions.science.pka.pairs import NEEDS_GEOMETRY, PAIR_COLUMNS, describe_pairs
 from predictions.science.pka.surroundings import SITE_COLUMNS, describe_sites
 
 MOST_SITES = 12
@@ -54,6 +54,12 @@ class Sites:
     @cached_property
     def first_pairs(self) -> np.ndarray:
         return np.cumsum(self.pair_counts) - self.pair_counts
+
+    @property
+    def need_geometry(self) -> np.ndarray:
+        """(s,): whether each is of a form like that of maleic and fumaric acid, which does not say which it is."""
+        forms = np.repeat(np.arange(len(self.counts)), self.pair_counts)
+        return np.isin(self.owners, forms[self.pairs[:, NEEDS_GEOMETRY] > 0])
 
 
 def read_sites(forms: Sequence[str]) -> Sites:
