@@ -1,7 +1,7 @@
 """Fits the settings of a compound's state, and writes them to the package: python -m benchmarks.tune_state
 
 They make the undisputed values most likely, given what the models say of each compound without having seen it. No
-compound of Brown 2022's validation part or of the held-out fifth of the skeletons takes part.
+compound of Brown 2022's validation part or of the held-out fifth of the skeletons takes part, and only values at 25 °C.
 """
 
 import json
@@ -29,6 +29,8 @@ from predictions.science.evidence.state import SETTINGS_FILE
 from predictions.science.uncertainty.calibration import IntervalScaler
 
 STEPS = 10
+TESTED_SOURCES = ("brouwer", "enthalpies", "lipophilicity", "pka")
+"""`benchmarks.conditions` scores on these, or on what follows from them."""
 DEGREES_OF_FREEDOM = 12
 """Each compound's misses are taken to follow Student's distribution, so that no one compound decides a setting."""
 WELL_MEASURED = 3
@@ -40,6 +42,7 @@ START: dict[str, tuple[Sequence[float], float]] = {
     "published scatter": ([0, 0.4, 0.2, 0.1, 0.1, 0.1, 0], 3000),
     "coefficients": ([0], 1e6),
     "water residual": ([-2.2, 0.3, 0.3, 0.1, 0.1, 0.1, 0], 300),
+    "air residual": ([-2.2, 0.5, 0.5, 0.2, 0.2, 0.2, 0], 100),
     "water air scatter": ([-1, 0.3, 0.3, 0.1, 0.1, 0.1, 0], 300),
     "dry liquid scatter": ([-0.3, 0.1, 0.1, 0.1, 0.1, 0.1, 0], 150),
     "wet liquid scatter": ([-0.4, 0.3, 0.3, 0.1, 0.1, 0.1, 0], 150),
@@ -196,7 +199,9 @@ def interval_settings(described: DescribedSolutes, evidence: Evidence) -> dict[s
 
 def tune(predictor: Predictor) -> None:
     records = predictor.records
-    evidence, solutes = predictor.reconciler.evidence, records.neutral_solutes
+    table, solutes = predictor.reconciler.evidence.table, records.neutral_solutes
+    is_used = (table.kelvin == STANDARD_TEMPERATURE) & (table.ph == "") & ~table.source.isin(TESTED_SOURCES)
+    evidence = Evidence(table[is_used].reset_index(drop=True), predictor.verdicts)
     counts = evidence.table.solute_id[evidence.counts & evidence.is_of_the_state].value_counts()
     forms = solutes.form[counts.index]
     by_lot = np.array([zlib.crc32(form.encode()) % 3 == 0 for form in forms])
@@ -205,7 +210,7 @@ def tune(predictor: Predictor) -> None:
     described = predictor.describe(
         [each for row, each in enumerate(described.compounds) if row not in described.refusals]
     )
-    tuner, vector = Tuner(described.estimates.reader), MEANS
+    tuner, vector = Tuner(described.estimates.given(evidence).reader), MEANS
     for _ in range(STEPS):
         vector, loss = tuner.step(vector)
         print(f"{len(described):,} compounds: loss {loss:.1f}", flush=True)

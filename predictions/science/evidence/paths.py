@@ -84,6 +84,7 @@ class Paths:
 
     coefficients: np.ndarray  # (p, 7): the net ones
     water_signs: np.ndarray  # (p,): 1 into water, −1 out of it, and otherwise 0
+    air_signs: np.ndarray  # (p,): the same for air
     legs: np.ndarray  # (p, r): positions among the equations
     signs: np.ndarray  # (p, r)
     covariances: np.ndarray  # (e, 7, 7)
@@ -108,6 +109,7 @@ class Paths:
         return cls(
             np.vecmat(signs, slopes[legs]),
             np.array([(path.solvent == WATER) - (path.against == WATER) for path in paths]),
+            np.array([(path.solvent == AIR) - (path.against == AIR) for path in paths]),
             legs,
             signs,
             np.array([*(each.covariance for each in equations), np.zeros((size, size))]),

@@ -1,7 +1,7 @@
 """A compound's partitioning as one state, of which every quantity is a linear reading.
 
-    log K       = the equations' sum on the descriptors + each equation's residual ± the residual of water
-    log p       = an equation for the liquid + its residual − the cost of melting
+    log K       = the equations' sum on the descriptors + each equation's residual ± those of water and air
+    log p       = an equation for the liquid + its residual + that of air − the cost of melting
     log S       = log p + log K(water/air) − log RT + a residual that is zero for a dilute solution
 
 At another temperature than its equations', each phase adds its van 't Hoff terms, and the liquid its enthalpy of
@@ -103,6 +103,7 @@ class State:
     def log_k(self, compounds: np.ndarray, paths: Paths, chosen: np.ndarray, kelvins: np.ndarray) -> Readings:
         """Return the readings of log K along the `chosen` paths."""
         readings, legs = self._by_equations(compounds, paths, chosen), paths.legs[chosen]
+        readings.shared[:, Factor.AIR] *= 1 + vant_hoff.COMPENSATION * vant_hoff.per_enthalpy(kelvins)
         if not ((paths.temperatures[legs] != kelvins[:, None]) & (paths.signs[chosen] != 0)).any():
             return readings
         cooling = vant_hoff.per_enthalpy(kelvins)[:, None] - vant_hoff.per_enthalpy(paths.temperatures)[legs]
@@ -114,6 +115,7 @@ class State:
         factors = paths.carrying().ends[chosen, :, None] * _of_an_enthalpy(kelvins)[:, None]
         own, missed = self._of_phases(compounds, paths, chosen, factors), self._by_equations(compounds, paths, chosen)
         residuals = -vant_hoff.COMPENSATION * missed.residuals * np.isin(paths.kinds, _COMPENSATED)[paths.legs[chosen]]
+        own.shared[:, Factor.AIR] = -vant_hoff.COMPENSATION * missed.shared[:, Factor.AIR]
         return own.plus(replace(missed.times(np.zeros(len(missed))), residuals=residuals))
 
     def liquid_log_vp(self, compounds: np.ndarray, kelvins: np.ndarray) -> Readings:
@@ -122,6 +124,7 @@ class State:
         readings = self._linear(compounds, np.tile(linear, (len(compounds), 1)))
         readings.means[:] += by_polarity * self._design[compounds, 1] ** 2 + by_association * self._bonding[compounds]
         readings.shared[:, Factor.VAPOUR] = (self.scale("vapour residual") + self._unknown)[compounds]
+        readings.shared[:, Factor.AIR] = self._of_air[compounds]
         if (kelvins == STANDARD_TEMPERATURE).all():
             return readings
         return readings.plus(self._of_vaporising(readings, vant_hoff.factors(kelvins)))
@@ -178,6 +181,7 @@ class State:
         """Return log K with each equation at its own temperature."""
         readings, legs = self._linear(compounds, paths.coefficients[chosen]), paths.legs[chosen]
         readings.shared[:, Factor.WATER] = paths.water_signs[chosen] * self._scales[-1, compounds]
+        readings.shared[:, Factor.AIR] = paths.air_signs[chosen] * self._of_air[compounds]
         variances = self._of_coefficients(compounds, paths.covariances[legs])
         variances *= np.exp(2 * self.settings["coefficients"][0])
         variances += np.square(paths.scatters[legs] * self._scales[paths.kinds[legs], compounds[:, None]])
@@ -214,6 +218,11 @@ class State:
         """Return the (n, m) variances that the errors of m equations' coefficients give each compound."""
         factors = self._design[compounds][:, None]
         return np.vecdot(factors, np.matvec(covariances, factors)).clip(0)
+
+    @cached_property
+    def _of_air(self) -> np.ndarray:
+        """What the descriptors miss of leaving the gas. It cancels between any two condensed phases."""
+        return self.scale("air residual")
 
     @cached_property
     def _sizes(self) -> np.ndarray:
