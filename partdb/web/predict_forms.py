@@ -9,6 +9,7 @@ from django import forms
 
 from curation.domain.abraham import COEFFICIENTS, EquationType
 from curation.domain.conditions import STANDARD_TEMPERATURE
+from curation.domain.quantities import LOG_KOW
 from curation.domain.ranges import EQUATION_RANGES
 from partdb.web.context import SnapshotContext
 from partdb.web.controls import (
@@ -23,7 +24,7 @@ from partdb.web.controls import (
 from predictions.methods.systems import ASSUMED_RMSE
 from predictions.predictor.phases import Phase, entered_phase
 from predictions.predictor.predictor import Predictor
-from predictions.predictor.properties import property_choices
+from predictions.predictor.properties import BOTH_PKA, name_at_ph, property_choices
 from predictions.predictor.question import ALL_PROPERTIES, Question
 from predictions.science.lfer.equations import Equation, Origin
 
@@ -48,6 +49,7 @@ class PredictionForm(QuestionForm):
         if "property" in self.fields:
             keys = [(each.key, each.name) for each in property_choices(context.predictor())]
             first = [("", "None")] * ("solvent" in self.main) + [(ALL_PROPERTIES, "All properties")]
+            first += [(BOTH_PKA, "pKa, as an acid and as a base"), (name_at_ph(LOG_KOW), "log D at a pH")]
             self.fields["property"] = Repeatable(forms.ChoiceField(label="Property", choices=[*first, *keys]))
 
     def question(self) -> Question:

@@ -15,12 +15,13 @@ from predictions.predictor.log_d import against_water, at_ph
 from predictions.predictor.output_columns import CategoricalText
 from predictions.predictor.pka import TYPICAL_NOTE
 from predictions.predictor.predicted import PredictionError, Predictions
-from predictions.predictor.properties import name_at_ph, quantity
+from predictions.predictor.properties import asks_at_ph, name_at_ph, quantity
 from predictions.predictor.quantities import PropertyQuantity
 from predictions.predictor.routes import Route
 from predictions.predictor.rows import RowConditions
 
 PAIRS_AT_ONCE = 50_000
+NO_PH_NOTE = "No pH is given, so there is only the value of the neutral form."
 OWN_PKA_NOTE = "pka_acid and pka_base are partdb's. The steps, and every value at the pH, use your own pKa."
 
 
@@ -132,9 +133,10 @@ def _enter_at_ph(
 def _note_ionisation(result: Answer, is_of_neutral_forms: bool = True, shows_pka: bool = False) -> None:
     columns, codes = result.columns, result.rows.conditions_of
     has_ph = ~np.isnan(result.waters.ph)[codes]
-    notes = CategoricalText.picked(
-        [OWN_PKA_NOTE * (shows_pka and each) for each in result.waters.has_own_pka.tolist()], codes
-    )
+    of_own_pka = [OWN_PKA_NOTE * (shows_pka and each) for each in result.waters.has_own_pka.tolist()]
+    notes = CategoricalText.picked(of_own_pka, codes)
+    if asks_at_ph(result.predictor, result.rows.question):
+        notes = notes.followed_by(CategoricalText.picked([NO_PH_NOTE, ""], has_ph.astype(int)))
     if is_of_neutral_forms and not has_ph.all():
         notes = notes.followed_by(
             CategoricalText.picked(result.solutes.ionisation_notes, columns.solute_of).without(has_ph)

@@ -14,6 +14,8 @@ from predictions.predictor.quantities import NAMES_AT_PH, PropertyQuantity, Quan
 from predictions.predictor.question import ALL_PROPERTIES, Question
 from predictions.science.neighbours import Neighbour
 
+BOTH_PKA = "pka"
+
 
 @dataclass(frozen=True)
 class PropertyChoice:
@@ -37,12 +39,17 @@ def property_choices(predictor: Predictor) -> list[PropertyChoice]:
 def keys_asked(predictor: Predictor, question: Question) -> list[str]:
     """The keys of the question's properties, each once. `all` and `pka` stand for several, and log_d for log_kow."""
     known = _properties(predictor)
-    others = {ALL_PROPERTIES: list(known), "pka": list(PKA_KEYS)}
+    others = {ALL_PROPERTIES: list(known), BOTH_PKA: list(PKA_KEYS)}
     others |= {name_at_ph(key): [key] for key in (*NAMES_AT_PH, LOG_S)}
     for key in others.keys() & set(question.properties):
         if key in known or key in _studies(predictor):
             del others[key]
     return list(dict.fromkeys(each for key in question.properties for each in others.get(key, [key])))
+
+
+def asks_at_ph(predictor: Predictor, question: Question) -> bool:
+    """Whether the question names a value that only a pH gives, such as log_d."""
+    return bool(set(question.properties) - {ALL_PROPERTIES, BOTH_PKA, *keys_asked(predictor, question)})
 
 
 def name_at_ph(key: str, taken: Collection[str] = ()) -> str:

@@ -1,10 +1,13 @@
 import math
+from importlib import import_module
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import Group, Permission
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError
+from django.db import IntegrityError, connection
 
 from curation.models import EditConflict, Measurement, Property, Reference, Solute, Solvent, Verification
 from curation.models.roles import CONTRIBUTORS, create_groups, is_contributor, is_curator
@@ -123,3 +126,11 @@ def test_the_groups_keep_an_administrators_additions_and_admit_to_admin(research
     assert not is_contributor(researcher)
     researcher.groups.add(group)
     assert (researcher.is_staff, is_contributor(researcher), is_curator(researcher)) == (True, True, False)
+
+
+def test_a_sites_own_property_gives_up_the_key_of_a_new_built_in_one(db):
+    rename = import_module("curation.migrations.0009_keys_of_new_properties").rename
+    Property.objects.all().delete()
+    own, other = (Property.objects.create(key=key, name=key) for key in ("pka_acid", "pka_acid_own"))
+    rename(apps, SimpleNamespace(connection=connection))
+    assert dict(Property.objects.values_list("pk", "key")) == {own.pk: "pka_acid_own_own", other.pk: "pka_acid_own"}

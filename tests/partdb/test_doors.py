@@ -134,6 +134,14 @@ def doors(client, tmp_path, sample_snapshot):
     return Doors(client, tmp_path, sample_snapshot)
 
 
+def test_conditions_may_be_typed_as_they_are_spoken(doors):
+    options, file = {"property": "log_kow", "temperature": 263.15, "ph": 7.4}, doors.folder / "out.csv"
+    call_command("predict", "CCCN", "--property", "log_kow", "--temperature", "-10C", "--ph", "7.4", "-o", file)
+    expected = doors.python("CCCN", options)["log_d"]
+    assert pd.read_csv(file).log_d[0] == pytest.approx(expected[0], abs=1e-4)
+    assert doors.python("CCCN", options | {"ph": "7.4"})["log_d"] == expected
+
+
 def test_the_questions_use_every_input():
     assert {name for _, options in ANSWERED for name in options} == {each.name for each in inputs(Question)}
 
@@ -195,8 +203,10 @@ def test_columns_of_ph_and_pka_give_each_row_its_log_d(client):
     assert "only the typical one of its kind" in answers.note[2]
 
 
-@pytest.mark.parametrize("options", [{}, {"property": "log_p_liver"}])
+@pytest.mark.parametrize("options", [{}, {"property": "log_kow"}])
 @pytest.mark.parametrize(("column", "cell"), [("pH", "7"), ("temperature", "37"), ("against", "water"), ("wet", "yes")])
 def test_a_column_of_conditions_is_never_passed_over(client, options, column, cell):
     answers = answers_to(client, f"smiles,{column}\nphenol,{cell}\nphenol,\n", **options)
-    assert [bool(error) for error in answers.error] == [True, False]
+    shown_in = {"pH": "log_d", "temperature": "log_kow"}.get(column) if options else None
+    assert [bool(error) for error in answers.error] == [not shown_in, False]
+    assert not shown_in or (answers[shown_in].notna()[0] and answers[shown_in][0] != answers[shown_in][1])

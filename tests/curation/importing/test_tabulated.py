@@ -106,7 +106,7 @@ def test_a_qsardb_archive_loads_with_its_unit_and_reference(site, sources):
 def exported(folder, suffix):
     snapshot = build(freeze(), [])
     tables = {name: getattr(datasets, name)(snapshot) for name in ("references", "solutes", "solvents", "measurements")}
-    tables["systems"] = _literature(snapshot)
+    tables["systems"] = _literature(snapshot, "systems")
     for name, table in tables.items():
         write_table(table.assign(snapshot=1), folder / f"{name}{suffix}")
     kept = {

@@ -107,10 +107,10 @@ def test_brouwers_values_keep_their_temperatures(sources):
 
 
 def test_the_enthalpy_equations_give_benzene_its_usual_enthalpy_in_every_solvent():
-    """Its enthalpy of vaporisation is 33.8 kJ/mol, and it mixes with most liquids with little heat."""
+    """Its enthalpy of vaporisation is 33.8 kJ/mol, and mixing takes little heat: most in water and alcohols."""
     benzene = {"e": 0.61, "s": 0.52, "a": 0, "b": 0.14, "l": 2.786, "c": 1}
     for entry in entries_of("enthalpy_equations"):
-        assert sum(entry.coefficients[name] * value for name, value in benzene.items()) == pytest.approx(-32, abs=5.5)
+        assert -37.5 < sum(entry.coefficients[name] * value for name, value in benzene.items()) < -25
 
 
 def test_lipophilicity_is_at_ph_7_4(sources):

@@ -1,5 +1,6 @@
 """The published files. Each single value here is cited from its source."""
 
+import statistics
 from collections import Counter
 
 import pytest
@@ -21,7 +22,7 @@ def rows_of(key):
 def test_the_built_in_records_are_installed_once(db):
     for _ in range(2):
         builtin.install()
-    assert (Property.objects.count(), SystemParameters.objects.approved().count()) == (9, 8)
+    assert (Property.objects.count(), SystemParameters.objects.approved().count()) == (14, 8)
     assert str(Property.objects.get(key="log_kow").solvent) == "wet 1-octanol"
     liver = Measurement.objects.approved().filter(property__key="log_p_liver")
     assert liver.count() == 122
@@ -102,6 +103,9 @@ def test_ionic_liquids_get_derived_values_and_marked_estimates(sources):
     entries = rows_of("ilthermo")
     values = [entry for entry in entries if not isinstance(entry, Refused)]
     assert len(values) > 0.85 * len(entries)
+    enthalpies = [entry.value for entry in values if entry.property == "h_solvation" and entry.solute.name == "benzene"]
+    assert statistics.median(enthalpies) == pytest.approx(-34, abs=2)  # It mixes with almost no heat.
+    values = [entry for entry in values if not entry.property]
     assert all(entry.solvent.cation and entry.solvent.anion and "activity" in entry.derivation for entry in values)
     # Benzene's γ is about 0.88 in this liquid, whose density is 1.437: RT / (0.88 × 12.7 kPa × 292 cm³/mol).
     common = [e for e in values if e.solute.name == "benzene" and "1-butyl-3-methylimidazolium bis(" in e.solvent.name]

@@ -46,7 +46,7 @@ def test_log_d(api):
     [
         ("smiles=C1CC", 400, "ring"),
         ("smiles=CCO&solvnet=water", 400, "Did you mean solvent"),
-        ("smiles=CCO&solvent=toluene&temperature=350K", 400, "350"),
+        ("smiles=CCO&solvent=toluene&temperature=450K", 400, "450"),
         ("smiles=CCO&solvent=toluene&ph=7&pka_acid=4", 400, "water"),
         ("smiles=CCO&snapshot=9", 404, "no snapshot 9"),
     ],

@@ -53,13 +53,11 @@ def test_wet_and_dry_are_named_and_octanol_against_water_shows_both(client, quer
 
 def test_a_temperature_is_honoured_or_refused(client):
     assert "at 37 °C" in text_of(ask(client, smiles=NEW, solvent="membrane lipid", against="water", temperature="37"))
-    refused = ask(client, smiles=NEW, solvent="hexane", temperature="60 °C")
-    assert "not at 333.15 K" in text_of(refused)
+    assert "at 60 °C" in text_of(ask(client, smiles=NEW, solvent="hexane", temperature="60 °C"))
+    refused = ask(client, smiles=NEW, solvent="hexane", temperature="160 °C")
+    assert "and not 160 °C" in text_of(refused)
     assert "ratio" not in refused.context
-    assert "modelled at 298.15 K, not at 333.15 K" in text_of(
-        ask(client, smiles=NEW, property="log_kow", temperature="60")
-    )
-    assert "go with a solvent. Name one" in text_of(ask(client, smiles=NEW, temperature="60"))
+    assert "go with a solvent or a property. Name one" in text_of(ask(client, smiles=NEW, temperature="60"))
 
 
 def test_log_d_of_an_acid_one_unit_above_its_pka(client):

@@ -40,7 +40,7 @@ def one(rng, asked, count):
     if asked.kind is str:
         return rng.choice(PHASES if asked.name in ("solvent", "against", "phase") else SOLUTES)
     if asked.kind is Kelvin:
-        return rng.choice([100, 253.15, 283.15, 298.15, 423.15, 1000])
+        return rng.choice([100, *[253.15, 283.15, 298.15, 423.15] * 3, 1000])
     if asked.kind in (int, float):
         return asked.kind(rng.choice([asked.minimum, asked.maximum, min(max(asked.minimum, 2), asked.maximum)]))
     return rng.choice([True, False] if asked.kind is bool else list(asked.kind))
@@ -58,7 +58,10 @@ def check(result):
 @pytest.mark.parametrize("key", CALCULATORS)
 def test_finite_numbers_or_a_refusal(calculate, key):
     rng, answered = random.Random(0), 0
-    for _ in range(int(os.environ.get("CALCULATOR_EXAMPLES", 30))):
+    examples = int(os.environ.get("CALCULATOR_EXAMPLES", 30))
+    for example in range(10 * examples):
+        if answered and example >= examples:
+            break
         asked = some(rng, CALCULATORS[key].question)
         print(asked)
         with suppress(PredictionError, StructureError):

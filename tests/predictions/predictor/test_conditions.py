@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from curation.chemistry.structures import standardise
 from curation.domain.conditions import GAS_CONSTANT
 from predictions.methods.enthalpies import enthalpies_of
 from predictions.methods.systems import calibration_rows
@@ -20,6 +21,7 @@ LOG_KOW = SOLUTES[list("SABVL")] @ [-1.36, -0.13, -3.49, 2.41, 0.41] + 0.41
 IN_HEXANE = SOLUTES[list("SABVL")] @ sample.SOLVENTS["hexane"][1][:5] + sample.SOLVENTS["hexane"][1][5]
 ENTHALPIES = -12 * SOLUTES.L - 2
 ACIDS, AMINES = (SOLUTES.index[SOLUTES.index.str.contains(each)] for each in (r"C\(=O\)O$|^O=C\(O\)", r"CN$|CN\(C\)C"))
+SHIFTED = "CCCCCCCCCl"
 ODD, STRAY, ACID, WRONG_ACID, AMINE = "CCCCCCCl", "CCCCCBr", "CCCCCC(=O)O", "CCCCCCCC(=O)O", "CCCCCCCCN"
 NEW = ["CCCOCCCC#N", "CCCCCCCCCCCCCCBr"]
 PKA = {True: 4.8, False: 10.6}
@@ -44,11 +46,13 @@ def in_hexane(smiles, kelvin, enthalpies=ENTHALPIES):
 
 @pytest.fixture(scope="module")
 def predictor(sample_snapshot):
-    records, in_series = sample_snapshot.records, SOLUTES.index[1::7].difference([ODD, STRAY])
+    records, in_series = sample_snapshot.records, SOLUTES.index[1::7].difference([ODD, STRAY, SHIFTED])
     for kelvin in (313.15, 333.15, 353.15):
         records = in_phases(records, in_hexane(in_series, kelvin), "CCCCCC", temperature=kelvin)
         records = in_phases(records, in_hexane([ODD], kelvin, ENTHALPIES + 8), "CCCCCC", temperature=kelvin)
         records = in_phases(records, in_hexane([STRAY], kelvin) + 3 * (kelvin == 333.15), "CCCCCC", temperature=kelvin)
+        records = in_phases(records, in_hexane([SHIFTED], kelvin) + 0.9, "CCCCCC", temperature=kelvin)
+    records = in_phases(records, IN_HEXANE[[SHIFTED]], "CCCCCC")
     records = of(records, "mp", {"CCCCCC": -95.0, "Oc1ccccc1": 41.0})
     records = of(of(records, "bp", {"CCCCCC": 69.0}), "log_s", (0.5 - 1.1 * LOG_KOW[::4]).to_dict())
     records = of(records, "log_vp", (6.7 - 0.86 * SOLUTES.L - SOLUTES.S**2)[2::4].to_dict())
@@ -120,6 +124,13 @@ def test_a_wrong_point_of_a_series_is_disputed(predictor):
     assert "Disputed" in found.note
 
 
+def test_a_series_that_is_wrong_throughout_does_not_vouch_for_itself(predictor):
+    for kelvin in (273.15, 333.15):
+        found = one(predictor, SHIFTED, solvents=("hexane",), temperature=kelvin)
+        assert found.log_k == pytest.approx(in_hexane(SHIFTED, kelvin), abs=0.1)
+    assert "Disputed" in found.note
+
+
 def test_a_series_calibrates_the_equation_at_25_once(predictor):
     rows = calibration_rows(predictor.records).query("solvent == 'CCCCCC'")
     assert (rows.temperature == 298.15).all()
@@ -175,6 +186,26 @@ def test_a_value_whose_stated_charges_are_wrong_goes_to_its_own_step(predictor):
     )
 
 
+def test_two_steps_that_bear_each_others_charges_ascend(predictor):
+    diacid = standardise("O=C(O)CCCCC(=O)O")
+    solute = pd.DataFrame([{"smiles": diacid.smiles, "form": diacid.form, "inchikey": diacid.inchikey}])
+    records, diacid = made_up.with_rows(predictor.records, "solutes", solute), diacid.smiles
+    records = of(of(records, "pka_acid", {diacid: 5.4}, site="0/-1"), "pka_acid", {diacid: 4.4}, site="-1/-2")
+    found = one(made_up.with_records(predictor.snapshot, records), diacid, properties=("pka",))
+    assert (found.pka_acid, found.pka_steps) == (4.4, "4.40 (0/-1); 5.40 (-1/-2)")
+
+
+def test_an_own_pka_overrides_a_measured_log_d(predictor):
+    found = one(predictor, "CCCCCCCCCCN", properties=("log_d", "pka"), ph=7.4, pka_base=7.4)
+    assert found.log_d == pytest.approx(found.log_kow - np.log10(2), abs=0.01)
+    assert "use your own pKa" in found.note
+
+
+def test_log_d_with_no_ph_says_so(predictor):
+    found = ask(predictor, [ACID] * 2, {"pH": ["7", ""]}, properties=("log_d",))
+    assert ["No pH is given" in each for each in found.note] == [False, True]
+
+
 def test_an_own_pka_overrides_a_measured_one(predictor):
     found = ask(predictor, [ACID] * 2, {"pka_acid": ["", "6.8"]}, properties=("log_kaw",), ph=6.8)
     assert (found.log_daw - found.log_kaw).tolist() == pytest.approx([-np.log10(101), -np.log10(2)], abs=0.001)
@@ -212,7 +243,9 @@ def test_log_d_is_one_number_and_never_above_log_kow(predictor, estimate):
 
 def test_the_model_of_log_d_answers_for_a_new_ion(predictor):
     found = one(predictor, "CCCCCCCCCCCCN", properties=("log_kow",), ph=7.4)
-    assert found.log_d - found.log_kow == pytest.approx(-2.85, abs=0.3)
+    by_typical_pka, right = found.log_kow - 1.8, found.log_kow - 2.85
+    assert abs(found.log_d - right) < abs(by_typical_pka - right) / 3
+    assert found.log_d_low < right < found.log_d_high
     cards = [each.card() for each in reported_models(predictor.snapshot).values() if each.group == CONDITIONS]
     assert [card.endpoint.split()[1] for card in cards] == ["enthalpy", "D"]
 

@@ -17,7 +17,13 @@ def xml_of(model):
 def test_every_report_is_valid_against_the_dtd(studied, sources):
     dtd = etree.DTD(sources.parent / "formats" / "qmrf.dtd")
     models = [*reported_models(studied).values(), *reported_models(starter()).values()]
-    assert {model.group for model in models} == {"Solute descriptors", "Solvents", "Properties", "Studies"}
+    assert {model.group for model in models} == {
+        "Solute descriptors",
+        "Solvents",
+        "Properties",
+        "Temperature and pH",
+        "Studies",
+    }
     for model in models:
         assert dtd.validate(xml_of(model)), (model.name, dtd.error_log)
 

@@ -111,6 +111,17 @@ def test_glycine_is_a_zwitterion_and_imidazole_is_not():
     assert np.isneginf(ladders.zwitterion[1:]).all()
 
 
+@pytest.mark.parametrize("form", ["O=[N+]([O-])NC1=NCCN1C", "CN=C(NC)NC#N"])
+def test_a_nitro_or_cyanoguanidine_is_uncharged_in_neutral_water(form):
+    as_base, as_acid = typical_ladders([form]).values[0, NEUTRAL - 1 : NEUTRAL + 1]
+    assert as_base < 3 < 11 < as_acid
+
+
+def test_only_acids_across_a_double_bond_need_their_geometry():
+    forms = ["O=C(O)C=CC(=O)O", "O=C(O)CCC(=O)O", "O=C(O)c1ccccc1C(=O)O"]
+    assert read_sites(forms).need_geometry.tolist() == [True] * 2 + [False] * 4
+
+
 def test_one_charge_holds_back_the_next():
     salicylic, phosphonic = typical_ladders(["O=C(O)c1ccccc1O", "CP(=O)(O)O"]).values[:, NEUTRAL : NEUTRAL + 2]
     assert salicylic[0] < 4.5 < 9.5 < salicylic[1]

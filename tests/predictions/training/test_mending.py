@@ -110,7 +110,7 @@ def test_curators_and_users_read_why_an_equation_is_absent(client, curator):
     reason = "An equation needs at least 15 solutes with descriptors; there are {}."
     assert reason.format(4) in client.get(reverse("api-equation"), {"solvent": "gelatine"}).text
     warm = {"smiles": "CCCCCCBr", "solvent": "toluene", "temperature": "310.15 K"}
-    assert reason.format(3) in client.get(reverse("api-predict"), warm).text
+    assert client.get(reverse("api-predict"), warm).json()["log_k_basis"] == "calculated"  # Carried from 25 °C.
     assert reason.format(4) in text_of(client.get(reverse("solvent", args=[gelatine.pk])))
     client.force_login(curator)
     page = text_of(client.get(reverse("admin:predictions_snapshotentry_change", args=[2])))
