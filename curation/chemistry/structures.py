@@ -66,7 +66,8 @@ def standardise(text: str) -> Structure:
         return Structure(smiles, inchikey, parent.form, True, (SALT_NOTE, *notes))
 
     has_labels = any(layer in inchi for layer in ("/b", "/t", "/i"))
-    form = _rebuilt(_main_layers(inchi)) if not plain or _has_other_spellings(mol, inchi) else None
+    needs_rebuilding = not plain or _has_other_spellings(mol, inchi)
+    form = _rebuilt(_main_layers(inchi), "" if has_labels else smiles) if needs_rebuilding else None
     if form is None:
         form = _flat_smiles(mol) if has_labels or not plain or any(mark in smiles for mark in "@/\\") else smiles
     elif not has_labels:
@@ -141,10 +142,15 @@ def _has_other_spellings(mol: Chem.Mol, inchi: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _rebuilt(inchi: str) -> str | None:
-    """The SMILES that follows from the InChI alone, if any does. InChI cuts the bonds to a metal."""
-    mol = None if "." in inchi else usual_tautomer(inchi)
-    return Chem.MolToSmiles(mol) if mol is not None and rdinchi.MolToInchi(mol, "")[0] == inchi else None
+def _rebuilt(inchi: str, spelling: str = "") -> str | None:
+    """The SMILES that follows from the InChI alone, if any does. InChI cuts the bonds to a metal.
+
+    `spelling` is a SMILES that is known to have this InChI, and so needs no check.
+    """
+    if "." in inchi or (mol := usual_tautomer(inchi)) is None:
+        return None
+    smiles = Chem.MolToSmiles(mol)
+    return smiles if smiles == spelling or rdinchi.MolToInchi(mol, "")[0] == inchi else None
 
 
 def _flat_smiles(mol: Chem.Mol) -> str:

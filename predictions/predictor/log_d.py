@@ -71,9 +71,10 @@ def at_ph(
         measured = ions.measured_shifts(quantity, compounds)
         measured.values[waters.has_own_pka] = np.nan
         distribution = distribution.given(measured)
-    least_reach = np.zeros((2, len(rows)))
+    least_reach = np.tile(Z95 * errors.clip(max=solutes.estimates.reconciler.accuracies.of(quantity).error), (2, 1))
     if relation is OCTANOL:
-        distribution, least_reach = _with_model(distribution, ions.modelled_shifts.take(compounds), waters)
+        distribution, by_model = _with_model(distribution, ions.modelled_shifts.take(compounds), waters)
+        least_reach = np.maximum(least_reach, by_model)
     totals, moves = distribution.at(waters.ph), distribution.moves(waters.ph)
     reach, is_open = np.maximum(half_widths(moves), least_reach), np.zeros(len(rows), bool)
     if relation.least_gap is not None:

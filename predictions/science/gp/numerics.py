@@ -18,10 +18,15 @@ def as_targets(positions: np.ndarray) -> np.ndarray:
 
 
 def distances(positions: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Return the (n, m) Euclidean distances from (n, d) positions to the targets, by one matrix product."""
-    squares = np.vecdot(positions, positions)
-    found = np.column_stack([positions, squares, np.ones_like(squares)]) @ targets
+    """Return the (n, m) Euclidean distances from (n, d) positions to the targets."""
+    found = squared_distances(positions, targets)
     return np.sqrt(np.abs(found, out=found), out=found)
+
+
+def squared_distances(positions: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Return their squares, by one matrix product. Rounding can leave one just below zero."""
+    squares = np.vecdot(positions, positions)
+    return np.column_stack([positions, squares, np.ones_like(squares)]) @ targets
 
 
 def matern(distance: np.ndarray, smoothness: float = 1.0) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The one pass over the structures, which all five descriptors share."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import msgspec
 import numpy as np
@@ -32,7 +33,7 @@ class Features(msgspec.Struct, frozen=True):
 
 def featurise(forms: Sequence[str]) -> Features:
     """Takes at least one modelling form."""
-    return concatenate([_batch(forms[start : start + BATCH]) for start in range(0, len(forms), BATCH)])
+    return concatenate([_batch(tuple(forms[start : start + BATCH])) for start in range(0, len(forms), BATCH)])
 
 
 def concatenate(parts: Sequence[Features]) -> Features:
@@ -44,7 +45,9 @@ def concatenate(parts: Sequence[Features]) -> Features:
     return Features(parts[0].names, np.concatenate([part.profile_x100 for part in parts]), fragments)
 
 
-def _batch(forms: Sequence[str]) -> Features:
+@lru_cache(maxsize=16)
+def _batch(forms: tuple[str, ...]) -> Features:
+    """The descriptors' model and then the properties' ask about the same new structures."""
     graphs = read_graphs(forms)
     groups = find_groups(graphs)
     columns = profile(graphs, groups)

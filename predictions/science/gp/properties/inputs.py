@@ -103,4 +103,6 @@ class Overlaps:
 
     def tanimoto(self, fragments: Fragments, first: int | None = None) -> np.ndarray:
         shared = self(fragments, first)
-        return shared / (fragments.lengths.astype(np.float32)[:, None] + self.lengths[:first] - shared)
+        either = fragments.lengths.astype(np.float32)[:, None] + self.lengths[:first]
+        either -= shared
+        return np.divide(shared, either, out=shared)

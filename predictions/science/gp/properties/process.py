@@ -8,7 +8,15 @@ import numpy as np
 
 from predictions.science.features.graph.features import Features
 from predictions.science.features.graph.fragments import Fragments
-from predictions.science.gp.numerics import LEAST_NOISE, Precision, as_targets, cholesky, distances, matern
+from predictions.science.gp.numerics import (
+    LEAST_NOISE,
+    Precision,
+    as_targets,
+    cholesky,
+    distances,
+    matern,
+    squared_distances,
+)
 from predictions.science.gp.properties.covariance import ColumnScaling, Standardised, Weights
 from predictions.science.gp.properties.inputs import (
     ADDITIVE,
@@ -22,6 +30,7 @@ from predictions.science.gp.properties.inputs import (
 )
 
 ROWS_AT_ONCE = 256
+CELLS_IN_CACHE = 50_000
 ANCHORS = 500
 """The variance is that given the first so many training molecules. The error model corrects for the rest."""
 
@@ -58,6 +67,16 @@ class Training(msgspec.Struct, frozen=True, dict=True):
         covariance *= self.weights.likeness(similarity)
         covariance *= self.weights.amplitudes(molecules)[:, None]
         return covariance
+
+    def smooth_sums(self, molecules: Standardised, similarity: np.ndarray, pulls: np.ndarray) -> np.ndarray:
+        """Return `smooth` times the pulls. It is twice as quick, in single precision and a few rows at a time."""
+        squares, sums = squared_distances(self.weights.positions(molecules), self._targets), np.empty(len(similarity))
+        for start in range(0, len(sums), step := 1 + CELLS_IN_CACHE // len(pulls)):
+            rows = slice(start, start + step)
+            covariance = matern(np.sqrt(np.abs(squares[rows], dtype=np.float32)))
+            covariance *= self.weights.likeness(similarity[rows])
+            sums[rows] = covariance @ pulls
+        return sums * self.weights.amplitudes(molecules)
 
     def variance(self, molecules: Standardised, similarity: np.ndarray, themselves: np.ndarray) -> np.ndarray:
         """Return the (n,) variance of a new measurement given the ANCHORS, without its fragments' contributions.
@@ -142,7 +161,7 @@ class PropertyProcess:
         variances, nearest = np.empty((2, len(inputs)))
         for rows in _batches(len(inputs)):
             some, similarity = molecules.take(rows), training.similarity(features.take(rows))
-            values[rows] += training.smooth(some, similarity) @ self.pulls
+            values[rows] += training.smooth_sums(some, similarity, self.pulls)
             variances[rows] = training.variance(some, similarity, rows if are_training else np.full(len(rows), -1))
             if are_training:
                 similarity[np.arange(len(rows)), rows] = 0
