@@ -12,7 +12,7 @@ import random
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -210,7 +210,7 @@ def train(count: int) -> None:
         raise RuntimeError("The model was not fitted.")
 
 
-def _new(entries: Sequence[str], seen: set[str]) -> Iterator[str]:
+def _new(entries: Iterable[str], seen: set[str]) -> Iterator[str]:
     for smiles in entries:
         with suppress(StructureError):
             structure = standardise(smiles)

@@ -116,6 +116,16 @@ class CompoundEstimates:
         chosen = self.selection.where(evidence.is_of_the_state[rows] & evidence.counts[rows])
         return np.isin(np.arange(len(self._forms)), chosen.compounds)
 
+    @cached_property
+    def with_evidence(self) -> "CompoundEstimates":
+        """The estimates of those compounds alone, in their order. The models are then not asked about the others."""
+        if self.have_evidence.all():
+            return self
+        rows = np.flatnonzero(self.have_evidence)
+        some = CompoundEstimates(self.reconciler, [self._compounds[row] for row in rows], self.are_of_models_alone)
+        some.descriptors, some.evidence = self.descriptors.take(rows), self.evidence
+        return some
+
     def log_k(
         self, compounds: np.ndarray, paths: Sequence[Path], temperatures: Sequence[float], chosen: np.ndarray
     ) -> Reconciled:

@@ -123,7 +123,8 @@ def reconciled_descriptor(solutes: DescribedSolutes, name: str) -> Predictions:
     rows = np.array([row for row in solutes.on_record if row not in solutes.refusals], int)
     rows = rows[answers.bases[rows] == ESTIMATED]
     if len(rows) and len(rows := rows[estimates.have_evidence[solutes.positions[rows]]]):
-        found = estimates.of_the_state(solutes.positions[rows], Observable(name, is_descriptor=True))
+        places = estimates.have_evidence.cumsum()[solutes.positions[rows]] - 1
+        found = estimates.with_evidence.of_the_state(places, Observable(name, is_descriptor=True))
         better = Predictions.reconciled(found, answers.levels[rows])
         better.values[:] = better.values.clip(*answers.possible)
         kept = ~found.is_informed
