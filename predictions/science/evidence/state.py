@@ -43,6 +43,8 @@ DILUTE = -0.7
 SHARED_ENTHALPY = 1.5
 """kJ/mol. The descriptors miss this much of a small solute's enthalpy of leaving the gas, into whichever phase."""
 UNKNOWN_ENTHALPY = 30.0
+MOST_SHARE_OF_AIR = 0.5
+"""At most this share of an estimated equation's variance is taken to be that of air."""
 
 _COMPENSATED = (Scatter.DRY_LIQUID, Scatter.ESTIMATED_LIQUID)
 _MODELLED = [DESCRIPTORS.index(name) for name in MODELLED]
@@ -185,6 +187,9 @@ class State:
         variances = self._of_coefficients(compounds, paths.covariances[legs])
         variances *= np.exp(2 * self.settings["coefficients"][0])
         variances += np.square(paths.scatters[legs] * self._scales[paths.kinds[legs], compounds[:, None]])
+        # The solvent model's errors were calibrated against air, so they hold the residual of air already.
+        of_air = np.minimum(self._of_air[compounds, None] ** 2, MOST_SHARE_OF_AIR * variances)
+        variances -= of_air * (paths.kinds[legs] == Scatter.ESTIMATED_LIQUID)
         spreads = np.sqrt(variances) + self._unknown[compounds, None]
         return replace(readings, residual_ids=paths.residual_ids[legs], residuals=paths.signs[chosen] * spreads)
 
