@@ -36,6 +36,8 @@ EXAMPLES = {
     "acidic sulfonamide": "CS(=O)(=O)Nc1ccccc1",
     "sulfonamide": "CS(N)(=O)=O",
     "imide": "O=C1CCC(=O)N1",
+    "nitro- or cyanoguanidine": "CN=C(NC)NC#N",
+    "inner nitrogen of a biguanide": "CN(C)C(=N)N=C(N)N",
     "nitramine or cyanamide": "N#CNc1ccccc1",
     "thioamide or thiourea": "NC(N)=S",
     "amide with an electron-withdrawing group": "CC(=O)Nc1nccs1",
