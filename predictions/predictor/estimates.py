@@ -122,7 +122,9 @@ class CompoundEstimates:
         if self.have_evidence.all():
             return self
         rows = np.flatnonzero(self.have_evidence)
-        some = CompoundEstimates(self.reconciler, [self._compounds[row] for row in rows], self.are_of_models_alone)
+        some = CompoundEstimates(
+            self.reconciler, [self._compounds[row] for row in rows.tolist()], self.are_of_models_alone
+        )
         some.descriptors, some.evidence = self.descriptors.take(rows), self.evidence
         return some
 
