@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from predictions.methods.pka import PKA
 from predictions.predictor.descriptors import DescribedSolutes
 from predictions.predictor.ionisation import Ionisation, Waters
-from predictions.predictor.pka import TYPICAL_NOTE
+from predictions.predictor.pka import typical_notes
 from predictions.predictor.predictor import Predictor
 from predictions.predictor.speciation import Speciation
 from predictions.science.estimates import Z95
@@ -54,5 +53,7 @@ def charge_notes(predictor: Predictor, solutes: DescribedSolutes, ionisation: Io
     waters = Waters.of([ionisation], [kelvin])
     found = Speciation(waters.applied_to(solutes.ions.refined.take(solutes.positions)), waters.ph)
     steps = f" Its pKa: {found.step_texts()[0]}." * bool(found.constants.has_step.any())
-    is_typical = PKA.name not in predictor.snapshot and (found.constants.has_step & ~found.constants.is_known).any()
-    return [f"At pH {ionisation.ph:g} it is {found.state_texts()[0]}.{steps}", TYPICAL_NOTE * bool(is_typical)]
+    return [
+        f"At pH {ionisation.ph:g} it is {found.state_texts()[0]}.{steps}",
+        *typical_notes(predictor.snapshot, found.constants),
+    ]

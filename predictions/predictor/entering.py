@@ -8,12 +8,11 @@ import numpy as np
 from curation.domain.abraham import DESCRIPTORS
 from curation.domain.quantities import LOG_S
 from predictions.methods.evidence.observables import Observable
-from predictions.methods.pka import PKA
 from predictions.predictor.answer import LOG_D, LOG_K, Answer
 from predictions.predictor.honouring import why_not_for_descriptors, why_not_for_property
 from predictions.predictor.log_d import against_water, at_ph
 from predictions.predictor.output_columns import CategoricalText
-from predictions.predictor.pka import TYPICAL_NOTE
+from predictions.predictor.pka import typical_notes
 from predictions.predictor.predicted import PredictionError, Predictions
 from predictions.predictor.properties import asks_at_ph, name_at_ph, quantity
 from predictions.predictor.quantities import PropertyQuantity
@@ -142,10 +141,8 @@ def _note_ionisation(result: Answer, is_of_neutral_forms: bool = True, shows_pka
             CategoricalText.picked(result.solutes.ionisation_notes, columns.solute_of).without(has_ph)
         )
     columns.note_conditions(notes)
-    if result.has_speciation and PKA.name not in result.predictor.snapshot:
-        constants = result.solutes.ions.measured
-        is_typical = (constants.has_step & ~constants.is_known).any(axis=1)
-        columns.note_solutes([TYPICAL_NOTE * each for each in is_typical.tolist()])
+    if result.has_speciation:
+        columns.note_solutes(typical_notes(result.predictor.snapshot, result.solutes.ions.measured))
 
 
 def _rows_by_code(codes: np.ndarray, count: int) -> Iterator[np.ndarray]:

@@ -18,12 +18,19 @@ from predictions.predictor.predictor import Predictor
 from predictions.predictor.quantities import Quantity
 from predictions.predictor.served import ServedModel
 from predictions.science.evidence.posterior import INFORMED
+from predictions.science.ions.constants import Constants
 from predictions.science.pka.model import PkaModel
 from predictions.snapshots.parts import SnapshotError
 from predictions.snapshots.snapshot import Snapshot
 
 TYPICAL_NOTE = "This snapshot has no pKa model, so an estimated pKa is only the typical one of its kind of group."
 CARRIED_NOTE = "From the value at 25 °C: a base's by Perrin's rule, and an acid's unchanged."
+
+
+def typical_notes(snapshot: Snapshot, constants: Constants) -> list[str]:
+    """Return TYPICAL_NOTE for each compound that has a step which no model estimated, and otherwise nothing."""
+    has_estimate = (constants.has_step & ~constants.is_known).any(axis=1)
+    return [TYPICAL_NOTE * (each and PKA.name not in snapshot) for each in has_estimate.tolist()]
 
 
 class ServedPka(ServedModel):
